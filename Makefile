@@ -1,0 +1,36 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/pulumi/bin
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: setup demo test lint bench schema clean
+
+.venv/installed: pyproject.toml receiver/pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --no-cache-dir -c constraints.txt -e ".[postgres,dev]" -e ./receiver
+	touch "$@"
+
+setup: .venv/installed
+	.venv/bin/python scripts/tools.py pulumi
+
+demo: setup
+	.venv/bin/python -m scripts.demo
+
+lint: .venv/installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+test: setup lint
+	.venv/bin/python scripts/tools.py postgresql actionlint
+	.venv/bin/pytest --numprocesses 3 --dist worksteal $(ARGS)
+
+bench: setup
+	.venv/bin/python scripts/tools.py postgresql nginx
+	.venv/bin/python -m benchmarks $(ARGS)
+
+schema: .venv/installed
+	.venv/bin/python -m scripts.schemas
+
+clean:
+	rm -rf .venv .tools dist

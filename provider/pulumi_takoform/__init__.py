@@ -1,0 +1,35 @@
+"""Cron triggers as code, for Pulumi and Takoform hosts.
+
+The names below are the whole public Python interface. They load on first use, so that the command line does not
+import Pulumi.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pulumi_takoform.form.grammar import CronError, equivalent_crons
+    from pulumi_takoform.resources.http_worker import HttpWorker, WorkerVersion
+    from pulumi_takoform.resources.worker_cron_trigger import Offering, WorkerCronTrigger
+
+__all__ = ["CronError", "HttpWorker", "Offering", "WorkerCronTrigger", "WorkerVersion", "equivalent_crons"]
+
+_MODULES = {
+    "CronError": "form.grammar",
+    "equivalent_crons": "form.grammar",
+    "HttpWorker": "resources.http_worker",
+    "WorkerVersion": "resources.http_worker",
+    "Offering": "resources.worker_cron_trigger",
+    "WorkerCronTrigger": "resources.worker_cron_trigger",
+}
+
+if not TYPE_CHECKING:  # Hidden from type checkers, which would otherwise accept any misspelt name.
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,65 @@
+"""Which URLs and addresses a worker may have."""
+
+import re
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
+
+from pulumi_takoform.form.text import quote
+
+Address = IPv4Address | IPv6Address
+MAX_URL_LENGTH = 2048
+
+_NAT64 = ip_network("64:ff9b::/96")
+_AWS_METADATA = ip_network("fd00:ec2::/32")  # Not link-local, but it serves what 169.254.169.254 does.
+_HOST_NAME = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
+_ENDS_IN_A_NUMBER = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)\.?$")
+
+
+def literal_address(host: str) -> Address | None:
+    """The address that `host` spells out, as IPv4 if it only wraps one; None for a name."""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return None
+    if isinstance(address, IPv6Address):
+        return IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address
+    return address
+
+
+def is_link_local(address: Address) -> bool:
+    return address.is_link_local or address in _AWS_METADATA
+
+
+def check_worker_url(url: str) -> str:
+    if problem := _url_problem(url):
+        # Whatever follows the first of these may be a credential, and an error is no place for one.
+        shown = "" if re.search("[@?#]", url) else f" {quote(url)}"
+        raise ValueError(f"url{shown}: {problem}.")
+    return url
+
+
+def _url_problem(url: str) -> str | None:
+    if len(url) > MAX_URL_LENGTH:
+        return f"it is longer than {MAX_URL_LENGTH} characters"
+    if not re.fullmatch(r"[!-\[\]-~]*", url):
+        return "it must be ASCII, with no white space or backslash (percent-encode a path, and use a host's xn-- form)"
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        return "its host or port is malformed"
+    if parts.scheme not in ("http", "https") or not host:
+        return 'it must start with http:// or https:// and a host, as in "https://api.example"'
+    if "@" in parts.netloc:
+        return "it must have no credentials in it, because a cyclic trigger call carries none"
+    if "?" in url or "#" in url:
+        return "it must have no query or fragment, because the trigger's path is added to its end"
+    if "/.well-known/cyclic-trigger" in parts.path:
+        return "give the service's base URL, because the host adds /.well-known/cyclic-trigger/go itself"
+    if port == 0:
+        return "port 0 cannot be called"
+    if address := literal_address(host):
+        return "a link-local address cannot be a worker" if is_link_local(address) else None
+    if not _HOST_NAME.fullmatch(host) or _ENDS_IN_A_NUMBER.search(host):
+        return "its host must be a DNS name, or an IP address in the usual notation"
+    return None

@@ -1,0 +1,49 @@
+"""Recognise other cron dialects. Their fields mean other things, so they are named and never rewritten."""
+
+import re
+
+_NUMBERING = "numbers weekdays from 1 (Sunday) to 7, where this grammar has 0 (Sunday) to 6"
+
+_DIALECTS = (
+    (
+        r"^cron\s*\(",
+        f"This is AWS EventBridge's cron(...), which adds a year field, uses ? and {_NUMBERING}.",
+    ),
+    (
+        r"^(rate\s*\(|@every\b|every\s)",
+        "This is an interval, as in AWS rate(...) or Go's @every. It counts from when it was started, "
+        "so it has no fixed UTC times.",
+    ),
+    (
+        r"^(cron_)?tz=(etc/)?(utc|gmt)\s",
+        "This has a time zone prefix. A trigger is always in UTC, so leave the prefix out.",
+    ),
+    (
+        r"^(cron_)?tz=",
+        "This has a time zone prefix, and a trigger is always in UTC. Convert the time yourself: the day can move "
+        "too, and a zone with daylight saving has no one UTC time.",
+    ),
+    (r"^@reboot\b", "@reboot runs when a machine starts, not at a time."),
+    (
+        r"^([\w*?,/#-]+ ){5}([\d*?]|sun|mon|tue|wed|thu|fri|sat)\S*( [\d*]\S*)?$",
+        "Six or seven fields are another dialect: Spring and Quartz put seconds first, and AWS puts a year last. "
+        "Dropping the wrong field gives a valid but different schedule, so write the five yourself.",
+    ),
+    (
+        r"^([\w*,/-]+ ){5}\S",
+        "Something follows the five fields, such as a crontab's command or a time zone. A trigger takes the schedule "
+        "alone, in UTC.",
+    ),
+    (r"(^| )h([ (/]|$)", "H is Jenkins's hashed value, which depends on the job's name. Pick a number."),
+    (
+        r"^(\S+ ){2}(\S*(l|w)\S* \S+ \S+|\S+ \S+ \S*(l|#\d))$",
+        "L, W and # (the last day, the nearest weekday, the nth weekday) come from Quartz, and no set of triggers "
+        "here matches them. Fire on more days, and let the handler test the date.",
+    ),
+    (r"(^| )\?( |$)", f"? comes from Quartz, which {_NUMBERING}. For any day, write *."),
+)
+
+
+def other_dialect(text: str) -> str | None:
+    """What differs, if `text` (with single spaces) is written in a dialect other than standard cron."""
+    return next((words for pattern, words in _DIALECTS if re.search(pattern, text, re.IGNORECASE)), None)

@@ -1,0 +1,40 @@
+"""The handler gate: a trigger exists only while every version of its worker declares `scheduled`."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from pulumi_takoform.form.text import quote, quote_all
+
+SCHEDULED = "scheduled"
+
+Versions = Sequence[tuple[str, Collection[str]]]
+"""The versions in a worker's active deployment: what to call each one, and the handlers it declares."""
+
+
+def gate_problem(worker: str, versions: Versions) -> str | None:
+    """Why `worker` cannot take a trigger, or None if it can."""
+    if not versions:
+        return f'worker {quote(worker)} has no active deployment. Deploy a version with a "scheduled" handler first.'
+    lacking = [label for label, handlers in versions if SCHEDULED not in handlers]
+    if not lacking:
+        return None
+    which = f" in {quote_all(lacking)}" if len(lacking) < len(versions) else ""
+    return (
+        f'worker {quote(worker)} declares no "scheduled" handler{which}. A trigger needs it in every version of the '
+        'active deployment, whatever its weight: add "scheduled" to the handlers.'
+    )
+
+
+def in_use_problem(worker: str, change: str, triggers: Iterable[str]) -> str:
+    """Why `worker` cannot undergo `change` (such as "be deleted") under its triggers."""
+    return (
+        f"worker {quote(worker)} cannot {change} while these triggers call it: {quote_all(triggers, 20)}. "
+        "Delete them first. Pulumi updates before it deletes, so removing a trigger and its handler takes two "
+        "`pulumi up`s: first the trigger, then the handler."
+    )
+
+
+def missing_worker_problem(worker: str, space: str) -> str:
+    return (
+        f"worker {quote(worker)} does not exist in space {quote(space)}. If this program declares it, pass the "
+        "HttpWorker itself instead of a name."
+    )

@@ -1,0 +1,76 @@
+"""The `spec` of each Form that the embedded host serves."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from pulumi_takoform.form import grammar
+from pulumi_takoform.form.addresses import MAX_URL_LENGTH, check_worker_url
+from pulumi_takoform.form.gate import Versions
+from pulumi_takoform.form.names import IDENTIFIER_PATTERN
+
+FORMS_ORIGIN = "https://forms.pulumi-takoform.example"
+TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.1.0/"
+WORKER_FORM = f"{FORMS_ORIGIN}/HttpWorker/0.1.0/"
+
+TOTAL_WEIGHT = 10_000
+DEFAULT_TIMEOUT_SECONDS = 300
+
+
+def _closed(cron: str) -> str:
+    grammar.parse(cron)
+    return cron
+
+
+def _whole_traffic(versions: list["Version"]) -> list["Version"]:
+    if (total := sum(version.weight for version in versions)) != TOTAL_WEIGHT:
+        raise ValueError(f"versions: the weights must sum to {TOTAL_WEIGHT}; they sum to {total}.")
+    return versions
+
+
+# JSON has one kind of number, and Pulumi hands every integer back as a float.
+Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
+Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
+ClosedCron = Annotated[str, AfterValidator(_closed), Field(json_schema_extra={"pattern": grammar.PATTERN})]
+Handler = Annotated[str, Field(pattern=r"^[a-z][A-Za-z0-9_-]{0,62}$")]
+TimeoutSeconds = Annotated[int, Field(ge=1, le=3600), Whole]
+
+
+class Closed(BaseModel):
+    """A JSON object that takes no unknown key and converts no type."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, alias_generator=to_camel, defer_build=True)
+
+
+class Reference(Closed):
+    resource_uid: Identifier
+
+
+class TriggerSpec(Closed):
+    """Has the host invoke a worker's `scheduled` handler on a UTC schedule."""
+
+    worker: Reference = Field(description="An HttpWorker in the same space. It cannot change.")
+    cron: ClosedCron = Field(description="Minute, hour, day-of-month, month and day-of-week, in UTC.")
+
+
+class Version(Closed):
+    url: Annotated[str, AfterValidator(check_worker_url)] = Field(
+        description="The service's base URL.", json_schema_extra={"maxLength": MAX_URL_LENGTH}
+    )
+    handlers: list[Handler] = Field(max_length=16, description="What this version can handle.")
+    weight: Annotated[int, Field(ge=1, le=TOTAL_WEIGHT), Whole] = Field(description="Its share of 10,000 calls.")
+
+
+Deployment = Annotated[list[Version], Field(min_length=1, max_length=8), AfterValidator(_whole_traffic)]
+
+
+class WorkerSpec(Closed):
+    """An HTTP service that answers the cyclic trigger protocol."""
+
+    versions: Deployment = Field(description="The active deployment. The weights sum to 10,000.")
+    timeout_seconds: TimeoutSeconds = Field(DEFAULT_TIMEOUT_SECONDS, description="How long one call may take.")
+
+    @property
+    def handlers(self) -> Versions:
+        return [(version.url, version.handlers) for version in self.versions]
