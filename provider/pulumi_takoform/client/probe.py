@@ -1,0 +1,82 @@
+"""Test a service against the cyclic trigger protocol."""
+
+import asyncio
+import json
+import ssl
+from dataclasses import dataclass
+
+import httpx
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.form import protocol
+from pulumi_takoform.form.addresses import check_worker_url
+from pulumi_takoform.form.protocol import Outcome, Verdict
+from pulumi_takoform.form.text import printable, quote
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class _Answer:
+    verdict: Verdict
+    content_type: str = ""
+    body: bytes = b""
+
+
+def probe(url: str, timeout_seconds: float) -> list[Check]:
+    """Sends a real trigger, so the service's work runs. Raises TakoformError if the service cannot be reached."""
+    try:
+        base = check_worker_url(url.rstrip("/").removesuffix(protocol.PATH))
+    except ValueError as error:
+        raise TakoformError(str(error)) from None
+    return asyncio.run(_probe(protocol.trigger_url(base), timeout_seconds))
+
+
+async def _probe(url: str, timeout_seconds: float) -> list[Check]:
+    trusted = ssl.create_default_context()  # The machine's authorities, which are what the host goes by.
+    async with httpx.AsyncClient(timeout=httpx.Timeout(None, connect=10), trust_env=False, verify=trusted) as client:
+        answer = await _post(client, url, protocol.BODY, timeout_seconds)
+        outcome, detail = answer.verdict
+        said = f"It reported a fault: {quote(detail, 1000)}" if outcome is Outcome.FAULT else detail
+        checks = [Check("a trigger is accepted", outcome is Outcome.ACCEPTED, said)]
+        if outcome is Outcome.FAILED:
+            return checks
+        is_json = answer.content_type.partition(";")[0].strip().lower() == "application/json"
+        extra = sorted(json.loads(answer.body).keys() - {"fault"})
+        # This body is an error to a service that reads it, and a trigger to one that does not. Both must answer 200.
+        error = (await _post(client, url, b"{", timeout_seconds)).verdict
+        return [
+            *checks,
+            _check("the reply is application/json", is_json, f"Its Content-Type is {quote(answer.content_type)}."),
+            _check("the reply has no other keys", not extra, f"It has {quote(', '.join(extra))}. Answer {{}}."),
+            _check("an error is a 200 too", error.outcome is not Outcome.FAILED, f"For broken JSON: {error.detail}"),
+        ]
+
+
+def _check(name: str, ok: bool, otherwise: str) -> Check:
+    return Check(name, ok, "" if ok else otherwise)
+
+
+async def _post(client: httpx.AsyncClient, url: str, body: bytes, timeout_seconds: float) -> _Answer:
+    headers = protocol.HEADERS | {"Accept-Encoding": "identity"}
+    try:
+        async with asyncio.timeout(timeout_seconds), client.stream("POST", url, content=body, headers=headers) as reply:
+            if reply.status_code != 200:
+                return _Answer(protocol.judge_status(reply.status_code, reply.headers.get("location")))
+            received = b""
+            async for chunk in reply.aiter_raw():
+                received += chunk
+                if len(received) > protocol.MAX_REPLY_BYTES:
+                    break
+            return _Answer(protocol.judge_body(received), reply.headers.get("content-type", ""), received)
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise TakoformError(f"No connection to {url}: {printable(str(error)) or 'it timed out'}.") from None
+    except TimeoutError:
+        return _Answer(protocol.timed_out(timeout_seconds))
+    except httpx.RequestError as error:
+        return _Answer(protocol.failed(f"The connection broke, or the reply was not HTTP: {quote(str(error))}."))

@@ -1,0 +1,114 @@
+"""The embedded host's own routes: runs, last outcomes and status."""
+
+import time
+from collections.abc import Iterator
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.client.port import Attachment, Host
+from pulumi_takoform.client.transport import Transport
+from pulumi_takoform.client.v2 import V2Host
+from pulumi_takoform.client.v2_api import Page, pages
+from pulumi_takoform.form.protocol import Outcome
+from pulumi_takoform.form.specs import TRIGGER_FORM
+
+ROOT = "/apis/pulumi-takoform/v1"
+T = TypeVar("T")
+
+
+class Run(BaseModel):
+    id: int
+    trigger: str
+    trigger_uid: str
+    space: str
+    worker: str
+    scheduled_for: str
+    started_at: str | None
+    finished_at: str | None
+    outcome: str
+    detail: str
+    manual: bool
+    missed_until: str | None
+    url: str | None
+
+
+class Listed(BaseModel):
+    name: str
+    space: str
+    uid: str
+    worker: str
+    cron: str
+    next_run: str | None
+    last_outcome: str | None = None
+    last_run: str | None = None
+
+
+class SchedulerStatus(BaseModel):
+    behind: bool
+    heartbeat_at: str | None
+
+
+class Status(BaseModel):
+    ok: bool
+    scheduler: SchedulerStatus
+    triggers: int
+    failing_count: int
+    failing: list[Run]
+
+
+class RunsClient:
+    """A space of None means every space."""
+
+    def __init__(self, transport: Transport, host: Host) -> None:
+        if TRIGGER_FORM not in host.forms:
+            raise TakoformError(
+                f"This command needs the embedded host (`takoform-cron serve`). {host.endpoint} is another Takoform "
+                f"host, and Host API {host.api} says nothing of runs."
+            )
+        self._transport = transport
+        self._root = transport.endpoint + ROOT
+
+    def triggers(self, space: str | None) -> Iterator[Listed]:
+        return self._items("triggers", Page[Listed], space=space)
+
+    def runs(self, space: str | None, name: str | None, before: int | None, page_size: int) -> Iterator[Run]:
+        return self._items("runs", Page[Run], space=space, name=name, cursor=before, limit=min(page_size, 1000))
+
+    def status(self, space: str | None) -> Status:
+        return self._transport.request("GET", f"{self._root}/status", query={"space": space} if space else None).parse(
+            Status
+        )
+
+    def fire(self, space: str, name: str) -> Run:
+        """Never retried: a second request would be a second run."""
+        body = {"space": space, "name": name}
+        return self._transport.request("POST", f"{self._root}/runs", body=body, expect=(202,), replay_seconds=0).parse(
+            Run
+        )
+
+    def finished(self, run: Run) -> Run:
+        pause = 0.05
+        while run.outcome == Outcome.RUNNING:
+            time.sleep(pause)
+            pause = min(pause * 1.5, 1)
+            run = self._transport.request("GET", f"{self._root}/runs/{run.id}").parse(Run)
+        return run
+
+    def _items(self, route: str, page: type[Page[T]], **query: str | int | None) -> Iterator[T]:
+        given = {name: value for name, value in query.items() if value is not None}
+        return (item for found in pages(self._transport, f"{self._root}/{route}", given, page) for item in found.items)
+
+
+def list_triggers(transport: Transport, host: Host, space: str | None) -> list[Listed]:
+    """From any v2 host, though only the embedded one knows last outcomes."""
+    if TRIGGER_FORM in host.forms:
+        return list(RunsClient(transport, host).triggers(space))
+    if not isinstance(host, V2Host):
+        raise TakoformError(f"{host.endpoint} speaks Host API {host.api}, which cannot list resources. This needs v2.")
+    return [
+        Listed(name=t.name, space=t.space, uid=t.uid, worker=t.content.worker, cron=t.content.cron, next_run=next_run)
+        for t, next_run in host.triggers(space)
+        if isinstance(t.content, Attachment)
+    ]

@@ -1,0 +1,84 @@
+"""Where a host is, and how to talk to it."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.form.addresses import literal_address
+from pulumi_takoform.form.text import quote
+
+DEFAULT_RETRY_SECONDS = 60.0
+NO_ENDPOINT = (
+    "No Takoform host is configured. Start one with `takoform-cron serve`, then set TAKOFORM_ENDPOINT and "
+    "TAKOFORM_TOKEN as it shows. A stack can also name its host: `pulumi config set takoform:endpoint URL`."
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    endpoint: str
+    """As `normal_endpoint` returns it."""
+    token: str | None = field(default=None, repr=False)
+    retry_seconds: float = DEFAULT_RETRY_SECONDS
+    token_advice: str = "Set TAKOFORM_TOKEN to the host's token."
+
+    def __post_init__(self) -> None:
+        if self.token is None:
+            return
+        check_token(self.token)
+        url = urlsplit(self.endpoint)
+        address = literal_address(url.hostname or "")
+        if url.scheme == "http" and not (address.is_loopback if address else url.hostname == "localhost"):
+            raise TakoformError(f"The token goes over plain HTTP only to loopback. Use https:// for {self.endpoint}.")
+
+
+def from_environment(name: str) -> str | None:
+    """TAKOFORM_<name>, without the line break that a secret store or `$(cat ...)` on Windows may leave."""
+    return os.environ.get(f"TAKOFORM_{name}", "").strip() or None
+
+
+def check_token(token: str) -> str:
+    if not re.fullmatch("[!-~]+", token):
+        raise TakoformError("The token must be printable ASCII, with no white space inside it.")
+    return token
+
+
+def origin_of(url: str) -> str | None:
+    """The scheme, host and port of a plain http(s) URL, spelt one way; None for any other text."""
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        return None
+    default_port = {"http": 80, "https": 443}.get(parts.scheme)
+    if not host or not default_port or not re.fullmatch(r"[!-~]+", url) or re.search(r"[@?#\\]", url):
+        return None
+    shown = f"[{host}]" if ":" in host else host
+    return f"{parts.scheme}://{shown}" + ("" if port in (None, default_port) else f":{port}")
+
+
+def normal_endpoint(endpoint: str) -> str:
+    """One spelling for each host, so that a trailing slash does not look like a move to another."""
+    endpoint = endpoint.strip()
+    origin = origin_of(endpoint)
+    if origin is None:
+        shown = "" if re.search("[@?#]", endpoint) else f" {quote(endpoint)}"
+        raise TakoformError(
+            f'The endpoint{shown} must be an http(s) URL such as "https://host.example", with no credentials, '
+            "query or fragment."
+        )
+    if urlsplit(endpoint).path.strip("/"):
+        raise TakoformError(f"The endpoint is the host's origin, with no path: {quote(origin)}.")
+    return origin
+
+
+def retry_seconds(text: str | None) -> float:
+    if text is None:
+        return DEFAULT_RETRY_SECONDS
+    if not re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", text) or float(text) > 3600:
+        raise TakoformError(
+            f"takoform:retrySeconds (TAKOFORM_RETRY_SECONDS) must be a number from 0 to 3600, not {quote(text)}."
+        )
+    return float(text)

@@ -1,0 +1,139 @@
+"""The Host port on Host API v1 and v1beta1."""
+
+import threading
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
+from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts
+from pulumi_takoform.client.transport import Wire
+from pulumi_takoform.client.v1_api import FormRef, Metadata, Profile, Record, V1Api
+from pulumi_takoform.form.gate import Versions, gate_problem, missing_worker_problem
+from pulumi_takoform.form.specs import Identifier
+from pulumi_takoform.form.text import quote
+
+_TRIGGER = "WorkerCronTrigger"
+_TRIGGER_VERSIONS = ("0.1.0", "0.2.0")
+S = TypeVar("S")
+
+
+class _Reference(Wire):
+    name: Identifier
+
+
+class _Trigger(Wire):
+    worker: _Reference
+    cron: str
+
+
+class _Weighted(Wire):
+    worker_version: _Reference
+
+
+class _Deployment(Wire):
+    worker: _Reference
+    versions: list[_Weighted]
+
+
+class _Version(Wire):
+    handlers: list[str]
+
+
+def _usable(profile: Profile) -> bool:
+    if profile.form_ref.kind != _TRIGGER:
+        return True
+    whole = {"create", "read", "update", "delete"} <= {*profile.operations}
+    return whole and profile.form_ref.definition_version in _TRIGGER_VERSIONS
+
+
+class V1Host:
+    def __init__(self, wire: V1Api, profiles: list[Profile]) -> None:
+        self.endpoint = wire.transport.endpoint
+        self.api = wire.api
+        self._wire = wire
+        self._served = [p.form_ref for p in profiles if p.form_ref.api_version == wire.group and _usable(p)]
+        self._triggers = {str(form): form for form in self._served if form.kind == _TRIGGER}
+        self.forms = frozenset(self._triggers)
+        self._workers: dict[tuple[str, str, str | None], WorkerFacts | None] = {}
+        self._lock = threading.Lock()
+
+    def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
+        found = self._get(_TRIGGER, space, name, Record[_Trigger])
+        if found is None:
+            return None
+        form, record = found
+        content = Attachment(record.spec.worker.name, record.spec.cron)
+        return Resource(record.metadata.uid, space, name, str(form), record.metadata.generation, content)
+
+    def read(self, space: str, name: str, uid: str) -> Resource | None:
+        found = self.find(space, name)
+        return found if found and found.uid == uid else None
+
+    def worker(self, space: str, name: str, deployment: str | None, *, cached: bool = False) -> WorkerFacts | None:
+        key = (space, name, deployment)
+        with self._lock:
+            if not (cached and key in self._workers):
+                self._workers[key] = self._ask_about(*key)
+            return self._workers[key]
+
+    def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
+        return f"offering: Host API {self.api} has no offerings. Leave the argument out." if offering else None
+
+    def create(self, space: str, name: str, content: Content, offering: Selection | None = None) -> Resource:
+        form = max(self._triggers.values(), key=str)
+        made = self._apply(form, space, name, content, None)
+        return Resource(made.uid, space, name, str(form), made.generation, content)
+
+    def update(self, resource: Resource, content: Content) -> Resource:
+        over = Metadata(uid=resource.uid, name=resource.name, generation=resource.generation)
+        changed = self._apply(self._triggers[resource.form], resource.space, resource.name, content, over)
+        return replace(resource, generation=changed.generation, content=content)
+
+    def delete(self, resource: Resource) -> None:
+        if self.read(resource.space, resource.name, resource.uid):
+            self._wire.delete(self._triggers[resource.form], resource.space, resource.name, resource.generation)
+
+    def _apply(self, form: FormRef, space: str, name: str, content: Content, over: Metadata | None) -> Metadata:
+        assert isinstance(content, Attachment), "this API serves no HttpWorker"
+        worker = {"apiVersion": self._wire.group, "kind": "ModuleWorker", "name": content.worker}
+        try:
+            return self._wire.apply(form, space, name, {"worker": worker, "cron": content.cron}, over)
+        except RefusedError as refusal:  # Only the PUT applies the gate, and some hosts only repeat the code.
+            if refusal.code == "unsupported_capability":
+                raise TakoformError(f"{gate_problem(content.worker, [('', ())])} {refusal}") from None
+            if refusal.code == "resource_not_found" and over is None:
+                raise TakoformError(missing_worker_problem(content.worker, space)) from None
+            raise
+
+    def _ask_about(self, space: str, name: str, deployment: str | None) -> WorkerFacts | None:
+        found = self._get("ModuleWorker", space, name, Record[Any])
+        if found is None:
+            return None
+        # Ready follows `fetch`, so only this one reason says anything about a trigger's chances.
+        if any((c.type, c.status, c.reason) == ("Ready", "False", "Provisioning") for c in found[1].status.conditions):
+            return WorkerFacts(None, [])
+        return WorkerFacts(None, self._versions(space, name, deployment) if deployment else None)
+
+    def _versions(self, space: str, worker: str, deployment: str) -> Versions:
+        found = self._get("WorkerDeployment", space, deployment, Record[_Deployment])
+        if found is None:
+            raise TakoformError(f"deployment {quote(deployment)} does not exist in space {quote(space)}.")
+        spec = found[1].spec
+        if spec.worker.name != worker:
+            raise TakoformError(
+                f"deployment {quote(deployment)} belongs to worker {quote(spec.worker.name)}, not to {quote(worker)}."
+            )
+        versions = []
+        for name in (share.worker_version.name for share in spec.versions):
+            version = self._get("WorkerVersion", space, name, Record[_Version])
+            if version is None:
+                raise UncertainError(f"deployment {quote(deployment)} names a version that is gone: {quote(name)}.")
+            versions.append((name, version[1].spec.handlers))
+        return versions
+
+    def _get(self, kind: str, space: str, name: str, shape: type[Record[S]]) -> tuple[FormRef, Record[S]] | None:
+        """A resource can be read only under the version of the Form that made it, so try each."""
+        for form in self._served:
+            if form.kind == kind and (record := self._wire.get(form, space, name, shape)):
+                return form, record
+        return None
