@@ -1,0 +1,27 @@
+"""Every way to call the public interface. mypy checks this file, and a test runs it under Pulumi's mocks."""
+
+import pulumi
+
+from pulumi_takoform import HttpWorker, Offering, WorkerCronTrigger, WorkerVersion, equivalent_crons
+
+api = HttpWorker("api", url="https://api.example", handlers=["fetch", "scheduled"], timeout_seconds=60)
+shop = HttpWorker(
+    "shop",
+    versions=[
+        WorkerVersion(url="https://a.example", handlers=["scheduled"], weight=9000),
+        WorkerVersion(url=pulumi.Output.from_input("https://b.example"), handlers=["scheduled"], weight=1000),
+    ],
+)
+
+cleanup = WorkerCronTrigger("cleanup", worker=api, cron="0 3 * * *", opts=pulumi.ResourceOptions(protect=True))
+restock = WorkerCronTrigger("restock", worker=shop, cron=pulumi.Output.format("0 {0} * * *", 4))
+digest = WorkerCronTrigger("digest", worker="billing", cron="30 6 * * 1", name="digest", space="prod", adopt=True)
+on_v1 = WorkerCronTrigger("on-v1", worker="billing", cron="0 0 1 * *", deployment="billing-live")
+offered = WorkerCronTrigger("offered", worker="billing", cron="0 1 1 * *", offering=Offering("standard", "7"))
+theirs = WorkerCronTrigger.get("theirs", "prod/backup")
+
+for cron in equivalent_crons("0 9 * * MON-FRI"):
+    WorkerCronTrigger(f"report {cron}", worker=api, cron=cron)
+
+words: pulumi.Output[str] = cleanup.schedule
+generation: pulumi.Output[int] = cleanup.generation

@@ -1,0 +1,103 @@
+"""The HttpWorker resource."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pulumi
+from pulumi import dynamic
+
+from pulumi_takoform.form.addresses import check_worker_url
+from pulumi_takoform.resources.declaration import declare, deleting_first, then
+from pulumi_takoform.resources.providers import WorkerProvider
+
+Handlers = pulumi.Input[Sequence[pulumi.Input[str]]]
+
+
+@dataclass(frozen=True)
+class WorkerVersion:
+    """One version of a worker. It gets `weight` calls in 10,000."""
+
+    url: pulumi.Input[str]
+    handlers: Handlers
+    weight: pulumi.Input[int] = 10_000
+
+
+class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
+    """A service that answers the cyclic trigger protocol, as a worker on the embedded host.
+
+    Give `url` and `handlers` for one version, or `versions` for up to eight. They change in place.
+
+    :param url: The service's base URL. The host calls `url` + `/.well-known/cyclic-trigger/go`.
+    :param handlers: What the service can handle. A trigger needs `"scheduled"`.
+    :param versions: The active deployment, with weights that sum to 10,000.
+    :param timeout_seconds: How long one call may take: 300 by default, 3600 at most.
+    :param name: The name on the host. By default the logical name and a hash. A change replaces the worker.
+    :param space: By default the configured one. A change replaces the worker.
+    :param adopt: Take over the worker called `name`, if there is one.
+    """
+
+    name: pulumi.Output[str]
+    space: pulumi.Output[str]
+    adopt: pulumi.Output[bool]
+    versions: pulumi.Output[list[dict[str, Any]]]
+    handlers: pulumi.Output[list[str]]
+    """The handlers that every version declares."""
+    timeout_seconds: pulumi.Output[int]
+    uid: pulumi.Output[str]
+    generation: pulumi.Output[int]
+
+    def __init__(
+        self,
+        resource_name: str,
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        url: pulumi.Input[str] | None = None,
+        handlers: Handlers | None = None,
+        versions: pulumi.Input[Sequence[pulumi.Input[WorkerVersion]]] | None = None,
+        timeout_seconds: pulumi.Input[int] = 300,
+        name: pulumi.Input[str] | None = None,
+        space: pulumi.Input[str] | None = None,
+        adopt: pulumi.Input[bool] = False,
+    ) -> None:
+        problems = []
+        if versions is None and url is not None and handlers is not None:
+            handlers = then(handlers, lambda given: given)
+            versions = [WorkerVersion(url, handlers)]
+        elif versions is None:
+            problems.append('pass url and handlers, such as handlers=["scheduled"], or versions.')
+        elif url is not None or handlers is not None:
+            problems.append("pass either url and handlers, or versions, not both.")
+        urls = [v.url for v in versions if isinstance(v, WorkerVersion)] if isinstance(versions, Sequence) else []
+        opts = deleting_first(opts)
+        rules = [(check_worker_url, url) for url in urls]
+        props = declare(
+            "HttpWorker", resource_name, opts, name=name, space=space, adopt=adopt, rules=rules, problems=problems
+        )
+        self._triggers: list[tuple[str, bool]] = []
+        props["declaration"] |= {
+            "logical_name": resource_name,
+            "triggers": self._trigger_names(only_refused=False),
+            "refused_triggers": self._trigger_names(only_refused=True),
+        }
+        props |= {"versions": then(versions, _plain), "handlers": handlers, "timeout_seconds": timeout_seconds}
+        super().__init__(WorkerProvider(), resource_name, props, opts)
+
+    @property
+    def url(self) -> pulumi.Output[str]:
+        """The URL of the version with the most weight."""
+        return self.versions.apply(lambda versions: str(max(versions, key=lambda version: version["weight"])["url"]))
+
+    def _attach(self, trigger: str, *, refused: bool) -> None:
+        self._triggers.append((trigger, refused))
+
+    async def _trigger_names(self, *, only_refused: bool) -> list[str]:
+        """Awaited when the worker is registered, which is after the program's body has declared its triggers."""
+        return [name for name, refused in self._triggers if refused or not only_refused]
+
+
+def _plain(versions: Any) -> Any:
+    """Dicts for the engine. Whatever is not a version passes through, for `check` to refuse."""
+    if not isinstance(versions, list | tuple):
+        return None if isinstance(versions, WorkerVersion) else versions
+    return [then(version, lambda v: dict(vars(v)) if isinstance(v, WorkerVersion) else v) for version in versions]

@@ -1,0 +1,130 @@
+"""The WorkerCronTrigger resource."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pulumi
+from pulumi import dynamic
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.form.grammar import parse
+from pulumi_takoform.form.words import describe_text
+from pulumi_takoform.resources.declaration import (
+    connection_props,
+    declare,
+    deleting_first,
+    settled,
+    space_or_default,
+    then,
+)
+from pulumi_takoform.resources.http_worker import HttpWorker
+from pulumi_takoform.resources.providers import TriggerProvider
+
+_OUTPUTS = ("cron", "worker", "name", "adopt", "deployment", "offering", "uid", "generation", "schedule")
+
+
+@dataclass(frozen=True)
+class Offering:
+    """The terms on which a v2 host runs a trigger, as that host lists them."""
+
+    id: pulumi.Input[str]
+    revision: pulumi.Input[str]
+
+
+class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTrigger"):
+    """Has a host invoke a worker's `scheduled` handler on a UTC schedule: `takoform_worker_cron_trigger`.
+
+    :param worker: An HttpWorker, or the name of a worker on the host. A change replaces the trigger.
+    :param cron: Minute and hour, then day-of-month, month and day-of-week, which may each be `*`. One number a field,
+        in UTC, with 0 for Sunday: `"30 6 * * 1"`. A change is made in place.
+    :param name: The name on the host. By default the logical name and a hash. A change replaces the trigger.
+    :param space: By default the configured one. A change replaces the trigger.
+    :param adopt: Take over the trigger called `name`, if there is one on the same worker.
+    :param deployment: The worker's deployment on a v1 host, so that a preview can verify the handler.
+    :param offering: For a v2 host that requires one. A new `id` replaces the trigger.
+    """
+
+    cron: pulumi.Output[str]
+    worker: pulumi.Output[str]
+    """The worker's name on the host."""
+    name: pulumi.Output[str]
+    space: pulumi.Output[str]
+    adopt: pulumi.Output[bool]
+    deployment: pulumi.Output[str | None]
+    offering: pulumi.Output[dict[str, str] | None]
+    uid: pulumi.Output[str]
+    generation: pulumi.Output[int]
+    schedule: pulumi.Output[str]
+    """The cron in words."""
+
+    def __init__(
+        self,
+        resource_name: str,
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        worker: pulumi.Input[HttpWorker] | pulumi.Input[str],
+        cron: pulumi.Input[str],
+        name: pulumi.Input[str] | None = None,
+        space: pulumi.Input[str] | None = None,
+        adopt: pulumi.Input[bool] = False,
+        deployment: pulumi.Input[str] | None = None,
+        offering: pulumi.Input[Offering] | pulumi.Input[Mapping[str, pulumi.Input[str]]] | None = None,
+    ) -> None:
+        opts = deleting_first(opts)
+        if "worker" in (opts.ignore_changes or ()):
+            opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(ignore_changes=["worker_uid"]))
+        cron, worker = settled(cron), settled(worker)
+        problems: list[str] = []
+        if isinstance(worker, pulumi.Resource) and not isinstance(worker, HttpWorker):
+            problems.append(f"worker must be an HttpWorker or a worker's name, not a {type(worker).__name__}.")
+        props = declare(
+            "WorkerCronTrigger",
+            resource_name,
+            opts,
+            name=name,
+            space=space,
+            adopt=adopt,
+            rules=[(parse, cron)],
+            problems=problems,
+        )
+        if isinstance(worker, HttpWorker):
+            worker._attach(resource_name, refused=bool(problems))
+        props["declaration"] |= {
+            "worker_handlers": _of_http_worker(worker, "handlers"),
+            "worker_space": _of_http_worker(worker, "space"),
+        }
+        props |= {
+            "worker": then(worker, lambda given: given.name if isinstance(given, HttpWorker) else given),
+            # Not `uid`: a preview forgets that output whenever the worker is updated, and would show a replacement.
+            "worker_uid": _of_http_worker(worker, "id"),
+            "cron": cron,
+            # `check` sets this again. Deriving it here makes it a secret when the cron is one.
+            "schedule": then(cron, lambda given: describe_text(given) if isinstance(given, str) else None),
+            "deployment": deployment,
+            "offering": then(offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given),
+        }
+        super().__init__(TriggerProvider(), resource_name, props, opts)
+
+    @classmethod
+    def get(
+        cls,
+        resource_name: str,
+        id: pulumi.Input[str],
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        space: pulumi.Input[str] | None = None,
+    ) -> Self:
+        """Read a trigger without owning it. `id` is its name, `SPACE/NAME` or, on a v2 host, its uid."""
+        try:
+            props = dict.fromkeys(_OUTPUTS) | connection_props() | {"space": space_or_default(space)}
+        except TakoformError as error:
+            raise pulumi.RunError(str(error)) from None
+        trigger = cls.__new__(cls)
+        reading = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
+        dynamic.Resource.__init__(trigger, TriggerProvider(), resource_name, props, reading)
+        return trigger
+
+
+def _of_http_worker(worker: object, output: str) -> Any:
+    return then(worker, lambda given: getattr(given, output) if isinstance(given, HttpWorker) else None)
