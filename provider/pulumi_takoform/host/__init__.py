@@ -1,0 +1,1 @@
+"""The embedded host: `api` takes changes, `store` keeps them, and `firing` makes the calls."""

@@ -1,0 +1,51 @@
+"""What every route shares: the token, and errors as RFC 9457 problems."""
+
+import hmac
+import logging
+from collections.abc import Collection
+from http import HTTPStatus
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from pulumi_takoform.host.errors import ApiError
+from pulumi_takoform.host.store.database import OUTAGES
+
+log = logging.getLogger(__name__)
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+
+
+def guard_and_report(token: str, open_paths: Collection[str]) -> Middleware:
+    @web.middleware
+    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
+        response: web.StreamResponse
+        try:
+            if request.path not in open_paths and not _authenticated(request, token):
+                raise ApiError(401, "unauthenticated", "Send the host's token: Authorization: Bearer TOKEN.")
+            response = await handler(request)
+        except ApiError as error:
+            response = _problem(error.status, error.code, str(error))
+        except web.HTTPMethodNotAllowed as error:
+            response = _problem(405, "method_not_allowed", "This route does not take that method.")
+            response.headers["Allow"] = error.headers["Allow"]
+        except web.HTTPNotFound:
+            response = _problem(404, "not_found", "There is no such route.")
+        except OUTAGES:
+            response = _problem(503, "temporarily_unavailable", "The host cannot reach its database.")
+        except Exception:
+            log.exception("request failed", extra={"fields": {"method": request.method, "path": request.path}})
+            response = _problem(500, "internal_error", "See the host's log.")
+        response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return middleware
+
+
+def _authenticated(request: web.Request, token: str) -> bool:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(errors="replace"), token.encode())
+
+
+def _problem(status: int, code: str, detail: str) -> web.Response:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail}
+    return web.json_response(body, status=status, content_type="application/problem+json", headers=_HEADERS.get(status))

@@ -1,0 +1,74 @@
+"""The routes that only this host has: runs, last outcomes and status."""
+
+from typing import Any
+
+from aiohttp import web
+
+from pulumi_takoform.client.runs import ROOT
+from pulumi_takoform.form.specs import Closed, Identifier
+from pulumi_takoform.form.text import quote
+from pulumi_takoform.host.api import requests
+from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.firing.scheduler import Scheduler
+from pulumi_takoform.host.store import history
+from pulumi_takoform.host.store.database import Database
+
+
+class _Fire(Closed):
+    space: Identifier
+    name: Identifier
+
+
+class RunRoutes:
+    def __init__(self, database: Database, scheduler: Scheduler) -> None:
+        self._database = database
+        self._scheduler = scheduler
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get(f"{ROOT}/triggers", self._triggers),
+            web.get(f"{ROOT}/runs", self._runs),
+            web.post(f"{ROOT}/runs", self._fire),
+            web.get(f"{ROOT}/runs/{{id}}", self._run),
+            web.get(f"{ROOT}/status", self._status),
+        ]
+
+    async def _triggers(self, request: web.Request) -> web.Response:
+        query = requests.query_of(request, "space", "limit", "cursor")
+        limit = requests.page_size(query)
+        return _page(
+            await self._database.read(history.triggers_page, query.get("space"), _cursor(query), limit + 1), limit
+        )
+
+    async def _runs(self, request: web.Request) -> web.Response:
+        query = requests.query_of(request, "space", "name", "limit", "cursor")
+        limit, which = requests.page_size(query), (query.get("space"), query.get("name"))
+        return _page(await self._database.read(history.runs_page, *which, _cursor(query), limit + 1), limit)
+
+    async def _run(self, request: web.Request) -> web.Response:
+        run_id = requests.whole_number(request.match_info["id"], "A run's id", 1, requests.MAX_INTEGER)
+        return web.json_response(await self._database.read(history.run, run_id))
+
+    async def _fire(self, request: web.Request) -> web.Response:
+        wanted = requests.envelope(_Fire, await requests.json_body(request))
+        run_id = await self._scheduler.fire(wanted.space, wanted.name)
+        if run_id is None:
+            raise not_found(
+                f"Space {quote(wanted.space)} has no trigger {quote(wanted.name)}. `takoform-cron list` shows the "
+                "names on the host."
+            )
+        run = await self._database.read(history.run, run_id)
+        return web.json_response(run, status=202, headers={"Location": f"{ROOT}/runs/{run_id}"})
+
+    async def _status(self, request: web.Request) -> web.Response:
+        space = requests.query_of(request, "space").get("space")
+        return web.json_response(await self._database.read(history.status, self._database.clock, space))
+
+
+def _cursor(query: dict[str, str]) -> int | None:
+    return requests.whole_number(query["cursor"], "cursor", 1, requests.MAX_INTEGER) if "cursor" in query else None
+
+
+def _page(items: list[dict[str, Any]], limit: int) -> web.Response:
+    cursor = str(items[limit - 1]["id"]) if len(items) > limit else None
+    return web.json_response({"items": items[:limit], "nextCursor": cursor})

@@ -1,0 +1,160 @@
+"""Host API v2."""
+
+import hashlib
+import json
+import logging
+import re
+import uuid
+from typing import Any
+
+from aiohttp import web
+
+from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
+from pulumi_takoform.host.api import requests
+from pulumi_takoform.host.errors import ApiError, invalid_request
+from pulumi_takoform.host.store import catalog, operations
+from pulumi_takoform.host.store.changes import SPECS, Changes
+from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.store.operations import REPLAY_WINDOW_SECONDS, Intent
+
+log = logging.getLogger(__name__)
+
+DISCOVERY = "/.well-known/takoform/v2"
+ROOT = "/apis/forms.takoform.com/v2"
+_KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{15,127}")
+_FORM_URL = re.compile(r"https://[^/@?#\s]+(/[^?#\s]*)?", re.ASCII)
+
+
+class _Update(Closed):
+    spec: dict[str, Any]
+
+
+class _Create(_Update):
+    form: str
+    space: Identifier
+    name: Identifier
+
+
+class V2Routes:
+    def __init__(self, database: Database, changes: Changes, public_url: str | None) -> None:
+        self._database = database
+        self._changes = changes
+        self._public_url = public_url
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get(DISCOVERY, self._discovery),
+            web.get(f"{ROOT}/support", self._support),
+            web.get(f"{ROOT}/resources", self._list),
+            web.post(f"{ROOT}/resources", self._create),
+            web.get(f"{ROOT}/resources/{{uid}}", self._read),
+            web.put(f"{ROOT}/resources/{{uid}}", self._update),
+            web.delete(f"{ROOT}/resources/{{uid}}", self._delete),
+            web.get(f"{ROOT}/operations/{{id}}", self._operation),
+            web.get(f"{ROOT}/offerings", self._unavailable),
+            web.post(f"{ROOT}/previews", self._unavailable),
+            web.put(f"{ROOT}/operations/{{id}}/private-inputs", self._unavailable),
+        ]
+
+    def _base_url(self, request: web.Request) -> str:
+        return (self._public_url or f"{request.scheme}://{request.host}") + ROOT
+
+    async def _discovery(self, request: web.Request) -> web.Response:
+        limits = {"maxRequestBytes": requests.MAX_REQUEST_BYTES, "maxPageSize": requests.MAX_PAGE_SIZE}
+        return web.json_response(
+            {
+                "api": "forms.takoform.com/v2",
+                "baseUrl": self._base_url(request),
+                "documentation": f"{FORMS_ORIGIN}/",
+                "authentication": {"schemes": ["Bearer"], "documentation": f"{FORMS_ORIGIN}/"},
+                "capabilities": {"offerings": False, "previews": False, "privateInputs": False},
+                "limits": limits | {"replayWindowSeconds": REPLAY_WINDOW_SECONDS},
+            }
+        )
+
+    async def _support(self, request: web.Request) -> web.Response:
+        form = _form_url(requests.query_of(request, "form").get("form", ""))
+        verbs = ["create", "read", "update", "delete"] if form in SPECS else []
+        return web.json_response({"form": form, "supported": bool(verbs), "operations": verbs, "privateInputs": False})
+
+    async def _unavailable(self, request: web.Request) -> web.Response:
+        raise ApiError(404, "capability_unavailable", "This host has no offerings, previews or private inputs.")
+
+    async def _list(self, request: web.Request) -> web.Response:
+        query = requests.query_of(request, "space", "name", "form", "limit", "cursor")
+        filters: dict[str, str] = {name: query[name] for name in ("space", "name", "form") if name in query}
+        if "form" in filters:
+            _form_url(filters["form"])
+        limit, binding = requests.page_size(query), _digest(filters)[:16]
+        after, _, bound_to = query.get("cursor", f".{binding}").partition(".")
+        if bound_to != binding:
+            raise invalid_request("The cursor is not from a list with these filters.")
+        items = await self._database.read(catalog.page, self._database.clock, filters, after, limit + 1)
+        cursor = f"{items[limit - 1]['uid']}.{binding}" if len(items) > limit else None
+        return web.json_response({"items": items[:limit], "nextCursor": cursor})
+
+    async def _read(self, request: web.Request) -> web.Response:
+        requests.query_of(request)
+        uid = requests.path_id(request, "uid")
+        return web.json_response(await self._database.read(catalog.get, self._database.clock, uid))
+
+    async def _operation(self, request: web.Request) -> web.Response:
+        requests.query_of(request)
+        return web.json_response(await self._database.read(operations.get, requests.path_id(request, "id")))
+
+    async def _create(self, request: web.Request) -> web.Response:
+        body = await _change_body(request)
+        wanted = requests.envelope(_Create, body)
+        intent = _intent(request, "create", uuid.uuid4().hex, 0, body)
+        place = (_form_url(wanted.form), wanted.space, wanted.name)
+        return self._finished(request, await self._database.write(self._changes.create, intent, *place, wanted.spec))
+
+    async def _update(self, request: web.Request) -> web.Response:
+        body = await _change_body(request)
+        spec = requests.envelope(_Update, body).spec
+        intent = _intent(request, "update", requests.path_id(request, "uid"), _expected_generation(request), body)
+        return self._finished(request, await self._database.write(self._changes.update, intent, spec))
+
+    async def _delete(self, request: web.Request) -> web.Response:
+        if request.can_read_body:
+            raise invalid_request("A delete has no body.")
+        intent = _intent(request, "delete", requests.path_id(request, "uid"), _expected_generation(request), None)
+        return self._finished(request, await self._database.write(self._changes.delete, intent))
+
+    def _finished(self, request: web.Request, operation: dict[str, Any]) -> web.Response:
+        fields = {"action": operation["action"], "uid": operation["resourceUid"], "generation": operation["generation"]}
+        log.info("change accepted", extra={"fields": fields})
+        location = f"{self._base_url(request)}/operations/{operation['id']}"
+        return web.json_response(operation, headers={"Location": location})
+
+
+async def _change_body(request: web.Request) -> Any:
+    body = await requests.json_body(request)
+    if isinstance(body, dict) and "privateInputs" in body:
+        raise ApiError(422, "capability_required", "This host takes no private inputs.")
+    return body
+
+
+def _form_url(form: str) -> str:
+    if not (form.isascii() and _FORM_URL.fullmatch(form)):
+        raise invalid_request("form must be an absolute HTTPS URL, with no credentials, query or fragment.")
+    return form
+
+
+def _expected_generation(request: web.Request) -> int:
+    header = "Takoform-Expected-Generation"
+    if header not in request.headers:
+        raise ApiError(428, "expected_generation_required", f"Send the resource's generation in {header}.")
+    return requests.whole_number(request.headers[header], header, 0, requests.MAX_INTEGER - 1)
+
+
+def _intent(request: web.Request, action: str, uid: str, expected: int, body: Any) -> Intent:
+    requests.query_of(request)
+    key = request.headers.get("Idempotency-Key", "")
+    if not _KEY.fullmatch(key):
+        raise invalid_request(f"A change needs an Idempotency-Key that matches {_KEY.pattern}, such as a UUID.")
+    return Intent(key, _digest([request.method, request.path, expected, body]), action, uid, expected + 1)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""From a due match to a recorded run."""

@@ -1,0 +1,181 @@
+"""Make the calls for claimed runs: a queue for each worker, so that a stuck one holds up only itself."""
+
+import asyncio
+import logging
+import random
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pulumi_takoform.form.cron import WINDOW_SECONDS
+from pulumi_takoform.form.protocol import Outcome, Verdict, failed
+from pulumi_takoform.host.firing.caller import NoConnectionError
+from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, Result
+from pulumi_takoform.host.store.clock import Clock
+
+log = logging.getLogger(__name__)
+Send = Callable[[str, float, float], Awaitable[Verdict]]
+"""`Caller.call`."""
+
+_TURN_SECONDS = 0.01
+_SPARE_LAG_SECONDS = 0.002
+_STALL_SECONDS = 0.1
+_NEW_LANES_PER_TURN = 64
+_RETRY_SECONDS = (0.5, 1, 2, 4)
+
+
+@dataclass(slots=True)
+class _Queue:
+    calls: deque[Call] = field(default_factory=deque)
+    lanes: int = 0
+    moved_at: float = 0
+
+
+class Dispatcher:
+    """A lane is a task that makes one worker's calls one after another.
+
+    A quick worker is served fastest by few lanes, which reuse their connections. So a worker starts with one, and gets
+    twice as many each turn, up to the cap, while the event loop has time to spare or the worker's queue stands still.
+    """
+
+    def __init__(self, clock: Clock, send: Send, cap: int) -> None:
+        self.held: set[int] = set()
+        """The runs that are waiting, in flight, or finished but not yet recorded."""
+        self.results: list[Result] = []
+        self.unsent: list[int] = []
+        """The runs that `stop` gave up before any connection was made."""
+        self.changed = asyncio.Event()
+        self._clock = clock
+        self._send = send
+        self._cap = cap
+        self._queues: dict[int, _Queue] = {}
+        self._growing: dict[int, _Queue] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._opener: asyncio.Task[None] | None = None
+        self._stopping = asyncio.Event()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._queues)
+
+    def submit(self, calls: Iterable[Call]) -> None:
+        for call in calls:
+            if call.run_id in self.held:
+                continue
+            if self._stopping.is_set():
+                self.unsent.append(call.run_id)
+            else:
+                self.held.add(call.run_id)
+                queue = self._queues.get(call.worker_id) or self._queues.setdefault(call.worker_id, _Queue())
+                queue.calls.append(call)
+                self._growing[call.worker_id] = queue
+        if self._growing and (self._opener is None or self._opener.done()):
+            self._opener = asyncio.create_task(self._open_lanes())
+
+    def withdraw(self) -> list[int]:
+        """Forget the calls that have not started, and return their runs."""
+        withdrawn = [call.run_id for queue in self._queues.values() for call in queue.calls]
+        for queue in self._queues.values():
+            queue.calls.clear()
+        self.held.difference_update(withdrawn)
+        return withdrawn
+
+    def expire(self) -> None:
+        """Record as missed what waits behind stuck calls when its window closes."""
+        now = self._clock.now()
+        for queue in self._queues.values():
+            while queue.calls and queue.calls[0].closes_at <= now:
+                busy = f" The worker had {queue.lanes} calls in flight, and --max-calls-per-worker is {self._cap}."
+                self._finish(queue.calls.popleft(), Verdict(Outcome.MISSED, WINDOW_CLOSED + busy))
+
+    def stop(self) -> None:
+        """Start no more calls. Those in flight go on."""
+        self._stopping.set()
+        self.unsent += self.withdraw()
+
+    async def cancel(self) -> None:
+        tasks = [*self._tasks, *([self._opener] if self._opener else [])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _open_lanes(self) -> None:
+        loop = asyncio.get_running_loop()
+        lag = 0.0
+        while True:
+            budget = _NEW_LANES_PER_TURN
+            stalled_since = loop.time() - _STALL_SECONDS - 5 * lag
+            for worker_id, queue in sorted(self._growing.items(), key=lambda item: item[1].lanes):
+                room = min(self._cap - queue.lanes, len(queue.calls))
+                if room <= 0:
+                    del self._growing[worker_id]
+                    self._drop_if_done(worker_id, queue)
+                elif queue.lanes == 0 or lag < _SPARE_LAG_SECONDS or queue.moved_at < stalled_since:
+                    count = min(room, max(1, queue.lanes), budget)
+                    budget -= count
+                    for _ in range(count):
+                        self._add_lane(worker_id, queue)
+            if not self._growing:
+                return
+            due = loop.time() + _TURN_SECONDS
+            await asyncio.sleep(_TURN_SECONDS)
+            lag = loop.time() - due
+
+    def _add_lane(self, worker_id: int, queue: _Queue) -> None:
+        queue.lanes += 1
+        task = asyncio.create_task(self._lane(worker_id, queue))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _lane(self, worker_id: int, queue: _Queue) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            while queue.calls:
+                queue.moved_at = loop.time()
+                call = queue.calls.popleft()
+                try:
+                    await self._deliver(call)
+                except Exception:
+                    log.exception("call crashed", extra={"fields": {"run": call.run_id}})
+                    self._finish(call, failed("The host met an error of its own. See the host's log."))
+        finally:
+            queue.lanes -= 1
+            self._drop_if_done(worker_id, queue)
+
+    def _drop_if_done(self, worker_id: int, queue: _Queue) -> None:
+        if not queue.lanes and not queue.calls and self._queues.get(worker_id) is queue:
+            del self._queues[worker_id]
+            self.changed.set()
+
+    async def _deliver(self, call: Call) -> None:
+        if call.worker is None:
+            self._finish(call, Verdict(Outcome.MISSED, DELETED))
+            return
+        versions = call.worker.versions
+        url = (versions[0] if len(versions) == 1 else random.choices(versions, [v.weight for v in versions])[0]).url
+        verdict, started_at, attempts = Verdict(Outcome.MISSED, WINDOW_CLOSED), None, 0
+        while call.scheduled_for - WINDOW_SECONDS < (now := self._clock.now()) < call.closes_at:
+            if now < call.scheduled_for:  # The clock has stepped back since the claim.
+                pause = call.scheduled_for - now
+            else:
+                started_at = now
+                try:
+                    verdict = await self._send(url, call.worker.timeout_seconds, call.closes_at - now)
+                    break
+                except NoConnectionError as error:
+                    verdict = failed(str(error))
+                pause = _RETRY_SECONDS[min(attempts, len(_RETRY_SECONDS) - 1)]
+                attempts += 1
+                if call.manual or self._clock.now() + pause >= call.closes_at:  # A person is waiting for a manual run.
+                    break
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stopping.wait(), pause)
+                self.held.discard(call.run_id)
+                self.unsent.append(call.run_id)
+                return
+        self._finish(call, verdict, None if started_at is None else url, started_at)
+
+    def _finish(self, call: Call, verdict: Verdict, url: str | None = None, started_at: float | None = None) -> None:
+        self.results.append(Result(call, verdict.outcome, verdict.detail, url, started_at, self._clock.now()))
+        self.changed.set()

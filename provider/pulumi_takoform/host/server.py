@@ -1,0 +1,105 @@
+"""Put the host together, and run it until it is told to stop."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from pulumi_takoform.host.api.app import make_app
+from pulumi_takoform.host.api.runs import RunRoutes
+from pulumi_takoform.host.api.v2 import V2Routes
+from pulumi_takoform.host.errors import StartError
+from pulumi_takoform.host.firing.caller import Caller
+from pulumi_takoform.host.firing.dispatcher import Dispatcher
+from pulumi_takoform.host.firing.guard import Guard
+from pulumi_takoform.host.firing.scheduler import Scheduler
+from pulumi_takoform.host.metrics import Metrics
+from pulumi_takoform.host.pruning import keep_pruning
+from pulumi_takoform.host.store.changes import Changes
+from pulumi_takoform.host.store.database import Database
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Options:
+    token: str = field(repr=False)
+    bind: str
+    port: int
+    public_url: str | None
+    allow: Sequence[str]
+    max_calls_per_worker: int
+    keep_runs_days: float
+
+
+@asynccontextmanager
+async def running(database: Database, options: Options) -> AsyncIterator[int]:
+    """Yields the port. On the way out it finishes the calls in flight, unless it is cancelled."""
+    guard, metrics = Guard(options.allow), Metrics()
+    async with AsyncExitStack() as stack:
+        caller = Caller(guard)
+        stack.push_async_callback(caller.close)
+        dispatcher = Dispatcher(database.clock, caller.call, options.max_calls_per_worker)
+        stack.push_async_callback(dispatcher.cancel)
+        scheduler = Scheduler(database, dispatcher, metrics)
+        v2 = V2Routes(database, Changes(database.clock, guard.url_problem), options.public_url)
+        app = make_app(options.token, v2, RunRoutes(database, scheduler), scheduler, metrics)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=5, auto_decompress=False)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, options.bind, options.port).start()
+        except OSError as error:
+            await runner.cleanup()
+            raise StartError(f"Cannot listen on {options.bind} port {options.port}: {error.strerror}.") from None
+        firing = asyncio.create_task(scheduler.run())
+        pruning = asyncio.create_task(keep_pruning(database, options.keep_runs_days))
+        stack.callback(firing.cancel)
+        await scheduler.started.wait()
+        port: int = runner.addresses[0][1]
+        log.info("started", extra={"fields": {"replica": scheduler.replica, "port": port}})
+        try:
+            yield port
+        finally:
+            log.info("stopping")
+            pruning.cancel()
+            scheduler.stop()
+            await runner.cleanup()  # First, so that a successor can have the port while calls finish here.
+            await firing
+            log.info("stopped")
+
+
+def serve(database: Database, options: Options, announce: Callable[[int], None]) -> None:
+    """The first SIGTERM or Ctrl-C stops the host gently, and a second one at once."""
+
+    async def main() -> None:
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+
+        def on_signal(number: int, _frame: object) -> None:
+            signal.signal(number, signal.SIG_DFL)
+            loop.call_soon_threadsafe(stop.set)
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, on_signal)
+        async with running(database, options) as port:
+            gc.freeze()  # Or each full collection in a herd walks every imported module.
+            announce(port)
+            await stop.wait()
+
+    _allow_many_sockets()
+    asyncio.run(main())
+
+
+def _allow_many_sockets() -> None:
+    """Each call in flight is a socket, and a usual soft limit of 1,024 would let a few stuck workers use them up."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))

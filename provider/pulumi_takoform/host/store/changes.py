@@ -1,0 +1,127 @@
+"""Create, update and delete a resource, with every rule that depends on what else is stored.
+
+A trigger's change holds its worker's row shared, and a worker's change holds it exclusively. So of a trigger being
+made and its worker losing `scheduled`, the second sees the first, on any replica.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import Connection, Row, delete, select, update
+
+from pulumi_takoform.form.gate import gate_problem, in_use_problem
+from pulumi_takoform.form.problems import summary_of
+from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM, TriggerSpec, WorkerSpec
+from pulumi_takoform.form.text import quote
+from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
+from pulumi_takoform.host.store import dialects, operations, schedules, tables
+from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.operations import Intent
+from pulumi_takoform.host.store.tables import attached, resources, triggers
+
+SPECS: dict[str, type[TriggerSpec | WorkerSpec]] = {TRIGGER_FORM: TriggerSpec, WORKER_FORM: WorkerSpec}
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Each method is one transaction, and returns the finished Operation."""
+
+    clock: Clock
+    url_problem: Callable[[str], str | None]
+    """Why this host will not call a URL."""
+
+    def create(
+        self, connection: Connection, intent: Intent, form: str, space: str, name: str, raw: Document
+    ) -> Document:
+        operation, new = operations.begin(connection, intent, self.clock.read(connection))
+        if not new:
+            return operation
+        if form not in SPECS:
+            raise ApiError(422, "unsupported_form", f"This host serves only {' and '.join(SPECS)}.")
+        spec = self._valid(form, raw)
+        worker_id = _gated_worker(connection, space, spec) if isinstance(spec, TriggerSpec) else None
+        identity = {"uid": intent.resource_uid, "form": form, "space": space, "name": name}
+        row = dialects.insert(connection, resources).values(identity | _revision(operation, spec))
+        made = connection.scalar(row.on_conflict_do_nothing().returning(resources.c.id))
+        if made is None:
+            raise ApiError(409, "name_conflict", f"The name {quote(name)} is taken in space {quote(space)}.")
+        if isinstance(spec, TriggerSpec) and worker_id is not None:
+            schedules.add(connection, made, worker_id, spec.cron, self.clock.read(connection))
+        return operation
+
+    def update(self, connection: Connection, intent: Intent, raw: Document) -> Document:
+        operation, new = operations.begin(connection, intent, self.clock.read(connection))
+        if not new:
+            return operation
+        current = _locked(connection, intent)
+        spec = self._valid(current.form, raw)
+        if isinstance(spec, TriggerSpec):
+            old = TriggerSpec.model_validate_json(current.spec)
+            if spec.worker != old.worker:
+                raise invalid_spec("worker: a trigger's worker cannot change. Delete the trigger, and make another.")
+            if spec.cron != old.cron:
+                schedules.edit(connection, self.clock, current.id, spec.cron)
+        elif gate_problem(current.name, spec.handlers):
+            _refuse_if_in_use(connection, current, 'drop its "scheduled" handler')
+        connection.execute(update(resources).where(resources.c.id == current.id).values(_revision(operation, spec)))
+        return operation
+
+    def delete(self, connection: Connection, intent: Intent) -> Document:
+        operation, new = operations.begin(connection, intent, self.clock.read(connection))
+        if not new:
+            return operation
+        current = _locked(connection, intent)
+        if current.form == TRIGGER_FORM:
+            schedules.remove(connection, self.clock, current.id)
+        else:
+            _refuse_if_in_use(connection, current, "be deleted")
+        connection.execute(delete(resources).where(resources.c.id == current.id))
+        return operation
+
+    def _valid(self, form: str, raw: Document) -> TriggerSpec | WorkerSpec:
+        try:
+            spec = SPECS[form].model_validate(raw)
+        except ValidationError as error:
+            raise invalid_spec(summary_of(error)) from None
+        for version in spec.versions if isinstance(spec, WorkerSpec) else ():
+            if problem := self.url_problem(version.url):
+                raise invalid_spec(f"url {quote(version.url)}: {problem}")
+        return spec
+
+
+def _revision(operation: Document, spec: TriggerSpec | WorkerSpec) -> Document:
+    stored = spec.model_dump_json(by_alias=True, exclude_unset=True)
+    return {"generation": operation["generation"], "spec": stored, "last_operation": operation["id"]}
+
+
+def _locked(connection: Connection, intent: Intent) -> Row[Any]:
+    current = connection.execute(
+        select(resources).where(resources.c.uid == intent.resource_uid).with_for_update()
+    ).first()
+    if current is None:
+        raise not_found("There is no such resource.")
+    if current.generation != intent.generation - 1:
+        raise ApiError(409, "generation_conflict", f"{quote(current.name)} is at generation {current.generation}.")
+    return current
+
+
+def _gated_worker(connection: Connection, space: str, spec: TriggerSpec) -> int:
+    uid = spec.worker.resource_uid
+    wanted = select(resources).where(
+        resources.c.uid == uid, resources.c.space == space, resources.c.form == WORKER_FORM
+    )
+    worker = connection.execute(wanted.with_for_update(read=True)).first()
+    if worker is None:
+        raise invalid_spec(f"worker: space {quote(space)} has no HttpWorker with the uid {quote(uid)}.")
+    if problem := gate_problem(worker.name, WorkerSpec.model_validate_json(worker.spec).handlers):
+        raise invalid_spec(problem)
+    return int(worker.id)
+
+
+def _refuse_if_in_use(connection: Connection, worker: Row[Any], change: str) -> None:
+    calling = select(triggers.c.name).select_from(attached).where(tables.schedules.c.worker_id == worker.id)
+    if names := connection.scalars(calling.order_by(triggers.c.name)).all():
+        raise ApiError(409, "dependency_conflict", in_use_problem(worker.name, change, names))

@@ -1,0 +1,85 @@
+"""All that differs between SQLite and PostgreSQL, apart from the clock."""
+
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+
+from pulumi_takoform.host.errors import StartError
+
+_MIGRATION_LOCK = 0x74616B6F  # "tako"
+_USAGE = "--database must be sqlite:///PATH or postgresql://USER@HOST/DATABASE."
+
+
+def parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise StartError(_USAGE) from None
+    if url.drivername in ("postgresql", "postgres", "postgresql+psycopg"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise StartError(_USAGE)
+
+
+def open_engine(url: URL, connections: int) -> Engine:
+    return _sqlite(url, connections) if url.drivername == "sqlite" else _postgresql(url, connections)
+
+
+def _sqlite(url: URL, connections: int) -> Engine:
+    engine = create_engine(url, pool_size=connections, connect_args={"timeout": 10, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def set_up(connection: Any, _record: object) -> None:
+        connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
+
+    return engine
+
+
+def _postgresql(url: URL, connections: int) -> Engine:
+    # A database that stops answering must become an error well inside a replica's lease.
+    limits = {"connect_timeout": 3, "tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 2}
+    try:
+        engine = create_engine(
+            url,
+            pool_size=connections,
+            pool_pre_ping=True,
+            isolation_level="READ COMMITTED",
+            connect_args={name: value for name, value in limits.items() if name not in url.query},
+        )
+    except ImportError:
+        raise StartError('PostgreSQL needs the extra "postgres": in a checkout, pip install ".[postgres]".') from None
+
+    @event.listens_for(engine, "connect")
+    def set_up(connection: Any, _record: object) -> None:
+        # A frozen replica must not keep due triggers locked.
+        connection.execute("SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '10s'")
+        connection.commit()
+
+    return engine
+
+
+def begin(connection: Connection, *, write: bool) -> None:
+    """SQLite ignores FOR UPDATE, so a writer takes its one lock at the start."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+
+def lock_for_migration(connection: Connection) -> None:
+    begin(connection, write=True)
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+
+
+def after_migration(connection: Connection) -> None:
+    """This writes to a SQLite file, so it waits until the file is known to be ours."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_nothing`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)

@@ -1,0 +1,27 @@
+"""The bearer token of a host that was given none."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from pulumi_takoform.form.text import quote
+from pulumi_takoform.host.errors import StartError
+
+
+def load_or_make_token(path: Path) -> str:
+    try:
+        if not path.exists():
+            # A temporary file is its owner's alone from the start. The link fails if another replica got there first.
+            with tempfile.NamedTemporaryFile("w", dir=path.parent) as made, suppress(FileExistsError):
+                made.write(f"{secrets.token_urlsafe(32)}\n")
+                made.flush()
+                os.fsync(made.fileno())
+                os.link(made.name, path)
+        token = path.read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeError) as error:
+        raise StartError(f"Cannot use the token file {quote(str(path))}: {error}") from None
+    if not token:
+        raise StartError(f"The token file {quote(str(path))} is empty. Delete it, and a new token is made.")
+    return token
