@@ -1,0 +1,41 @@
+"""`takoform-cron`. Each command imports what it needs when it runs, so that none waits for another's libraries."""
+
+import io
+import sys
+import traceback
+
+import typer
+
+from pulumi_takoform.cli import check, explain, history, probe, serve
+from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
+from pulumi_takoform.client.errors import TakoformError
+
+app = typer.Typer(
+    help="Takoform cron triggers. Exit 0 means fine, 1 a finding, and 2 that the command could not tell.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # They would print local variables, the token among them.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(explain.explain)
+app.command()(check.check)
+app.command()(serve.serve)
+app.command("list")(history.list_triggers)
+app.command()(history.runs)
+app.command()(history.fire)
+app.command()(history.status)
+app.command()(probe.probe)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="takoform-cron")
+    except (CommandError, TakoformError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(COULD_NOT_TELL)
+    except Exception:  # Python's own exit code, 1, would read as a finding.
+        traceback.print_exc()
+        sys.exit(COULD_NOT_TELL)

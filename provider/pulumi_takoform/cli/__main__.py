@@ -1,0 +1,3 @@
+from pulumi_takoform.cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""`takoform-cron check`."""
+
+import sys
+from contextlib import nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pulumi_takoform.cli.output import CommandError, NowOption, clock, finish, print_json
+from pulumi_takoform.form.text import quote
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+
+
+def check(
+    file: Annotated[str, typer.Argument(metavar="[FILE]", help="The plan. By default, standard input.")] = "-",
+    deny: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OP", help="Fail if a trigger would see a create, update, replace or delete."),
+    ] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help="Switch a rule off.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    now: NowOption = None,
+    output: Annotated[ReportFormat, typer.Option("--format", help="How to print the result.")] = ReportFormat.TEXT,
+) -> None:
+    """Judge the output of `pulumi preview --json`."""
+    from pulumi_takoform.plan import render
+    from pulumi_takoform.plan.changes import Action, plan_of
+    from pulumi_takoform.plan.preview import UnreadablePlanError, read_preview
+    from pulumi_takoform.plan.report import judge
+    from pulumi_takoform.plan.rules import RULES
+
+    denied = [Action(op) for op in _chosen("--deny", deny, list(Action))]
+    ignored, moment = _chosen("--ignore", ignore, list(RULES)), clock(now)
+    if file == "-" and sys.stdin.isatty():
+        raise CommandError("Give a file, or pipe a plan in: pulumi preview --json --show-sames | takoform-cron check")
+    try:
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source:
+            plan = plan_of(read_preview(source))
+    except OSError as error:
+        raise CommandError(f"Cannot read {quote(file)}: {error.strerror}.") from None
+    except UnreadablePlanError as error:
+        raise CommandError(str(error)) from None
+    report = judge(plan, moment, deny=denied, ignore=ignored, strict=strict)
+    if output is ReportFormat.JSON:
+        print_json(report.model_dump(mode="json"))
+    else:
+        print(render.as_markdown(report) if output is ReportFormat.MARKDOWN else render.as_text(report))
+    finish(ok=report.ok)
+
+
+def _chosen(flag: str, given: list[str] | None, choices: list[str]) -> list[str]:
+    """A flag may be repeated, or take several values with commas between them."""
+    chosen = [value.strip() for values in given or () for value in values.split(",")]
+    if (wrong := next((value for value in chosen if value not in choices), None)) is not None:
+        raise CommandError(f"{flag} {quote(wrong)}: choose from {', '.join(choices)}.")
+    return chosen

@@ -1,0 +1,41 @@
+"""`takoform-cron explain`."""
+
+from typing import Annotated
+
+import typer
+
+from pulumi_takoform.cli.output import Format, FormatOption, NowOption, clock, finish, print_json
+from pulumi_takoform.form.grammar import CronError, parse
+from pulumi_takoform.form.text import timestamp
+from pulumi_takoform.form.words import describe, describe_match
+
+
+def explain(
+    cron: Annotated[str, typer.Argument(metavar="CRON", help='In quotes, such as "30 6 * * 1".')],
+    count: Annotated[int, typer.Option(min=0, max=100, help="How many runs to show.")] = 5,
+    now: NowOption = None,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Say a cron in words, or what is wrong and its rewrite."""
+    after = clock(now)
+    try:
+        schedule = parse(cron)
+    except CronError as error:
+        result = {
+            "valid": False,
+            "description": None,
+            "next": [],
+            "problem": str(error),
+            "equivalent": error.equivalent,
+        }
+        lines = [str(error)]
+    else:
+        words, matches = describe(schedule), schedule.next_matches(after, count)
+        upcoming = [timestamp(match) for match in matches]
+        result = {"valid": True, "description": words, "next": upcoming, "problem": None, "equivalent": [cron]}
+        lines = [words, *(f"  {describe_match(match)}" for match in matches)]
+    if output is Format.JSON:
+        print_json(result)
+    else:
+        print("\n".join(lines))
+    finish(ok=bool(result["valid"]))

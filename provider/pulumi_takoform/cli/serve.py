@@ -1,0 +1,75 @@
+"""`takoform-cron serve`."""
+
+import shlex
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pulumi_takoform.cli.output import CommandError
+from pulumi_takoform.client.settings import check_token, from_environment, normal_endpoint
+
+_TOKEN_FILE = "takoform-cron.token"
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, envvar="TAKOFORM_PORT", help="0 takes any free one.")] = 8787,
+    database: Annotated[
+        str, typer.Option(metavar="URL", envvar="TAKOFORM_DATABASE", help="sqlite:///PATH or postgresql://...")
+    ] = "sqlite:///takoform-cron.db",
+    bind: Annotated[
+        str, typer.Option("--bind", "--host", metavar="ADDRESS", envvar="TAKOFORM_BIND", help="Where to listen.")
+    ] = "127.0.0.1",
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", envvar="TAKOFORM_PUBLIC_URL", help="The origin of a proxy in front.")
+    ] = None,
+    token_file: Annotated[
+        Path | None,
+        typer.Option(help=f"Used if TAKOFORM_TOKEN is not set. By default {_TOKEN_FILE}, beside a SQLite database."),
+    ] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WHERE", envvar="TAKOFORM_ALLOW", help="Call only these: 10.0.0.0/8, a name, or *.domain."
+        ),
+    ] = None,
+    max_calls_per_worker: Annotated[
+        int, typer.Option(min=1, envvar="TAKOFORM_MAX_CALLS_PER_WORKER", help="Calls in flight, on each replica.")
+    ] = 64,
+    keep_runs_days: Annotated[
+        int, typer.Option(min=1, max=36_500, envvar="TAKOFORM_KEEP_RUNS_DAYS", help="How long runs are kept.")
+    ] = 90,
+) -> None:
+    """Run the embedded host."""
+    from pulumi_takoform.host import server
+    from pulumi_takoform.host.errors import StartError
+    from pulumi_takoform.host.logs import set_up_logging
+    from pulumi_takoform.host.store.database import Database
+    from pulumi_takoform.host.token import load_or_make_token
+
+    public_url = public_url and normal_endpoint(public_url)
+    given_token = from_environment("TOKEN")
+
+    def announce(actual_port: int) -> None:
+        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bind, bind)
+        endpoint = public_url or f"http://{f'[{address}]' if ':' in address else address}:{actual_port}"
+        lines = [
+            "The Takoform host is running. In the shell that runs Pulumi:",
+            f"  export TAKOFORM_ENDPOINT={endpoint}",
+        ]
+        if given_token is None:
+            lines.append(f'  export TAKOFORM_TOKEN="$(cat {shlex.quote(str(token_path.resolve()))})"')
+        print("\n".join(lines), flush=True)
+
+    set_up_logging()
+    try:
+        with closing(Database(database)) as store:
+            store.migrate()
+            folder = Path(store.url.database or "").parent if store.url.drivername == "sqlite" else Path()
+            token_path = token_file or folder / _TOKEN_FILE
+            token = check_token(given_token or load_or_make_token(token_path))
+            options = server.Options(token, bind, port, public_url, allow or (), max_calls_per_worker, keep_runs_days)
+            server.serve(store, options, announce)
+    except StartError as error:
+        raise CommandError(str(error)) from None

@@ -1,0 +1,133 @@
+"""Find the plan in what a CI job captured, and refuse anything that is not one whole plan."""
+
+import json
+import re
+from itertools import islice
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from pulumi_takoform.form.problems import summary_of
+
+MAX_BYTES = 256 * 1024 * 1024
+_CHUNK_BYTES = 1024 * 1024
+_MAX_FALSE_STARTS = 100
+_KEYS = {"config", "steps", "diagnostics", "duration", "changeSummary", "maybeCorrupt"}
+_DOCUMENT_START = re.compile(r'^[ \t\ufeff]*(\{(?=\s*")|\[(?=\s*\{))', re.MULTILINE)
+_PLAN_START = re.compile(rf'\{{\s*"({"|".join(_KEYS)})"')
+_TEXT_PREVIEW = re.compile(r"Previewing (update|changes)|^Resources:", re.MULTILINE)
+
+
+class UnreadablePlanError(Exception):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} Make the plan with: pulumi preview --json --show-sames > plan.json")
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class ResourceState(_Part):
+    urn: str
+    inputs: dict[str, Any] = {}
+
+
+class Step(_Part):
+    op: str
+    urn: str
+    old_state: ResourceState | None = None
+    new_state: ResourceState | None = None
+    replace_reasons: list[str] | None = None
+
+
+class Diagnostic(_Part):
+    urn: str | None = None
+    message: str = ""
+    severity: str = ""
+
+
+class Preview(_Part):
+    steps: list[Step] = []
+    diagnostics: list[Diagnostic] = []
+    change_summary: dict[str, int] | None = None
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]
+
+
+def read_preview(source: BinaryIO) -> Preview:
+    try:
+        preview = Preview.model_validate(_the_plan(_text_of(source)))
+    except ValidationError as error:
+        raise UnreadablePlanError(f"The JSON is not shaped like Pulumi's plan. {summary_of(error, 3)}") from None
+    cancelled = any(re.search(r"(preview|update) cancell?ed", error.message) for error in preview.errors)
+    if cancelled or (preview.change_summary is None and not preview.errors):
+        raise UnreadablePlanError(
+            "The preview was cancelled, or ended before it had a summary, so steps may be missing."
+        )
+    if not preview.steps and not preview.errors:
+        raise UnreadablePlanError("The plan has no steps, not even the stack's own: it is only a summary.")
+    return preview
+
+
+def _text_of(source: BinaryIO) -> str:
+    raw = b"".join(islice(iter(lambda: source.read(_CHUNK_BYTES), b""), MAX_BYTES // _CHUNK_BYTES + 1))
+    if len(raw) > MAX_BYTES:
+        raise UnreadablePlanError(f"The input is over the limit of {MAX_BYTES // 2**20} MiB.")
+    encoding = json.detect_encoding(raw)
+    try:
+        return raw.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise UnreadablePlanError(f"The input is not {encoding} text at byte {error.start}.") from None
+
+
+def _the_plan(text: str) -> dict[str, Any]:
+    documents = _documents(text)
+    plans = [d for d in documents if isinstance(d, dict) and _is_plan(d)]
+    if len(plans) > 1:
+        raise UnreadablePlanError(f"The input has {len(plans)} plans in it. Check one at a time.")
+    if plans:
+        return plans[0]
+    raise UnreadablePlanError(_what_else(text, documents))
+
+
+def _is_plan(document: dict[str, Any]) -> bool:
+    return "changeSummary" in document or (
+        bool(document.keys() & {"steps", "diagnostics"}) and document.keys() <= _KEYS
+    )
+
+
+def _documents(text: str) -> list[Any]:
+    """Each JSON document that starts a line. A wrapper script or the program itself may print around the plan."""
+    decoder, documents, position, false_starts = json.JSONDecoder(), [], 0, 0
+    while start := _DOCUMENT_START.search(text, position):
+        try:
+            document, position = decoder.raw_decode(text, start.start(1))
+            documents.append(document)
+        except RecursionError:
+            raise UnreadablePlanError("The JSON is nested too deeply to be a plan.") from None
+        except ValueError as error:
+            false_starts += 1
+            if _PLAN_START.match(text, start.start(1)) or false_starts > _MAX_FALSE_STARTS:
+                raise UnreadablePlanError(f"The plan is cut off or damaged ({error}).") from None
+            position = max(getattr(error, "pos", 0), start.end())
+    return documents
+
+
+def _what_else(text: str, documents: list[Any]) -> str:
+    keys = {key for document in documents if isinstance(document, dict) for key in document}
+    if not text.strip():
+        return "The input is empty: the preview may have failed before it started."
+    if keys & {"deployment", "checkpoint"}:
+        return "This is a stack export, not a plan."
+    if "resourcePlans" in keys:
+        return "This is the file from --save-plan, which has no before and after."
+    if "sequence" in keys:
+        return "This is a stream of engine events, from `pulumi up --json` or PULUMI_ENABLE_STREAMING_JSON_PREVIEW."
+    if "summary" in keys:
+        return "This is a summary, such as `--output json` prints. It has no steps."
+    if _TEXT_PREVIEW.search(text):
+        return "This is a preview in text, not JSON."
+    return "This JSON is not a Pulumi plan." if documents else "The input has no JSON plan in it."
