@@ -23,6 +23,7 @@ from pulumi_takoform.form.text import printable, quote
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 _REQUEST_SECONDS = 20.0
 _FIRST_CONTACT_SECONDS = 3.0  # A host that has never answered is more likely mistyped than restarting.
+_FIRST_WAIT, _LONGEST_WAIT = 0.1, 4.0
 _POLL_SECONDS = 0.25
 _TRANSIENT = (408, 429, 500, 502, 503, 504)
 
@@ -127,11 +128,14 @@ class Transport:
         def backoff(error: BaseException) -> bool | float:
             if not isinstance(error, _TransientError) or remaining() <= max(error.retry_after or 0, 0):
                 return False
-            return error.retry_after if error.retry_after and error.retry_after > 0 else True
+            if error.retry_after and error.retry_after > 0:
+                return error.retry_after
+            # Near the deadline, keep doubling, but never past it.
+            return remaining() > _LONGEST_WAIT or min(remaining(), max(time.monotonic() - started, _FIRST_WAIT))
 
         try:
             for attempt in stamina.retry_context(
-                on=backoff, attempts=None, timeout=3600, wait_initial=0.1, wait_max=4, wait_jitter=0.1
+                on=backoff, attempts=None, timeout=3600, wait_initial=_FIRST_WAIT, wait_max=_LONGEST_WAIT, wait_jitter=0.1
             ):
                 with attempt:
                     timeout = min(max(remaining(), 5), _REQUEST_SECONDS)

@@ -45,6 +45,7 @@ class Declared:
     name: str | None
     hidden: dict[str, str]
     verified: bool
+    worker_uid: object
 
     @property
     def schedule(self) -> Cron | None:
@@ -78,6 +79,11 @@ class Plan:
     workers_losing_handler: set[tuple[str, str]]
     left_out: int
     """How many unchanged resources the preview counted and did not list."""
+    hiding_deletes: list[str]
+    """Workers that are replaced in a plan made without --show-replacement-steps.
+
+    A trigger that leaves the program in the same update is deleted with its worker, and such a plan does not say so.
+    """
 
 
 def name_in(urn: str) -> str:
@@ -87,12 +93,14 @@ def name_in(urn: str) -> str:
 def plan_of(preview: Preview) -> Plan:
     shown = sum(step.op == "same" for step in preview.steps)
     left_out = max(0, (preview.change_summary or {}).get("same", 0) - shown)
+    workers = _decisive(preview, WORKER_TYPE)
     losing = {
         (str(_inputs(step.old_state).get("space")), str(_inputs(step.old_state).get("name")))
-        for step in _decisive(preview, WORKER_TYPE)
+        for step in workers
         if step.op == "update" and _has_handler(step.old_state) is not False and _has_handler(step.new_state) is False
     }
-    return Plan(preview, [_trigger(step) for step in _decisive(preview, TRIGGER_TYPE)], losing, left_out)
+    hiding = [step.urn for step in workers if step.op == "replace"]  # With the flag, create-replacement comes last.
+    return Plan(preview, [_trigger(step) for step in _decisive(preview, TRIGGER_TYPE)], losing, left_out, hiding)
 
 
 def _decisive(preview: Preview, type_token: str) -> list[Step]:
@@ -126,7 +134,11 @@ def _trigger(step: Step) -> Trigger:
     action = _ACTIONS[step.op]
     before = None if action is Action.CREATE else _declared(step.old_state)
     after = None if action is Action.DELETE else _declared(step.new_state)
-    return Trigger(step.urn, action, before, after, step.replace_reasons or [])
+    reasons = step.replace_reasons or []
+    if action is Action.REPLACE and not reasons and before and after:  # None are given when the worker is replaced.
+        reworked = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
+        reasons = ["worker"] if reworked or before.worker != after.worker else []
+    return Trigger(step.urn, action, before, after, reasons)
 
 
 def _declared(state: ResourceState | None) -> Declared:
@@ -142,4 +154,12 @@ def _declared(state: ResourceState | None) -> Declared:
         else:
             shown[field] = value
     verified = inputs.get("gate") == "verified"
-    return Declared(shown.get("cron"), shown.get("worker"), shown.get("space"), shown.get("name"), hidden, verified)
+    return Declared(
+        shown.get("cron"),
+        shown.get("worker"),
+        shown.get("space"),
+        shown.get("name"),
+        hidden,
+        verified,
+        inputs.get("worker_uid"),
+    )

@@ -70,6 +70,8 @@ def denied(context: Context) -> Found:
                 trigger.urn,
                 f"The plan would {trigger.action} this trigger, and --deny {trigger.action} forbids that.",
             )
+    if Action.DELETE in context.denied:
+        yield from _hidden_deletes(context, "so --deny delete cannot be upheld")
 
 
 @_rule("error")
@@ -183,6 +185,17 @@ def unverified(context: Context) -> Found:
             reasons.append("Its worker's scheduled handler is unverified; the gate applies at `up`.")
         if reasons:
             yield trigger.urn, " ".join(reasons)
+    if Action.DELETE not in context.denied:
+        yield from _hidden_deletes(context, "so its list of changes may be short")
+
+
+def _hidden_deletes(context: Context, consequence: str) -> Found:
+    for urn in context.plan.hiding_deletes:
+        yield (
+            urn,
+            f"This worker is replaced, and the plan does not show triggers that are deleted with it, {consequence}. "
+            "Add --show-replacement-steps to `pulumi preview --json`.",
+        )
 
 
 def _cadence(cron: Cron) -> str:

@@ -8,7 +8,14 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import DEFAULT_RETRY_SECONDS
 from pulumi_takoform.form.names import NAME_PATTERN, check_name, check_space
 from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, ClosedCron, Deployment, Identifier, TimeoutSeconds
+from pulumi_takoform.form.specs import (
+    DEFAULT_TIMEOUT_SECONDS,
+    ClosedCron,
+    Deployment,
+    Identifier,
+    TimeoutSeconds,
+    Whole,
+)
 
 FORMAT = 1
 ON_CHANGE = "x-on-change"
@@ -29,7 +36,7 @@ class Connection(BaseModel):
 class Inputs(Connection):
     model_config = ConfigDict(strict=True)
 
-    format: int = Field(FORMAT, description="Set for you: the version of this layout.")
+    format: Annotated[int, Whole] = Field(FORMAT, description="Set for you: the version of this layout.")
     name: Annotated[str, AfterValidator(check_name)] = Field(
         description="The name on the host.", json_schema_extra=REPLACES | {"pattern": NAME_PATTERN}
     )

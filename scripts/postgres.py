@@ -1,0 +1,70 @@
+"""A throwaway PostgreSQL server on loopback."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from scripts import sandbox, tools
+
+
+class Postgres:
+    def __init__(self, folder: Path) -> None:
+        self.port = sandbox.free_port()
+        self._folder = folder
+        self._bin = tools.require("postgresql").resolve().parent
+        self._as: dict[str, Any] = {"cwd": folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            self._as["user"] = "nobody"
+            shutil.chown(folder, "nobody")
+            if any(not parent.stat().st_mode & 0o001 for parent in self._bin.parents):  # Out of that user's reach.
+                self._bin = shutil.copytree(self._bin.parent, folder / "programs", symlinks=True) / "bin"
+        initdb = [self._bin / "initdb", "data", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C"]
+        subprocess.run([*initdb, "--no-sync"], check=True, stdout=subprocess.DEVNULL, **self._as)
+        self.start()
+
+    def start(self) -> None:
+        command = [self._bin / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        with (self._folder / "log").open("ab") as log:
+            self._process = subprocess.Popen(command, stdout=log, stderr=log, **self._as)
+        sandbox.wait_for(self._answers)
+
+    def stop(self) -> None:
+        self._process.send_signal(signal.SIGINT)
+        self._process.wait()
+
+    def new_database(self) -> str:
+        name = f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, database: str) -> str:
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
+
+    def _answers(self) -> bool:
+        if self._process.poll() is not None:
+            raise RuntimeError(f"PostgreSQL did not start:\n{(self._folder / 'log').read_text()}")
+        try:
+            psycopg.connect(self._url("postgres")).close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+
+@contextmanager
+def running_postgres() -> Iterator[Postgres]:
+    with tempfile.TemporaryDirectory(prefix="takoform-postgres-") as folder:
+        postgres = Postgres(Path(folder))
+        try:
+            yield postgres
+        finally:
+            postgres.stop()

@@ -1,0 +1,137 @@
+"""Pulumi's order of provider calls, in this process, for tests that need hundreds of updates.
+
+Programs use the real resources, through Pulumi's mocks. It leaves out previews and the replacement of a resource's
+dependents; the tests under the real CLI have those.
+"""
+
+import asyncio
+import contextvars
+import json
+import os
+import threading
+from contextlib import contextmanager
+from unittest import mock
+
+import pulumi
+from pulumi.runtime.stack import wait_for_rpcs
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.resources import process
+from pulumi_takoform.resources.providers import TriggerProvider, WorkerProvider
+
+
+class UpdateError(Exception):
+    pass
+
+
+def run_program(program, new_resource, stack="dev"):
+    """Run `program` under Pulumi's mocks, and return what it returns."""
+
+    class Mocks(pulumi.runtime.Mocks):
+        def new_resource(self, args):
+            return new_resource(args)
+
+        def call(self, args):
+            raise NotImplementedError
+
+    async def run():
+        pulumi.runtime.set_mocks(Mocks(), project="shop", stack=stack, preview=False)
+        result = program()
+        await wait_for_rpcs()
+        return await pulumi.Output.from_input(result).future()
+
+    return contextvars.Context().run(asyncio.run, run())
+
+
+def _stored(props):
+    return json.loads(json.dumps(props), parse_int=float)
+
+
+class Engine:
+    def __init__(self, environment, stack="dev"):
+        self.environment = dict(environment)
+        self.stack = stack
+        self.state = {}
+        self._lock = threading.Lock()
+
+    def up(self, program, replace=()):
+        """Returns {logical name: step} for what changed. Raises UpdateError where Pulumi would fail."""
+        steps, errors, declared = {}, [], set()
+
+        def register(args):
+            with self._lock:
+                declared.add(args.name)
+                try:
+                    if not errors:
+                        steps[args.name] = self._register(args, args.name in replace)
+                        return self.state[args.name]["outputs"]["uid"], self.state[args.name]["outputs"]
+                except (TakoformError, UpdateError) as error:
+                    errors.append(str(error))
+                return "failed", args.inputs
+
+        with self._process(), mock.patch.object(pulumi.log, "error", errors.append):
+            run_program(lambda: program() and None, register, self.stack)
+            if errors:
+                raise UpdateError("\n".join(errors))
+            for name in sorted(self.state.keys() - declared, key=lambda name: "cron" not in self.state[name]["inputs"]):
+                self._call(name, "delete")
+                del self.state[name]
+                steps[name] = "delete"
+        return {name: step for name, step in steps.items() if step != "same"}
+
+    def refresh(self):
+        with self._process():
+            for name, old in list(self.state.items()):
+                if not old["pending"]:
+                    read = self._call(name, "read")
+                    if read.id:
+                        old.update(inputs=_stored(read.inputs), outputs=_stored(read.outs))
+                    else:
+                        del self.state[name]
+
+    def destroy(self):
+        return self.up(lambda: None)
+
+    def outputs(self, name):
+        return self.state[name]["outputs"]
+
+    @contextmanager
+    def _process(self):
+        with mock.patch.dict(os.environ, self.environment), mock.patch.object(process, "current", process.Process()):
+            try:
+                yield
+            except TakoformError as error:
+                raise UpdateError(str(error)) from None
+            finally:
+                process.current.hosts.close()
+
+    def _call(self, name, method):
+        old = self.state[name]
+        return getattr(old["provider"], method)(old["outputs"]["uid"], dict(old["outputs"]))
+
+    def _register(self, args, forced):
+        provider = TriggerProvider() if args.typ.endswith("Trigger") else WorkerProvider()
+
+        def check(olds):
+            checked = provider.check(olds, _stored(args.inputs))
+            if checked.failures:
+                raise UpdateError("\n".join(failure.reason for failure in checked.failures))
+            return _stored(checked.inputs)
+
+        old = self.state.get(args.name)
+        inputs = check(old["inputs"] if old and not forced else {})
+        if old and not forced:
+            diff = provider.diff(old["outputs"]["uid"], old["outputs"], inputs)
+            if diff.replaces or old["pending"]:
+                inputs = check({})
+            else:
+                if diff.changes:
+                    old["outputs"] = _stored(provider.update(old["outputs"]["uid"], old["outputs"], inputs).outs)
+                old["inputs"] = inputs
+                return "update" if diff.changes else "same"
+        if old and not old["pending"]:
+            old["pending"] = True  # As the real engine does: before the delete has succeeded.
+            self._call(args.name, "delete")
+        outputs = _stored(provider.create(inputs).outs)
+        self.state[args.name] = {"provider": provider, "inputs": inputs, "outputs": outputs, "pending": False}
+        return "replace" if old else "create"

@@ -1,0 +1,84 @@
+"""The real embedded host: in a thread of the test's process, or in a process of its own."""
+
+import asyncio
+import sys
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
+
+from pulumi_takoform.host import server
+from pulumi_takoform.host.store.database import Database
+from scripts import sandbox
+from scripts.shifted_host import write_shift
+from tests.support.api import TOKEN, Api
+from tests.support.clocks import RunningClock
+
+_OPTIONS = {
+    "token": TOKEN,
+    "bind": "127.0.0.1",
+    "port": 0,
+    "public_url": None,
+    "allow": (),
+    "max_calls_per_worker": 64,
+    "keep_runs_days": 90,
+}
+
+
+@contextmanager
+def host_in_thread(database_url, clock=None, **options):
+    """Yields an Api, with the host's `clock` and `database` on it."""
+    started = Future()
+
+    async def run(database):
+        stop = asyncio.Event()
+        try:
+            async with server.running(database, server.Options(**_OPTIONS | options)) as port:
+                started.set_result((port, asyncio.get_running_loop(), stop))
+                await stop.wait()
+        except Exception as error:
+            started.set_exception(error)
+
+    with closing(Database(database_url, clock or RunningClock())) as database:
+        database.migrate()
+        thread = threading.Thread(target=asyncio.run, args=[run(database)], daemon=True)
+        thread.start()
+        port, loop, stop = started.result(30)
+        api = Api(f"http://127.0.0.1:{port}")
+        api.clock, api.database = database.clock, database
+        try:
+            yield api
+        finally:
+            api.http.close()
+            loop.call_soon_threadsafe(stop.set)
+            thread.join(30)
+            assert not thread.is_alive()
+
+
+class Fleet:
+    """Host processes on one database, whose shared clock a test can set."""
+
+    def __init__(self, database_url, folder, now):
+        self._database_url = database_url
+        self._folder = folder
+        self.set_clock(now)
+
+    def set_clock(self, now):
+        self._shift = now - time.time()
+        write_shift(self._folder / "shift", self._shift)
+
+    def now(self):
+        return time.time() + self._shift
+
+    @contextmanager
+    def replica(self, *options, **environment):
+        """Yields an Api, with the host's `process` and `log` on it."""
+        port = sandbox.free_port()
+        command = [sys.executable, "-m", "scripts.shifted_host", self._folder / "shift", "--port", port, *options]
+        env = sandbox.clean_environment() | {"TAKOFORM_TOKEN": TOKEN, "TAKOFORM_DATABASE": self._database_url}
+        api = Api(f"http://127.0.0.1:{port}")
+        api.log = self._folder / f"host-{port}.log"
+        with sandbox.server(command, port, api.log, env=env | environment, cwd=sandbox.ROOT) as process, api.http:
+            api.process = process
+            sandbox.wait_for(lambda: api.http.get("/readyz").is_success)
+            yield api

@@ -1,0 +1,77 @@
+"""A stack under the real Pulumi CLI."""
+
+import json
+import subprocess
+import textwrap
+
+from scripts import sandbox
+
+PRELUDE = "import pulumi\nfrom pulumi_takoform import *\n"
+
+
+class Stack:
+    def __init__(self, folder, environment, name="dev", **sandbox_options):
+        self.folder = folder / "project"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.env = sandbox.pulumi_environment(folder, **sandbox_options) | environment
+        self.name = name
+        if not (self.folder / "Pulumi.yaml").exists():
+            (self.folder / "Pulumi.yaml").write_text("name: shop\nruntime: python\n")
+        self.run("stack", "init")
+
+    def write(self, program):
+        (self.folder / "__main__.py").write_text(PRELUDE + textwrap.dedent(program))
+
+    def command(self, *arguments):
+        return ["pulumi", "--non-interactive", "--color=never", *arguments, "--stack", self.name]
+
+    def attempt(self, *arguments, **environment):
+        env = {name: value for name, value in (self.env | environment).items() if value is not None}
+        return subprocess.run(
+            self.command(*arguments), cwd=self.folder, env=env, capture_output=True, text=True, timeout=180
+        )
+
+    def run(self, *arguments, **environment):
+        done = self.attempt(*arguments, **environment)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def refused(self, *arguments, **environment):
+        """The output of a command that must fail, and fail without a traceback."""
+        done = self.attempt(*arguments, **environment)
+        output = done.stdout + done.stderr
+        assert done.returncode != 0, output
+        assert "Traceback" not in output, output
+        return output
+
+    def up(self, program=None, *arguments, **environment):
+        """Apply, and require that the next plan is empty."""
+        if program is not None:
+            self.write(program)
+        output = self.run("up", "--yes", "--skip-preview", *arguments, **environment)
+        self.run("preview", "--expect-no-changes", **environment)
+        return output
+
+    def plan(self, program=None, *arguments):
+        """The text of `pulumi preview --json`, whether or not the preview succeeds."""
+        if program is not None:
+            self.write(program)
+        return self.attempt("preview", "--json", *arguments).stdout
+
+    def ops(self, program=None, *arguments):
+        """{logical name: its step} in a preview that must succeed."""
+        if program is not None:
+            self.write(program)
+        steps = json.loads(self.run("preview", "--json", *arguments))["steps"]
+        ours = (step for step in steps if "takoform:" in step["urn"])
+        return {
+            s["urn"].split("::")[-1]: s["op"] for s in ours if s["op"] not in ("delete-replaced", "create-replacement")
+        }
+
+    def state(self):
+        """{logical name: resource} for our resources."""
+        resources = json.loads(self.run("stack", "export"))["deployment"].get("resources", [])
+        return {r["urn"].split("::")[-1]: r for r in resources if "takoform:" in r["type"]}
+
+    def urn(self, name, kind="WorkerCronTrigger"):
+        return f"urn:pulumi:{self.name}::shop::pulumi-python:dynamic/takoform:{kind}::{name}"
