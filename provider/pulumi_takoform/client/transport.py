@@ -135,7 +135,12 @@ class Transport:
 
         try:
             for attempt in stamina.retry_context(
-                on=backoff, attempts=None, timeout=3600, wait_initial=_FIRST_WAIT, wait_max=_LONGEST_WAIT, wait_jitter=0.1
+                on=backoff,
+                attempts=None,
+                timeout=3600,
+                wait_initial=_FIRST_WAIT,
+                wait_max=_LONGEST_WAIT,
+                wait_jitter=0.1,
             ):
                 with attempt:
                     timeout = min(max(remaining(), 5), _REQUEST_SECONDS)

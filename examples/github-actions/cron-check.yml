@@ -1,0 +1,31 @@
+# Copy to .github/workflows/. It expects a Pulumi project at the repository's root, whose requirements.txt installs
+# pulumi-takoform.
+name: Cron check
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - uses: pulumi/actions@v6 # With no command, this only installs the CLI.
+      - run: pip install -r requirements.txt
+
+      - name: Preview
+        env:
+          PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
+          TAKOFORM_ENDPOINT: ${{ vars.TAKOFORM_ENDPOINT }}
+          TAKOFORM_TOKEN: ${{ secrets.TAKOFORM_TOKEN }}
+        # A failed preview fails the next step, which says why.
+        run: pulumi preview --stack prod --json --show-sames --show-replacement-steps > plan.json || true
+
+      - name: Check
+        shell: bash # Named, it has pipefail.
+        run: takoform-cron check plan.json --deny delete --format markdown | tee -a "$GITHUB_STEP_SUMMARY"

@@ -1,0 +1,29 @@
+"""Write schema/ from the models. A test fails when the two differ."""
+
+import json
+
+from pulumi_takoform.form.specs import TriggerSpec, WorkerSpec
+from pulumi_takoform.plan.report import Report
+from pulumi_takoform.resources.models import TriggerInputs, WorkerInputs
+from scripts.sandbox import ROOT
+
+MODELS = {
+    "worker-cron-trigger.spec": TriggerSpec,
+    "http-worker.spec": WorkerSpec,
+    "worker-cron-trigger.inputs": TriggerInputs,
+    "http-worker.inputs": WorkerInputs,
+    "check-report": Report,
+}
+
+
+def schemas() -> dict[str, str]:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {
+        f"{name}.json": json.dumps(dialect | model.model_json_schema(), indent=2) + "\n"
+        for name, model in MODELS.items()
+    }
+
+
+if __name__ == "__main__":
+    for name, text in schemas().items():
+        (ROOT / "schema" / name).write_text(text)

@@ -1,0 +1,132 @@
+"""What the host sends, and what it makes of each reply, over real connections."""
+
+import itertools
+import ssl
+import subprocess
+import time
+from collections import Counter
+
+import pytest
+
+from scripts.sandbox import free_port, wait_for
+from tests.support.api import OWN, WORKER
+from tests.support.clocks import at
+from tests.support.hosts import host_in_thread
+from tests.support.servers import Response, serving, stuck_service
+
+MATCH = at("2027-01-05 03:00")
+
+
+@pytest.fixture
+def host(database_url):
+    with host_in_thread(database_url) as api:
+        yield api
+
+
+def never_ends():
+    while True:
+        yield b" "
+        time.sleep(0.1)
+
+
+REPLIES = {
+    "empty": (Response(), "accepted", ""),
+    "null-fault": (Response(body=b'{"fault":null}'), "accepted", ""),
+    "blank-fault": (Response(body={"fault": " "}), "accepted", ""),
+    "bom": (Response(body=b"\xef\xbb\xbf{ }\r\n"), "accepted", ""),
+    "largest": (Response(body=b"{}".ljust(65_536)), "accepted", ""),
+    "fault": (Response(body={"fault": "Disk full: «/var»"}), "fault", "Disk full: «/var»"),
+    "odd-fault": (Response(body={"fault": "a\0b\ud800"}), "fault", "a\\x00b\\ud800"),
+    "object-fault": (Response(body={"fault": {"code": 7}}), "fault", '{"code": 7}'),
+    "login": (Response(body=b"<html>Sign in</html>"), "failed", "login"),
+    "array": (Response(body=b"[]"), "failed", "not a JSON object"),
+    "deep": (Response(body=b"[" * 60_000), "failed", "not a JSON object"),
+    "redirect": (Response(308, headers={"Location": "/elsewhere/"}), "failed", 'redirect to "/elsewhere/"'),
+    "no-content": (Response(204, b""), "failed", "HTTP 204"),
+    "no-route": (Response(404), "failed", "correct the worker's url"),
+    "error": (Response(500), "failed", "HTTP 500. See the service's log"),
+    "hang-up": (None, "failed", "not repeated"),
+}
+
+
+def test_outcomes(host):
+    replies = REPLIES | {
+        "huge": (Response(body=itertools.repeat(b" " * 2**20, 30)), "failed", "over 64 KiB"),
+        "endless": (
+            Response(body=never_ends()),
+            "failed",
+            "no complete reply in 1 s. Raise the worker's timeout_seconds",
+        ),
+    }
+    with serving(lambda request: replies[request.path.split("/")[1]][0]) as service:
+        for name in replies:
+            timeout = 1 if name == "endless" else 300
+            host.add_trigger(name, host.add_worker(f"{name}.w", f"{service.url}/{name}/", timeoutSeconds=timeout))
+        host.clock.set(MATCH)
+        runs = {run["trigger"]: run for run in wait_for(lambda: host.finished_runs(len(replies)))}
+    for name, (_, outcome, words) in replies.items():
+        assert (name, runs[name]["outcome"], words in runs[name]["detail"]) == (name, outcome, True), runs[name]
+    assert sorted(request.target for request in service.requests) == sorted(
+        f"/{name}/.well-known/cyclic-trigger/go" for name in replies
+    )
+    metrics = host.http.get("/metrics").text
+    wait_for(lambda: 'takoform_cron_runs_total{outcome="fault"} 3.0' in host.http.get("/metrics").text)
+    assert "takoform_cron_lateness_seconds_bucket" in metrics
+
+
+def test_a_call_carries_nothing_of_ours_and_goes_to_a_version_by_weight(host):
+    with serving(lambda request: Response(headers={"Set-Cookie": "session=1"})) as service:
+        url = service.url.replace("127.0.0.1", "localhost")
+        versions = [{"url": f"{url}/{weight}", "handlers": ["scheduled"], "weight": weight} for weight in (8000, 2000)]
+        host.add_trigger("t", host.post(WORKER, "api", {"versions": versions}).json()["resourceUid"])
+        for _ in range(120):
+            host.http.post(f"{OWN}/runs", json={"space": "default", "name": "t"}).raise_for_status()
+        wait_for(lambda: host.finished_runs(120))
+    last = service.requests[-1]
+    assert (last.method, last.body, last.headers["content-type"]) == ("POST", b"{}", "application/json")
+    assert last.headers.keys() == {"host", "content-type", "content-length", "accept", "user-agent"}
+    shares = Counter(request.path.split("/")[1] for request in service.requests)
+    assert shares["8000"] > shares["2000"] > 0
+
+
+def test_no_connection_is_retried_within_the_window_only(host):
+    late_port = free_port()
+    host.add_trigger("late", host.add_worker("late.w", f"http://127.0.0.1:{late_port}"))
+    host.add_trigger("down", host.add_worker("down.w"))
+    host.clock.set(MATCH)
+    wait_for(host.runs)
+    time.sleep(0.2)
+    with serving(port=late_port) as service:
+        assert [(run["trigger"], run["outcome"]) for run in wait_for(lambda: host.finished_runs(1))] == [
+            ("late", "accepted")
+        ]
+    host.clock.set(MATCH + 60)
+    [down] = [run for run in wait_for(lambda: host.finished_runs(2)) if run["trigger"] == "down"]
+    assert (down["outcome"], "No connection" in down["detail"], len(service.requests)) == ("failed", True, 1)
+
+
+def test_300_triggers_on_a_stuck_worker_hold_up_no_other(host, service):
+    with stuck_service() as stuck:
+        worker = host.add_worker("stuck", stuck.url)
+        for number in range(300):
+            host.add_trigger(f"t{number}", worker)
+        host.add_trigger("healthy", host.add_worker("api", service.url))
+        host.clock.set(MATCH)
+        assert [run["trigger"] for run in wait_for(lambda: host.finished_runs(1))] == ["healthy"]
+        wait_for(lambda: len(stuck.requests) >= 64)
+        assert (len(host.runs()), len(stuck.requests)) == (301, 64)
+        stuck.release.set()
+        assert {run["outcome"] for run in wait_for(lambda: host.finished_runs(301))} == {"accepted"}
+
+
+def test_tls_is_verified(host, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1"
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with serving(tls=tls) as service:
+        host.add_trigger("t", host.add_worker("api", service.url))
+        host.clock.set(MATCH)
+        [run] = wait_for(lambda: host.finished_runs(1))
+    assert (run["outcome"], run["detail"][:10], service.requests) == ("failed", "TLS failed", [])

@@ -1,0 +1,62 @@
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from pulumi_takoform.host.errors import StartError
+from pulumi_takoform.host.store.database import VERSION_TABLE, Database
+from pulumi_takoform.host.store.tables import metadata
+
+
+def test_the_migrations_give_the_declared_schema(database_url):
+    with closing(Database(database_url)) as database:
+        database.migrate()
+        database.migrate()
+        with database.engine.connect() as connection:
+            context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+            assert compare_metadata(context, metadata) == []
+
+
+def test_replicas_that_start_together_migrate_once(database_url):
+    code = (
+        "import sys; from pulumi_takoform.host.store.database import Database;"
+        "d = Database(sys.argv[1]); print(flush=True); input(); d.migrate()"
+    )
+    with ExitStack() as stack:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        replicas = [
+            stack.enter_context(subprocess.Popen([sys.executable, "-c", code, database_url], **pipes)) for _ in range(3)
+        ]
+        for replica in replicas:
+            replica.stdout.readline()
+        for replica in replicas:
+            replica.stdin.write(b"\n")
+        assert [replica.wait() for replica in replicas] == [0, 0, 0]
+
+
+def test_a_database_from_a_newer_release_is_refused_untouched(database_url):
+    with closing(Database(database_url)) as database:
+        database.migrate()
+        with database.engine.begin() as connection:
+            connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
+    file = Path(database.url.database)
+    before = file.exists() and file.read_bytes()
+    with closing(Database(database_url)) as database:
+        with pytest.raises(StartError, match="newer release"):
+            database.migrate()
+        with database.engine.connect() as connection:
+            assert connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar() == "9999"
+    assert (file.exists() and file.read_bytes()) == before
+
+
+def test_with_postgresql_the_machines_clock_does_not_count(postgres_url):
+    with closing(Database(postgres_url)) as database, database.engine.connect() as connection:
+        true_time = time.time()
+        with mock.patch("time.time", return_value=0.0):
+            assert true_time - 60 < database.clock.read(connection) <= database.clock.now()

@@ -1,0 +1,148 @@
+"""Real host processes: replicas, kills, signals and a database that goes away."""
+
+import json
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import psycopg
+
+from scripts.postgres import running_postgres
+from scripts.sandbox import wait_for
+from tests.support.api import TOKEN, TRIGGER, V2, new_key, trigger_spec, worker_spec
+from tests.support.clocks import MONDAY_NOON, at
+from tests.support.hosts import Fleet, host_in_thread
+from tests.support.servers import Response, serving, stuck_service
+
+MATCH = at("2027-01-05 03:00")
+
+
+def test_three_replicas_fire_1000_triggers_once_each_and_two_can_be_killed(postgres_url, tmp_path):
+    fleet, flowing = Fleet(postgres_url, tmp_path, MONDAY_NOON), threading.Event()
+    names = [f"t{number}" for number in range(1000)]
+
+    def respond(request):
+        if int(request.path.split("/")[1][1:]) % 4 == 0:  # A quarter of the calls can be held in flight.
+            flowing.wait(120)
+        return Response()
+
+    def calls():
+        return Counter(request.path.split("/")[1] for request in service.requests)
+
+    def finished(day):
+        return sum(run["scheduled_for"].startswith(day) for run in replicas[-1].finished_runs(0) or ())
+
+    with ExitStack() as stack:
+        service = stack.enter_context(serving(respond))
+        replicas = [stack.enter_context(fleet.replica()) for _ in range(3)]
+        stack.callback(flowing.set)
+
+        def add(number):
+            api, name = replicas[number % 3], names[number]
+            api.add_trigger(name, api.add_worker(f"{name}.w", f"{service.url}/{name}"))
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(add, range(1000)))
+        flowing.set()
+        fleet.set_clock(MATCH - 3)
+        wait_for(lambda: finished("2027-01-05") == 1000, every=0.5)
+        assert calls() == Counter(names)
+
+        service.requests.clear()
+        flowing.clear()
+        fleet.set_clock(MATCH + 86_400 - 3)
+        wait_for(lambda: finished("2027-01-06") == 750 and len(service.requests) == 1000, every=0.5)
+        with psycopg.connect(postgres_url) as connection:
+            in_flight = connection.execute(
+                "SELECT replica, trigger_name FROM runs WHERE outcome = 'running'"
+            ).fetchall()
+        load = Counter(replica for replica, _ in in_flight)
+        replicas.sort(key=lambda api: -load[replica_id(api)])
+        for doomed in replicas[:2]:
+            doomed.process.kill()
+            doomed.process.wait()
+        flowing.set()
+        wait_for(lambda: finished("2027-01-06") == 1000, every=0.5)
+        lost = [name for replica, name in in_flight if replica != replica_id(replicas[2])]
+        assert lost
+        assert calls() == Counter(names + lost)
+        assert Counter(run["outcome"] for run in replicas[2].runs()) == {"accepted": 2000}
+
+
+def replica_id(api):
+    entries = [json.loads(line) for line in api.log.read_text().splitlines() if line.startswith("{")]
+    return next(entry["replica"] for entry in entries if entry["event"] == "started")
+
+
+def test_an_acknowledged_change_survives_a_kill_and_fires_in_utc(database_url, tmp_path, service):
+    fleet = Fleet(database_url, tmp_path, MONDAY_NOON)
+    with fleet.replica() as host:
+        uid = host.add_trigger("t", host.add_worker("api", service.url))
+        host.process.kill()
+    fleet.set_clock(MATCH)
+    with fleet.replica(TZ="Pacific/Kiritimati") as host:
+        assert host.triggers() == {"t": ("api", "0 3 * * *", uid)}
+        [run] = wait_for(lambda: host.finished_runs(1))
+        assert (run["scheduled_for"], run["outcome"]) == ("2027-01-05T03:00:00Z", "accepted")
+
+
+def test_sigterm_finishes_the_call_in_flight(database_url, tmp_path):
+    fleet = Fleet(database_url, tmp_path, MONDAY_NOON)
+    with stuck_service() as service, fleet.replica() as host:
+        host.add_trigger("t", host.add_worker("api", service.url))
+        fleet.set_clock(MATCH)
+        wait_for(lambda: service.requests)
+        host.process.terminate()
+        wait_for(lambda: '"stopping"' in host.log.read_text())
+        assert host.process.poll() is None
+        service.release.set()
+        assert host.process.wait(60) == 0
+    assert TOKEN not in host.log.read_text()
+    with host_in_thread(database_url) as host:
+        assert [run["outcome"] for run in host.runs()] == ["accepted"]
+
+
+def test_postgresql_stopped_for_20_seconds_across_the_minute_loses_no_run(tmp_path, service):
+    with running_postgres() as postgres, stuck_service() as slow:
+        fleet = Fleet(postgres.new_database(), tmp_path, MONDAY_NOON)
+        with fleet.replica() as one, fleet.replica() as two:
+            worker = one.add_worker("api", service.url)
+            for number in range(20):
+                one.add_trigger(f"t{number}", worker)
+            fleet.set_clock(MATCH - 3600)
+            one.add_trigger("long", one.add_worker("slow", slow.url), "59 2 * * *")
+            fleet.set_clock(MATCH - 10)
+            wait_for(lambda: slow.requests)
+            postgres.stop()
+            stopped = time.monotonic()
+            assert fleet.now() < MATCH
+            assert one.http.get(f"{V2}/resources").status_code == 503
+            wait_for(lambda: two.http.get("/readyz").status_code == 503)
+            assert two.http.get("/healthz").status_code == 200
+            time.sleep(stopped + 20 - time.monotonic())
+            postgres.start()
+            wait_for(lambda: all(api.http.get("/readyz").is_success for api in (one, two)))
+            wait_for(lambda: two.finished_runs(20))
+            slow.release.set()
+            assert {run["outcome"] for run in wait_for(lambda: two.finished_runs(21))} == {"accepted"}
+    assert (len(service.requests), len(slow.requests)) == (20, 1)
+
+
+def test_of_a_new_trigger_and_its_worker_going_exactly_one_succeeds(database_url):
+    with host_in_thread(database_url) as one, host_in_thread(database_url) as two, ThreadPoolExecutor(2) as pool:
+        for number in range(60):
+            worker, together = one.add_worker(f"w{number}"), threading.Barrier(2)
+            headers = new_key() | {"Takoform-Expected-Generation": "1"}
+
+            def attach(name=f"t{number}", worker=worker, together=together):
+                together.wait()
+                return one.post(TRIGGER, name, trigger_spec(worker, "0 3 * * *"))
+
+            def take_away(delete=number % 2, worker=worker, together=together, headers=headers):
+                together.wait()
+                return two.delete(worker, headers) if delete else two.put(worker, worker_spec(handlers=[]), headers)
+
+            statuses = [future.result().status_code for future in [pool.submit(attach), pool.submit(take_away)]]
+            assert statuses in ([200, 409], [422, 200])

@@ -1,0 +1,114 @@
+"""Adoption, outside hosts and interruptions, under the real Pulumi CLI."""
+
+import json
+import os
+import signal
+import subprocess
+import threading
+
+import pytest
+
+from tests.support.outside import any_host
+from tests.support.servers import Response
+from tests.support.stacks import Stack
+
+
+@pytest.fixture
+def front(sqlite_url):
+    with any_host("embedded", sqlite_url) as server:
+        yield server
+
+
+def trigger(logical="nightly", worker="good", cron="0 3 * * *", more=""):
+    return f'WorkerCronTrigger("{logical}", worker="{worker}", cron="{cron}", {more})\n'
+
+
+def test_adopt_rename_and_get(stack, host):
+    worker = host.add_worker("good")
+    uid = host.add_trigger("legacy", worker, "0 1 * * *")
+    host.add_trigger("theirs", worker, "0 2 * * 0")
+    stack.write(trigger(more='name="legacy"'))
+    assert "adopt=True" in stack.refused("preview")
+    stack.up(trigger(more='name="legacy", adopt=True'))
+    read = 'pulumi.export("words", WorkerCronTrigger.get("theirs", "default/theirs").schedule)'
+    assert "At 02:00 UTC every Sunday" in stack.up(trigger("renamed", more='name="legacy", adopt=True') + read)
+    assert host.triggers()["legacy"] == ("good", "0 3 * * *", uid)
+    stack.run("destroy", "--yes", "--skip-preview", "--refresh")
+    assert list(host.triggers()) == ["theirs"]
+
+
+def test_after_a_kill_in_the_middle_of_a_create_the_next_up_ends_with_one_trigger(tmp_path, front):
+    stack, made, killed = Stack(tmp_path, front.environment), threading.Event(), threading.Event()
+
+    def hold_the_reply(request):
+        reply = front.behind(request)
+        if request.method == "POST":
+            made.set()
+            killed.wait(60)
+        return reply
+
+    front.respond = hold_the_reply
+    stack.write(trigger())
+    command = stack.command("up", "--yes", "--skip-preview")
+    with subprocess.Popen(command, cwd=stack.folder, env=stack.env, stdout=subprocess.DEVNULL) as pulumi:
+        assert made.wait(120)
+        kill_with_descendants(pulumi.pid)
+    killed.set()
+    before = front.model.triggers()
+    stack.run("cancel", "--yes")  # Pulumi's own lock on the stack, which no provider can release.
+    stack.up()
+    assert front.model.triggers() == before
+    assert [stack.state()["nightly"]["id"]] == [uid for _, _, uid in before.values()]
+
+
+def kill_with_descendants(pid):
+    """Pulumi gives each plugin a process group of its own."""
+    table = [
+        tuple(map(int, line.split())) for line in subprocess.check_output(["ps", "-Ao", "pid=,ppid="]).splitlines()
+    ]
+    family = [pid]
+    for member in family:
+        family += [child for child, parent in table if parent == member]
+    for member in family:
+        os.kill(member, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("broken", ["DELETE", "POST"])
+def test_a_replacement_that_fails_halfway_is_finished_by_the_next_up(tmp_path, front, broken):
+    stack = Stack(tmp_path, front.environment)
+    stack.write(trigger(more='name="nightly"'))
+    stack.run("up", "--yes", "--skip-preview")
+    front.respond = lambda request: Response(503) if request.method == broken else front.behind(request)
+    stack.write(trigger(worker="other", more='name="nightly"'))
+    assert "503" in stack.refused("up", "--yes", "--skip-preview", TAKOFORM_RETRY_SECONDS="0")
+    front.respond = front.behind
+    stack.up()
+    assert front.model.triggers() == {"nightly": ("other", "0 3 * * *", stack.state()["nightly"]["id"])}
+
+
+def test_a_wrong_token_or_another_host_keeps_the_state(stack, host, tmp_path):
+    host.add_worker("good")
+    stack.write(trigger())
+    stack.run("up", "--yes", "--skip-preview")
+    with any_host("embedded", f"sqlite:///{tmp_path}/another.db") as another:
+        for command in ("refresh", "destroy"):
+            assert "refused the token" in stack.refused(command, "--yes", "--skip-preview", TAKOFORM_TOKEN="wrong")
+            refusal = stack.refused(command, "--yes", "--skip-preview", **another.environment)
+            assert f"made on {host.url}, but the endpoint is now {another.url}" in refusal
+    assert [stack.state()["nightly"]["id"]] == [uid for _, _, uid in host.triggers().values()]
+
+
+def test_the_life_cycle_on_a_v1beta1_host(tmp_path):
+    with any_host("v1beta1") as server:
+        stack = Stack(tmp_path, server.environment)
+        stack.up(trigger(more='name="nightly"'))
+        stack.write(trigger(worker="other", more='name="nightly"'))
+        assert "deployment=" in stack.refused("up", "--yes", "--skip-preview")
+        plan = json.loads(stack.plan(trigger(worker="other", more='name="nightly", deployment="other-live"')))
+        assert [(step["op"], step["newState"]["inputs"]["gate"]) for step in plan["steps"][1:]] == [
+            ("replace", "verified")
+        ]
+        stack.run("up", "--yes", "--skip-preview")
+        assert server.model.triggers()["nightly"][0] == "other"
+        stack.run("destroy", "--yes", "--skip-preview")
+        assert server.model.triggers() == {}
