@@ -23,7 +23,7 @@ lint: .venv/installed
 
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint
-	.venv/bin/pytest --numprocesses 4 --dist worksteal $(ARGS)
+	.venv/bin/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 bench: setup
 	.venv/bin/python scripts/tools.py postgresql nginx

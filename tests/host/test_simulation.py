@@ -34,8 +34,8 @@ class World:
         self._names = (f"t{number}" for number in range(10**6))
 
     def cron(self):
-        choose = self.random.choice
-        return f"{choose([0, 1])} {choose([3, 4])} {choose(['*', '*', 1, 29, 31])} {choose(['*', '*', '*', 2])} {choose(['*', '*', 1])}"
+        fields = ["0 1", "3 4", "* * 1 29 31", "* * * 2", "* * 1"]
+        return " ".join(self.random.choice(field.split()) for field in fields)
 
     def pass_time(self, seconds):
         start = self.clock.wall

@@ -44,7 +44,7 @@ def seed(api):
 
 @contextmanager
 def any_host(kind, database_url=None):
-    """Yields the server in front. `respond` can be replaced; `behind` is the host's own, and `model` has `triggers()`."""
+    """Yields the server in front. `respond` can be replaced; `behind` is the host's own; `model` has `triggers()`."""
     with ExitStack() as stack:
         if kind == "embedded":
             model = stack.enter_context(host_in_thread(database_url))

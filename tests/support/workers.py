@@ -1,4 +1,4 @@
-"""The workers that every host under test starts with: {worker: {version: handlers}}. Deployments are `<worker>-live`."""
+"""The workers on every host under test: {worker: {version: handlers}}. Deployments are `<worker>-live`."""
 
 WORKERS = {
     "good": {"good-v1": ["fetch", "scheduled"]},

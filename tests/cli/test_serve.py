@@ -1,0 +1,51 @@
+import stat
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from scripts import sandbox
+from tests.support.api import V2
+
+
+def serve(*options):
+    return [sys.executable, "-m", "pulumi_takoform.cli", "serve", *map(str, options)]
+
+
+def test_the_first_start_makes_a_private_token_and_the_next_keeps_it(tmp_path):
+    tokens, file, log = set(), tmp_path / "takoform-cron.token", tmp_path / "log"
+    for starts in (1, 2):
+        port = sandbox.free_port()
+        with sandbox.server(serve("--port", port), port, log, cwd=tmp_path):
+            sandbox.wait_for(lambda starts=starts: log.read_text().count("export TAKOFORM_TOKEN") == starts)
+            tokens.add(token := file.read_text().strip())
+            url = f"http://127.0.0.1:{port}{V2}/resources"
+            assert httpx.get(url, trust_env=False).status_code == 401
+            assert httpx.get(url, headers={"Authorization": f"Bearer {token}"}, trust_env=False).status_code == 200
+    assert (len(tokens), stat.S_IMODE(file.stat().st_mode)) == (1, 0o600)
+    assert token not in log.read_text()
+    assert (tmp_path / "takoform-cron.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--database", "host.db"], "must be sqlite:///PATH"),
+        (["--database", "sqlite:///no/such/folder/host.db"], "Cannot open the database"),
+        (["--database", "sqlite:///notes.txt"], "not a database"),
+        (["--database", "postgresql://me:hunter2@127.0.0.1:1/cron"], "Cannot open the database"),
+        (["--allow", "https://api.example"], "give a network"),
+        (["--public-url", "https://proxy.example/cron"], "with no path"),
+        (["--token-file", "empty"], "is empty"),
+        ([], "Cannot listen"),
+    ],
+)
+def test_a_start_that_cannot_work_says_why(options, words, service, tmp_path):
+    (tmp_path / "notes.txt").write_text("Not a database, and not to be overwritten.")
+    (tmp_path / "empty").touch()
+    done = subprocess.run(serve("--port", service.server_port, *options), cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+    assert "Traceback" not in done.stderr
+    assert "hunter2" not in done.stderr
+    assert (tmp_path / "notes.txt").read_text() == "Not a database, and not to be overwritten."
