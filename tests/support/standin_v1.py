@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import re
 import threading
 
 from tests.support.api import TOKEN
@@ -133,6 +134,8 @@ class StandInV1:
         return current
 
     def _prepare(self, request):
+        if "cron" in (spec := request.json["spec"]) and not re.fullmatch(r"([0-5]?\d|\*\S*)( \S+){4}", spec["cron"]):
+            raise RefusalError(400, "invalid_argument")
         current = self._current(request, taken=(400, "invalid_argument"))
         return digest([request.json["metadata"], request.json["spec"], current and current["metadata"]])
 
@@ -182,10 +185,12 @@ class StandInV1:
     def _delete(self, request, kind, name):
         if "takoform-expected-generation" not in request.headers:
             raise RefusalError(400, "invalid_argument")
-        if (
-            request.headers["takoform-expected-generation"]
-            != self._addressed(request, kind, name)["metadata"]["generation"]
-        ):
+        generation = self._addressed(request, kind, name)["metadata"]["generation"]
+        if request.headers["takoform-expected-generation"] != generation:
             raise RefusalError(412, "generation_conflict")
+        if request.headers.get("if-match", f'"{generation}"') != f'"{generation}"':
+            raise RefusalError(412, "revision_conflict")
+        if kind != TRIGGER and name.removesuffix("-live") in (worker for worker, _, _ in self.triggers().values()):
+            raise RefusalError(409, "dependency_in_use")
         del self.resources[request.query["space"], kind, name]
         return Response(204, b"")

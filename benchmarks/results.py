@@ -1,0 +1,22 @@
+"""One line of the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    measured: str
+    target: str = ""
+    met: bool = True
+
+    def __str__(self) -> str:
+        verdict = self.target and f"{self.target}: {'met' if self.met else 'NOT MET'}"
+        return f"| {self.work} | {self.measured} | {verdict} |"
+
+
+def seconds(samples: Sequence[float]) -> str:
+    spread = f" ({min(samples):.2f} to {max(samples):.2f})" if len(samples) > 1 else ""
+    return f"{median(samples):.2f} s{spread}"

@@ -1,0 +1,54 @@
+"""Fill a host's database directly, since the API would take minutes."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from contextlib import closing
+
+from sqlalchemy import text
+
+from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM
+from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.store.tables import resources, runs, schedules
+from tests.support.api import trigger_spec, worker_spec
+from tests.support.clocks import at
+
+DAY = 86_400
+MIDNIGHT = int(at("2027-01-05 00:00"))
+CRON = "0 0 * * *"
+
+
+def seed(database_url: str, urls: Sequence[str], triggers: int, past_days: int = 0) -> None:
+    """Triggers that are next due at MIDNIGHT, each worker's together, with a run on each of the past days."""
+    workers = [_resource(number + 1, WORKER_FORM, f"w{number}", worker_spec(url)) for number, url in enumerate(urls)]
+    pairs = []
+    for number in range(triggers):
+        worker = workers[number * len(workers) // triggers]
+        spec = trigger_spec(worker["uid"], CRON)
+        pairs.append((_resource(len(workers) + number + 1, TRIGGER_FORM, f"t{number}", spec), worker))
+    plan = {"cron": CRON, "next_at": MIDNIGHT, "edited_at": MIDNIGHT - DAY, "planned_at": MIDNIGHT - DAY}
+    with closing(Database(database_url)) as database:
+        database.migrate()
+        with database.engine.begin() as connection:
+            if connection.dialect.name == "sqlite":
+                connection.exec_driver_sql("BEGIN")
+            connection.execute(resources.insert(), workers + [trigger for trigger, _ in pairs])
+            if pairs:
+                rows = [{"trigger_id": trigger["id"], "worker_id": worker["id"], **plan} for trigger, worker in pairs]
+                connection.execute(schedules.insert(), rows)
+            for day in range(-past_days, 0):
+                connection.execute(runs.insert(), [_run(*pair, MIDNIGHT + day * DAY) for pair in pairs])
+            if connection.dialect.name == "postgresql":  # As autovacuum would have by now.
+                connection.execute(text("ANALYZE"))
+
+
+def _resource(number: int, form: str, name: str, spec: object) -> dict[str, object]:
+    identity = {"id": number, "uid": uuid.uuid4().hex, "form": form, "space": "default", "name": name}
+    return identity | {"generation": 1, "spec": json.dumps(spec), "last_operation": "op-0"}
+
+
+def _run(trigger: dict[str, object], worker: dict[str, object], match: int) -> dict[str, object]:
+    whose = {f"trigger_{key}": trigger[key] for key in ("id", "uid", "name")}
+    whose |= {"space": "default", "worker_id": worker["id"], "worker_name": worker["name"]}
+    times = dict.fromkeys(("scheduled_for", "claimed_match", "started_at", "finished_at"), match)
+    return whose | times | {"manual": False, "outcome": "accepted", "detail": ""}
