@@ -46,28 +46,29 @@ def preview(folder: Path, rounds: int) -> Iterator[Figure]:
     with Fleet(url, folder, MIDNIGHT).replica() as host:
         forward = forward_to(host)
         with serving(lambda request: time.sleep(_DISTANCE_SECONDS) or forward(request)) as far:
-            stack = Stack(folder, host.environment | {"TAKOFORM_ENDPOINT": far.url})
-            (stack.folder / "nothing.py").write_text(_NOTHING)
-            for kind, workers in _WORKERS.items():
-                ours, theirs = [], []
-                for _ in range(rounds):
-                    far.requests.clear()
-                    ours.append(_timed(stack, f"from pulumi_takoform import *\n{workers}{_TRIGGERS}"))
-                    theirs.append(_timed(stack, f"from nothing import *\n{workers}{_TRIGGERS}"))
-                ratio, requests = median(ours) / median(theirs), len(far.requests)
+            environment = host.environment | {"TAKOFORM_ENDPOINT": far.url}
+            stacks = {module: Stack(folder / module, environment) for module in ("pulumi_takoform", "nothing")}
+            (stacks["nothing"].folder / "nothing.py").write_text(_NOTHING)
+            for workers, step in (("declared", "create"), ("named", "create"), ("named", "same")):
+                for module, stack in stacks.items():
+                    (stack.folder / "__main__.py").write_text(f"from {module} import *\n{_WORKERS[workers]}{_TRIGGERS}")
+                    if step == "same":
+                        stack.run("up", "--yes", "--skip-preview", PULUMI_EXPERIMENTAL="1", PULUMI_SKIP_CHECKPOINTS="1")
+                far.requests.clear()
+                ours, theirs = zip(*([_timed(s, step) for s in stacks.values()] for _ in range(rounds)), strict=True)
+                ratio, requests = median(ours) / median(theirs), len(far.requests) / rounds
                 yield Figure(
-                    f"A preview of 1,000 new triggers on 50 {kind} workers",
-                    f"{seconds(ours)}, {ratio:.2f}x the {seconds(theirs)} of doing nothing; {requests} requests",
+                    f"A preview of 1,000 {'new' if step == 'create' else 'unchanged'} triggers on 50 {workers} workers",
+                    f"{seconds(ours)}, {ratio:.2f}x the {seconds(theirs)} of doing nothing; {requests:g} requests",
                     "1.3x, 150 requests",
                     ratio <= 1.3 and requests <= 3 * WORKERS,
                 )
 
 
-def _timed(stack: Stack, program: str) -> float:
-    (stack.folder / "__main__.py").write_text(program)
+def _timed(stack: Stack, step: str) -> float:
     started = time.perf_counter()
     plan = stack.run("preview", "--json")
     taken = time.perf_counter() - started
-    if json.loads(plan)["changeSummary"]["create"] <= TRIGGERS:
+    if json.loads(plan)["changeSummary"][step] <= TRIGGERS:
         raise RuntimeError("The preview left triggers out.")
     return taken

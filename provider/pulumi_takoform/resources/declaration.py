@@ -1,9 +1,12 @@
 """The program's side of both resources: what a constructor hands to the engine.
 
-This runs once for each resource in every preview, so it imports nothing heavy, and plain values stay plain.
+This runs once for each resource in every preview, so it imports nothing heavy, and plain values stay plain. The SDK
+makes an Output of each top-level prop, which is most of what a resource costs, so there are few of them.
 """
 
+import gc
 import inspect
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -16,6 +19,10 @@ from pulumi_takoform.form.text import quote
 
 T = TypeVar("T")
 Rule = tuple[Callable[[str], object], object]
+
+_declared = itertools.count(1)
+_LARGE_PROGRAM = 100
+_RARE_COLLECTIONS = 100_000
 
 
 def is_deferred(value: object) -> bool:
@@ -63,11 +70,14 @@ def declare(
     rules: Sequence[Rule],
     problems: list[str],
 ) -> dict[str, Any]:
-    """The props that both resources have. `declaration` holds hints for `check`, which keeps them out of state.
+    """The props that both resources have. `check` takes `declaration` apart: its `inputs` go into state, and the rest
+    are hints, which do not.
 
     A preview ends at its first failed check, so what can be refused here is reported here, for every resource. The
     resource is still registered, and fails its check: one that was left out would be deleted.
     """
+    if next(_declared) == _LARGE_PROGRAM:
+        _collect_rarely()
     name, space = settled(name), space_or_default(space)
     for rule, value in [*rules, (check_name, name), (check_space, space)]:
         try:
@@ -83,26 +93,33 @@ def declare(
     for problem in problems:
         pulumi.log.error(f"{kind} {quote(logical_name)}: {problem}")
     derived = _derived_name(kind, logical_name, opts.parent)
-    return connection | {
+    flags = {
+        "refused": problems,
+        "preview": pulumi.runtime.is_dry_run(),
+        "retained": opts.retain_on_delete,
+        "token_in_config": _config("token"),
+    }
+    inputs = connection | {"derived_name": then(name, lambda given: given is None)}
+    return ({} if adopt is False else {"adopt": adopt}) | {
         "name": then(name, lambda given: derived if given is None else given),
-        "derived_name": then(name, lambda given: given is None),
         "space": space,
-        "adopt": adopt,
         "uid": None,
         "generation": None,
-        "declaration": {
-            "key": derived,
-            "refused": bool(problems),
-            "preview": pulumi.runtime.is_dry_run(),
-            "retained": bool(opts.retain_on_delete),
-            "token_in_config": _config("token") is not None,
-        },
+        "declaration": {"key": derived, "inputs": inputs} | {flag: True for flag, value in flags.items() if value},
     }
 
 
 def deleting_first(opts: pulumi.ResourceOptions | None) -> pulumi.ResourceOptions:
     """Without this option, `pulumi up --replace` creates first, whatever the provider's diff says."""
-    return pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(delete_before_replace=True))
+    ours = pulumi.ResourceOptions(delete_before_replace=True)
+    return pulumi.ResourceOptions.merge(opts, ours) if opts else ours
+
+
+def _collect_rarely() -> None:
+    """A large program otherwise spends a third of its time in the garbage collector, which walks the SDK's pending
+    futures again and again, and finds them all alive."""
+    if 0 < gc.get_threshold()[0] < _RARE_COLLECTIONS:
+        gc.set_threshold(_RARE_COLLECTIONS)
 
 
 def _derived_name(kind: str, logical_name: str, parent: pulumi.Resource | None) -> str | pulumi.Output[str]:

@@ -73,6 +73,7 @@ class Lifecycle(ABC, Generic[InputsT]):
         """The inputs to keep, and every reason to refuse them."""
         news = dict(news)
         hints = news.pop("declaration", {})
+        news |= hints.get("inputs", {})
         if hints.get("refused"):
             return news, ["its arguments were refused; see the error that names it"]
         if news.get("derived_name") is True and olds.get("derived_name"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import pulumi
@@ -14,6 +15,7 @@ from pulumi_takoform.resources.declaration import (
     connection_props,
     declare,
     deleting_first,
+    is_deferred,
     settled,
     space_or_default,
     then,
@@ -50,13 +52,8 @@ class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTri
     """The worker's name on the host."""
     name: pulumi.Output[str]
     space: pulumi.Output[str]
-    adopt: pulumi.Output[bool]
-    deployment: pulumi.Output[str | None]
-    offering: pulumi.Output[dict[str, str] | None]
     uid: pulumi.Output[str]
     generation: pulumi.Output[int]
-    schedule: pulumi.Output[str]
-    """The cron in words."""
 
     def __init__(
         self,
@@ -94,17 +91,37 @@ class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTri
             "worker_handlers": _of_http_worker(worker, "handlers"),
             "worker_space": _of_http_worker(worker, "space"),
         }
-        props |= {
-            "worker": then(worker, lambda given: given.name if isinstance(given, HttpWorker) else given),
+        optional = {
             # Not `uid`: a preview forgets that output whenever the worker is updated, and would show a replacement.
             "worker_uid": _of_http_worker(worker, "id"),
-            "cron": cron,
-            # `check` sets this again. Deriving it here makes it a secret when the cron is one.
-            "schedule": then(cron, lambda given: describe_text(given) if isinstance(given, str) else None),
+            # `check` sets this anyway. Deriving it here makes it a secret when the cron is one.
+            "schedule": then(cron, _words) if is_deferred(cron) else None,
             "deployment": deployment,
             "offering": then(offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given),
         }
+        props |= {key: value for key, value in optional.items() if value is not None}
+        props["cron"] = cron
+        props["worker"] = then(worker, lambda given: given.name if isinstance(given, HttpWorker) else given)
         super().__init__(TriggerProvider(), resource_name, props, opts)
+
+    # An output that was not sent to the engine is made when it is first read. One that was sent takes its place.
+
+    @cached_property
+    def schedule(self) -> pulumi.Output[str]:
+        """The cron in words."""
+        return self.cron.apply(describe_text)
+
+    @cached_property
+    def adopt(self) -> pulumi.Output[bool]:
+        return self.urn.apply(lambda _: False)
+
+    @cached_property
+    def deployment(self) -> pulumi.Output[str | None]:
+        return self.urn.apply(lambda _: None)
+
+    @cached_property
+    def offering(self) -> pulumi.Output[dict[str, str] | None]:
+        return self.urn.apply(lambda _: None)
 
     @classmethod
     def get(
@@ -124,6 +141,10 @@ class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTri
         reading = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
         dynamic.Resource.__init__(trigger, TriggerProvider(), resource_name, props, reading)
         return trigger
+
+
+def _words(cron: object) -> str | None:
+    return describe_text(cron) if isinstance(cron, str) else None
 
 
 def _of_http_worker(worker: object, output: str) -> Any:
