@@ -1,9 +1,8 @@
 """What has run: the history, each trigger's last outcome, and how long both are kept."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, and_, case, delete, exists, func, select
 
 from pulumi_takoform.form.protocol import Outcome
 from pulumi_takoform.form.text import timestamp
@@ -18,16 +17,22 @@ ahead cannot erase the record of a claim."""
 _BEHIND_SECONDS = 30
 _MOST_FAILING = 1000
 _earlier = runs.alias("earlier")
-_LATEST_FINISHED = (
-    select(_earlier.c.id)
-    .where(_earlier.c.trigger_name == triggers.c.name, _earlier.c.space == triggers.c.space)
-    .where(_earlier.c.trigger_uid == triggers.c.uid, _earlier.c.outcome != Outcome.RUNNING.value)
-    .order_by(_earlier.c.id.desc())
-    .limit(1)
-    .correlate(triggers)
-    .scalar_subquery()
-)
-_WITH_LATEST = attached.outerjoin(runs, runs.c.id == _LATEST_FINISHED)
+
+
+def _of_latest_finished(column: ColumnElement[Any], *conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
+    """For each trigger, a column of its latest finished run; null if there is none, or it fails a condition.
+
+    Only the name is searched by, and nothing is joined, which leaves a planner no choice but one step along an index.
+    A trigger's runs all come after those of any other that had its name.
+    """
+    return (
+        select(case((and_(runs.c.trigger_id == triggers.c.id, *conditions), column)))
+        .where(runs.c.trigger_name == triggers.c.name, runs.c.space == triggers.c.space, ~IS_RUNNING)
+        .order_by(runs.c.id.desc())
+        .limit(1)
+        .correlate(triggers)
+        .scalar_subquery()
+    )
 
 
 def run(connection: Connection, run_id: int) -> dict[str, Any]:
@@ -56,8 +61,9 @@ def runs_page(
 
 def triggers_page(connection: Connection, space: str | None, after: int | None, limit: int) -> list[dict[str, Any]]:
     shown = (triggers.c.uid, triggers.c.name, triggers.c.space, workers.c.name.label("worker"), schedules.c.cron)
-    query = select(schedules.c.trigger_id, *shown, schedules.c.next_at, runs.c.outcome, runs.c.scheduled_for)
-    query = query.select_from(_WITH_LATEST).where(schedules.c.trigger_id > (after or 0))
+    latest = map(_of_latest_finished, (runs.c.outcome, runs.c.scheduled_for))
+    query = select(schedules.c.trigger_id, *shown, schedules.c.next_at, *latest)
+    query = query.select_from(attached).where(schedules.c.trigger_id > (after or 0))
     if space:  # The concatenation keeps SQLite from using the index on space, and sorting it anew for each page.
         query = query.where(triggers.c.space + "" == space)
     return [
@@ -81,10 +87,10 @@ def triggers_page(connection: Connection, space: str | None, after: int | None, 
 def status(connection: Connection, clock: Clock, space: str | None) -> dict[str, Any]:
     now = clock.read(connection)
     within = [triggers.c.space == space] if space else []
-    count = connection.scalar(select(func.count()).select_from(attached).where(*within))
-    bad = select(runs, func.count().over().label("total")).select_from(_WITH_LATEST)
-    bad = bad.where(runs.c.outcome != Outcome.ACCEPTED.value, *within).order_by(runs.c.id.desc()).limit(_MOST_FAILING)
-    failing: Sequence[Row[Any]] = connection.execute(bad).all()
+    if_failing = _of_latest_finished(runs.c.id, runs.c.outcome != Outcome.ACCEPTED.value)
+    latest = connection.scalars(select(if_failing).select_from(attached).where(*within)).all()
+    failing = sorted(filter(None, latest))
+    shown = select(runs).where(runs.c.id.in_(failing[-_MOST_FAILING:])).order_by(runs.c.id.desc())
     heartbeat = connection.scalar(select(func.max(replicas.c.beat_at)))
     oldest_due = connection.scalar(select(func.min(schedules.c.next_at)))
     silent = heartbeat is None or now - heartbeat > _BEHIND_SECONDS
@@ -92,9 +98,9 @@ def status(connection: Connection, clock: Clock, space: str | None) -> dict[str,
     return {
         "ok": not behind and not failing,
         "scheduler": {"behind": behind, "heartbeat_at": _time(heartbeat)},
-        "triggers": count,
-        "failing_count": failing[0].total if failing else 0,
-        "failing": [_document(row) for row in failing],
+        "triggers": len(latest),
+        "failing_count": len(failing),
+        "failing": [_document(row) for row in connection.execute(shown)],
     }
 
 
