@@ -84,7 +84,7 @@ def test_a_call_carries_nothing_of_ours_and_goes_to_a_version_by_weight(host):
         wait_for(lambda: host.finished_runs(120))
     last = service.requests[-1]
     assert (last.method, last.body, last.headers["content-type"]) == ("POST", b"{}", "application/json")
-    assert last.headers.keys() == {"host", "content-type", "content-length", "accept", "user-agent"}
+    assert last.headers.keys() == {"host", "content-type", "content-length", "accept", "accept-encoding", "user-agent"}
     shares = Counter(request.path.split("/")[1] for request in service.requests)
     assert shares["8000"] > shares["2000"] > 0
 

@@ -63,9 +63,11 @@ def _check(name: str, ok: bool, otherwise: str) -> Check:
 
 
 async def _post(client: httpx.AsyncClient, url: str, body: bytes, timeout_seconds: float) -> _Answer:
-    headers = protocol.HEADERS | {"Accept-Encoding": "identity"}
     try:
-        async with asyncio.timeout(timeout_seconds), client.stream("POST", url, content=body, headers=headers) as reply:
+        async with (
+            asyncio.timeout(timeout_seconds),
+            client.stream("POST", url, content=body, headers=protocol.HEADERS) as reply,
+        ):
             if reply.status_code != 200:
                 return _Answer(protocol.judge_status(reply.status_code, reply.headers.get("location")))
             received = b""

@@ -8,7 +8,7 @@ from pulumi_takoform.form.text import quote
 
 PATH = "/.well-known/cyclic-trigger/go"
 BODY = b"{}"
-HEADERS = {"Content-Type": "application/json"}
+HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
 MAX_REPLY_BYTES = 64 * 1024
 
 

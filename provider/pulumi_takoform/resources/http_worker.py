@@ -80,7 +80,12 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
             "triggers": self._trigger_names(only_refused=False),
             "refused_triggers": self._trigger_names(only_refused=True),
         }
-        props |= {"adopt": adopt, "versions": then(versions, _plain), "handlers": handlers, "timeout_seconds": timeout_seconds}
+        props |= {
+            "adopt": adopt,
+            "versions": then(versions, _plain),
+            "handlers": handlers,
+            "timeout_seconds": timeout_seconds,
+        }
         super().__init__(WorkerProvider(), resource_name, props, opts)
 
     @property

@@ -36,7 +36,6 @@ class Caller:
                 keepalive_timeout=_KEEP_ALIVE_SECONDS,
             ),
             headers=protocol.HEADERS,
-            skip_auto_headers=["Accept-Encoding"],
             auto_decompress=False,
             cookie_jar=aiohttp.DummyCookieJar(),
         )

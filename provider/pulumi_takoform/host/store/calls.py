@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, cast, select, update
 
 from pulumi_takoform.form.cron import WINDOW_SECONDS
 from pulumi_takoform.form.protocol import Outcome
 from pulumi_takoform.form.specs import WorkerSpec
+from pulumi_takoform.host.store import dialects
 from pulumi_takoform.host.store.tables import resources, runs
 
 WINDOW_CLOSED = "The window closed before a call started."
@@ -58,20 +59,14 @@ def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
 
 def record(connection: Connection, replica: str, results: Sequence[Result]) -> None:
     """A run that another replica has taken over is left to it."""
-    connection.execute(
-        update(runs).where(runs.c.id == bindparam("run_id"), runs.c.replica == replica),
-        [
-            {
-                "run_id": result.call.run_id,
-                "outcome": result.outcome.value,
-                "detail": _storable(result.detail) if result.detail else "",
-                "url": result.url,
-                "started_at": result.started_at,
-                "finished_at": result.finished_at,
-            }
-            for result in results
-        ],
-    )
+    rows = [
+        (call.run_id, outcome, detail and _storable(detail), url, started_at, finished_at)
+        for call, outcome, detail, url, started_at, finished_at in results
+    ]
+    row = dialects.each(connection, rows)
+    columns = (runs.c.id, runs.c.outcome, runs.c.detail, runs.c.url, runs.c.started_at, runs.c.finished_at)
+    values = {column: cast(row[place].as_string(), column.type) for place, column in enumerate(columns)}
+    connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), runs.c.replica == replica).values(values))
 
 
 def _storable(text: str) -> str:

@@ -1,8 +1,22 @@
 """All that differs between SQLite and PostgreSQL, apart from the clock."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import (
+    JSON,
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    Table,
+    column,
+    create_engine,
+    event,
+    func,
+    literal,
+    make_url,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
@@ -83,3 +97,12 @@ def after_migration(connection: Connection) -> None:
 def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has `on_conflict_do_nothing`."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def each(connection: Connection, items: Sequence[object]) -> ColumnElement[Any]:
+    """A JSON column with a row for each item, sent as one parameter.
+
+    A statement for each row would take the interpreter's lock from the event loop each time, which slows a herd.
+    """
+    elements = func.json_each if connection.dialect.name == "sqlite" else func.json_array_elements
+    return elements(literal(items, JSON)).table_valued(column("value", JSON)).c.value
