@@ -25,6 +25,7 @@ from tests.support.api import V2, Api
 from tests.support.hosts import Fleet
 
 CALLS = 10_000
+_SHORT_REPEATS = 3  # What takes a second or two varies most from run to run.
 PEERS = {
     "gathered": "a bare aiohttp loop, all at once",
     "lanes": "a bare aiohttp loop, one task a worker",
@@ -44,9 +45,11 @@ def herd(folder: Path, rounds: int) -> Iterator[Figure]:
     times = defaultdict(list)
     with nginx(folder, 100) as workers:
         for _ in range(rounds):
-            times["host"].append(_fire(folder, workers, CALLS).seconds)
-            for peer in PEERS:
-                times[peer].append(_peer(folder, workers, peer))
+            for _ in range(_SHORT_REPEATS):
+                times["host"].append(_fire(folder, workers, CALLS).seconds)
+                for peer in ("gathered", "lanes"):
+                    times[peer].append(_peer(folder, workers, peer))
+            times["apscheduler"].append(_peer(folder, workers, "apscheduler"))
         ours = median(times["host"])
         yield Figure("10,000 triggers on 100 workers, SQLite", seconds(times["host"]))
         for peer, words in PEERS.items():
