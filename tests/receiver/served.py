@@ -50,3 +50,9 @@ wsgi_plain = Receiver(work, min_interval=0).wsgi(site)
 wsgi_async = Receiver(async_work, min_interval=0).wsgi(site)
 asgi_alone = Receiver(work).asgi()
 wsgi_alone = Receiver(work).wsgi()
+
+done = []
+jobs = FastAPI()
+jobs.get("/")(lambda: done)
+jobs.mount("/jobs/digest", Receiver(lambda: done.append("digest")).asgi())
+jobs.mount("/jobs/cleanup", Receiver(lambda: done.append("cleanup")).asgi())

@@ -106,3 +106,11 @@ def test_the_host_wakes_each_example(example, interface, host, tmp_path):
         assert http.get("/").json() == {"cleanups": 0}
         assert takoform_cron("fire", "cleanup", "--format", "json", **host.environment).json["outcome"] == "accepted"
         assert http.get("/").json() == {"cleanups": 1}
+
+
+def test_receivers_mounted_under_their_own_paths_are_separate_workers(host, tmp_path):
+    with served("asgi", "tests.receiver.served:jobs", tmp_path) as http:
+        for job in ("digest", "cleanup"):
+            host.add_trigger(job, host.add_worker(f"{job}-worker", str(http.base_url.join(f"/jobs/{job}"))))
+            assert takoform_cron("fire", job, **host.environment).code == 0
+        assert http.get("/").json() == ["digest", "cleanup"]

@@ -1,0 +1,68 @@
+"""Keep what this release stores, for every later one to open: python -m tests.released.record FOLDER_NAME"""
+
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from scripts import sandbox, tools
+from scripts.postgres import running_postgres
+from tests.support.clocks import at
+from tests.support.hosts import host_in_thread
+from tests.support.servers import Response, serving
+from tests.support.stacks import PRELUDE, Stack
+
+HOST, SERVICE = "http://host.invalid", "http://service.invalid"
+"""What stands in the files for the two addresses, whose ports differ in each run."""
+
+PROGRAM = f"""
+URL = "{SERVICE}"
+api = HttpWorker("api", url=URL, handlers=["fetch", "scheduled"])
+versions = [WorkerVersion(URL, ["scheduled"], 9000), WorkerVersion(f"{{URL}}/canary", ["scheduled"], 1000)]
+shop = HttpWorker("shop", name="shop", space="prod", versions=versions, timeout_seconds=20)
+WorkerCronTrigger("cleanup", worker=api, cron="0 3 * * *")
+WorkerCronTrigger("paused", worker=api.name, cron="0 0 30 2 *", opts=pulumi.ResourceOptions(parent=api))
+WorkerCronTrigger("digest", name="digest", space="prod", worker=shop, cron="30 6 * * 1", adopt=True)
+"""
+
+
+def record(folder, database_url, scratch):
+    with serving() as service, host_in_thread(database_url) as host:
+        stack = Stack(scratch, host.environment)
+        stack.up(PROGRAM.replace(SERVICE, service.url))
+        for count, (now, reply) in enumerate(
+            [("05 03:00", {}), ("06 03:00", {"fault": "Le disque est plein à 100 %."}), ("08 12:00", {})], start=1
+        ):
+            service.respond = lambda request, reply=reply: Response(body=reply)
+            host.clock.set(at(f"2027-01-{now}"))
+            runs = sandbox.wait_for(lambda count=count: host.finished_runs(count))
+        state = json.loads(stack.run("stack", "export"))
+    for resource in state["deployment"]["resources"]:
+        resource.pop("sourcePosition", None)  # A path on the recording machine.
+    folder.mkdir(parents=True)
+    for name, text in {
+        "program.txt": PRELUDE + PROGRAM,
+        "stack.json": json.dumps(state, indent=1) + "\n",
+        "runs.json": json.dumps(runs, indent=1) + "\n",
+        "host.sql": dump(database_url),
+    }.items():
+        (folder / name).write_text(text.replace(host.url, HOST).replace(service.url, SERVICE), encoding="utf-8")
+
+
+def dump(database_url):
+    if database_url.startswith("sqlite"):
+        with closing(sqlite3.connect(database_url.removeprefix("sqlite:///"))) as connection:
+            return "\n".join(connection.iterdump()) + "\n"
+    command = [tools.require("postgresql").resolve().with_name("pg_dump"), "--inserts", "--no-owner", database_url]
+    # Without comments, psql's own commands, and settings that only some versions of PostgreSQL have.
+    return re.sub(r"(?m)^(--.*|\\.*|SET .*|)\n", "", subprocess.check_output(command, encoding="utf-8"))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, running_postgres() as postgres:
+        for kind, url in {"sqlite": f"sqlite:///{scratch}/host.db", "postgres": postgres.new_database()}.items():
+            record(Path(__file__).with_name(sys.argv[1]) / kind, url, Path(scratch, kind))
