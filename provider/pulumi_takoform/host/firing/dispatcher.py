@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
@@ -20,6 +21,7 @@ Send = Callable[[str, float, float], Awaitable[Verdict]]
 
 _TURN_SECONDS = 0.01
 _SPARE_LAG_SECONDS = 0.002
+_SPARE_CPU_SHARE = 0.7
 _STALL_SECONDS = 0.1
 _NEW_LANES_PER_TURN = 64
 _RETRY_SECONDS = (0.5, 1, 2, 4)
@@ -36,7 +38,7 @@ class Dispatcher:
     """A lane is a task that makes one worker's calls one after another.
 
     A quick worker is served fastest by few lanes, which reuse their connections. So a worker starts with one, and gets
-    twice as many each turn, up to the cap, while the event loop has time to spare or the worker's queue stands still.
+    twice as many each turn, up to the cap, while the process has time to spare or the worker's queue stands still.
     """
 
     def __init__(self, clock: Clock, send: Send, cap: int) -> None:
@@ -102,7 +104,7 @@ class Dispatcher:
 
     async def _open_lanes(self) -> None:
         loop = asyncio.get_running_loop()
-        lag = 0.0
+        lag, spare = 0.0, False
         while True:
             budget = _NEW_LANES_PER_TURN
             stalled_since = loop.time() - _STALL_SECONDS - 5 * lag
@@ -111,16 +113,17 @@ class Dispatcher:
                 if room <= 0:
                     del self._growing[worker_id]
                     self._drop_if_done(worker_id, queue)
-                elif queue.lanes == 0 or lag < _SPARE_LAG_SECONDS or queue.moved_at < stalled_since:
+                elif queue.lanes == 0 or spare or queue.moved_at < stalled_since:
                     count = min(room, max(1, queue.lanes), budget)
                     budget -= count
                     for _ in range(count):
                         self._add_lane(worker_id, queue)
             if not self._growing:
                 return
-            due = loop.time() + _TURN_SECONDS
+            due, used = loop.time() + _TURN_SECONDS, time.process_time()
             await asyncio.sleep(_TURN_SECONDS)
             lag = loop.time() - due
+            spare = lag < _SPARE_LAG_SECONDS and time.process_time() - used < _SPARE_CPU_SHARE * _TURN_SECONDS
 
     def _add_lane(self, worker_id: int, queue: _Queue) -> None:
         queue.lanes += 1

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import (
     JSON,
     URL,
@@ -42,8 +43,13 @@ def open_engine(url: URL, connections: int) -> Engine:
     return _sqlite(url, connections) if url.drivername == "sqlite" else _postgresql(url, connections)
 
 
+def _quick_json(value: object) -> str:
+    return to_json(value).decode()
+
+
 def _sqlite(url: URL, connections: int) -> Engine:
-    engine = create_engine(url, pool_size=connections, connect_args={"timeout": 10, "isolation_level": None})
+    options = {"timeout": 10, "isolation_level": None}
+    engine = create_engine(url, pool_size=connections, json_serializer=_quick_json, connect_args=options)
 
     @event.listens_for(engine, "connect")
     def set_up(connection: Any, _record: object) -> None:
@@ -59,6 +65,7 @@ def _postgresql(url: URL, connections: int) -> Engine:
         engine = create_engine(
             url,
             pool_size=connections,
+            json_serializer=_quick_json,
             pool_pre_ping=True,
             isolation_level="READ COMMITTED",
             connect_args={name: value for name, value in limits.items() if name not in url.query},
