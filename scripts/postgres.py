@@ -1,5 +1,6 @@
 """A throwaway PostgreSQL server on loopback."""
 
+import asyncio
 import os
 import shutil
 import signal
@@ -26,7 +27,8 @@ class Postgres:
             self._as["user"] = "nobody"
             shutil.chown(folder, "nobody")
             if any(not parent.stat().st_mode & 0o001 for parent in self._bin.parents):  # Out of that user's reach.
-                self._bin = shutil.copytree(self._bin.parent, folder / "programs", symlinks=True) / "bin"
+                asyncio.run(tools.install_again("postgresql", folder / "programs"))
+                self._bin = folder / "programs" / "bin"
         initdb = [self._bin / "initdb", "data", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C"]
         subprocess.run([*initdb, "--no-sync"], check=True, stdout=subprocess.DEVNULL, **self._as)
         self.start()

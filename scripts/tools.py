@@ -45,6 +45,14 @@ async def install(tool: str) -> None:
     await rattler.install(records, TOOLS / tool, cache_dir=cache / "packages", show_progress=False)
 
 
+async def install_again(tool: str, prefix: Path) -> None:
+    """The installed packages, from the cache, in another place. A copy would not do: the programs know their path."""
+    import rattler
+
+    records = [rattler.PrefixRecord.from_path(path) for path in (TOOLS / tool / "conda-meta").glob("*.json")]
+    await rattler.install(records, prefix, cache_dir=TOOLS / "cache" / "packages", show_progress=False)
+
+
 if __name__ == "__main__":
     for name in sys.argv[1:]:
         if find(name) is None:
