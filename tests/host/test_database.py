@@ -8,8 +8,10 @@ from unittest import mock
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import event
 
 from pulumi_takoform.host.errors import StartError
+from pulumi_takoform.host.store import dialects
 from pulumi_takoform.host.store.database import VERSION_TABLE, Database
 from pulumi_takoform.host.store.tables import metadata
 
@@ -38,6 +40,18 @@ def test_replicas_that_start_together_migrate_once(database_url):
         for replica in replicas:
             replica.stdin.write(b"\n")
         assert [replica.wait() for replica in replicas] == [0, 0, 0]
+
+
+def test_switching_to_wal_waits_for_a_host_that_is_still_migrating(sqlite_url):
+    with (
+        closing(Database(sqlite_url)) as database,
+        database.engine.connect() as ours,
+        database.engine.connect() as other,
+    ):
+        other.exec_driver_sql("BEGIN IMMEDIATE")
+        event.listen(database.engine, "handle_error", lambda _: other.rollback())
+        dialects.after_migration(ours)
+        assert ours.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(database_url):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import stamina
 from pydantic_core import to_json
 from sqlalchemy import (
     JSON,
@@ -19,7 +20,7 @@ from sqlalchemy import (
     make_url,
 )
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, OperationalError
 
 from pulumi_takoform.host.errors import StartError
 
@@ -98,7 +99,10 @@ def lock_for_migration(connection: Connection) -> None:
 def after_migration(connection: Connection) -> None:
     """This writes to a SQLite file, so it waits until the file is known to be ours."""
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        # SQLite does not wait for this lock as it does for others, and a host that starts beside us may hold it.
+        for attempt in stamina.retry_context(on=OperationalError, attempts=None, timeout=10, wait_max=0.5):
+            with attempt:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 
 def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
