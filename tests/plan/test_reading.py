@@ -98,6 +98,7 @@ def test_other_input_is_refused(raw, words):
 def test_two_plans_a_strange_step_and_too_much_are_refused(plan, monkeypatch):
     assert "2 plans" in refusal((plan * 2).encode())
     assert '"teleport"' in refusal(plan.replace('"op": "create"', '"op": "teleport"').encode())
+    assert '"teleport"' in refusal(plan.replace('"op": "create"', '"op": "teleport"', 1).encode())  # The stack's own.
     monkeypatch.setattr(preview, "MAX_BYTES", 2**20)
     assert "limit of 1 MiB" in refusal(plan.ljust(2**20).encode() + b" ")
 

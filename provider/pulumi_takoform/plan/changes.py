@@ -12,6 +12,7 @@ from pulumi_takoform.plan.preview import Preview, ResourceState, Step, Unreadabl
 
 TRIGGER_TYPE = "pulumi-python:dynamic/takoform:WorkerCronTrigger"
 WORKER_TYPE = "pulumi-python:dynamic/takoform:HttpWorker"
+_STACK_TYPE = "pulumi:pulumi:Stack"
 _UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 _SECRET = "[secret]"
 
@@ -91,6 +92,7 @@ def name_in(urn: str) -> str:
 
 
 def plan_of(preview: Preview) -> Plan:
+    _decisive(preview, _STACK_TYPE)  # Every plan has this step, so one that we cannot read is no plan to trust.
     shown = sum(step.op == "same" for step in preview.steps)
     left_out = max(0, (preview.change_summary or {}).get("same", 0) - shown)
     workers = _decisive(preview, WORKER_TYPE)
