@@ -35,7 +35,7 @@ M = TypeVar("M", bound=BaseModel)
 class Wire(BaseModel):
     """The part of a reply that we rely on. A host may add to it."""
 
-    model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True)
 
 
 @dataclass(frozen=True)

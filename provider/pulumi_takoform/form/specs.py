@@ -40,7 +40,7 @@ TimeoutSeconds = Annotated[int, Field(ge=1, le=3600), Whole]
 class Closed(BaseModel):
     """A JSON object that takes no unknown key and converts no type."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, alias_generator=to_camel, defer_build=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, alias_generator=to_camel)
 
 
 class Reference(Closed):

@@ -24,7 +24,7 @@ REPLACES: Any = {ON_CHANGE: "replace"}
 
 
 class Connection(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
     endpoint: str | None = Field(None, description="Set for you: the host.", json_schema_extra=UPDATES)
     endpoint_source: Literal["config", "environment"] = Field(
@@ -48,7 +48,7 @@ class Inputs(Connection):
 
 
 class OfferingInput(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(strict=True, extra="forbid")
 
     id: Identifier
     revision: str = Field(min_length=1)
