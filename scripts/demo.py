@@ -106,7 +106,7 @@ def show(demo: Demo) -> None:
 
     heading("4. A new worker is a replacement. This is what a reviewer sees in CI.")
     demo.declare("jobs", "30 6 * * 1")
-    demo.run("pulumi preview --json --show-sames | takoform-cron check")
+    demo.run("pulumi preview --json --show-sames --show-replacement-steps | takoform-cron check")
     demo.run("pulumi up --yes --skip-preview")
 
     heading("5. A worker with no scheduled handler is refused, and the old trigger stays.")

@@ -22,6 +22,7 @@ jobs:
         env:
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           TAKOFORM_ENDPOINT: ${{ vars.TAKOFORM_ENDPOINT }}
+          TAKOFORM_SPACE: ${{ vars.TAKOFORM_SPACE }} # As where you deploy, or the plan moves every trigger.
           TAKOFORM_TOKEN: ${{ secrets.TAKOFORM_TOKEN }}
         # A failed preview fails the next step, which says why.
         run: pulumi preview --stack prod --json --show-sames --show-replacement-steps > plan.json || true

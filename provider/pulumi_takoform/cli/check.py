@@ -32,14 +32,14 @@ def check(
     """Judge the output of `pulumi preview --json`."""
     from pulumi_takoform.plan import render
     from pulumi_takoform.plan.changes import Action, plan_of
-    from pulumi_takoform.plan.preview import UnreadablePlanError, read_preview
+    from pulumi_takoform.plan.preview import COMMAND, UnreadablePlanError, read_preview
     from pulumi_takoform.plan.report import judge
     from pulumi_takoform.plan.rules import RULES
 
     denied = [Action(op) for op in _chosen("--deny", deny, list(Action))]
     ignored, moment = _chosen("--ignore", ignore, list(RULES)), clock(now)
     if file == "-" and sys.stdin.isatty():
-        raise CommandError("Give a file, or pipe a plan in: pulumi preview --json --show-sames | takoform-cron check")
+        raise CommandError(f"Give a file, or pipe a plan in: {COMMAND} | takoform-cron check")
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source:
             plan = plan_of(read_preview(source))

@@ -47,6 +47,7 @@ class Declared:
     hidden: dict[str, str]
     verified: bool
     worker_uid: object
+    adopt: bool
 
     @property
     def schedule(self) -> Cron | None:
@@ -140,6 +141,8 @@ def _trigger(step: Step) -> Trigger:
     if action is Action.REPLACE and not reasons and before and after:  # None are given when the worker is replaced.
         reworked = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
         reasons = ["worker"] if reworked or before.worker != after.worker else []
+    if action is Action.REPLACE and before and after and before.space != after.space and "space" not in reasons:
+        reasons = ["space", *reasons]  # A trigger that moves with its worker is put down to the worker alone.
     return Trigger(step.urn, action, before, after, reasons)
 
 
@@ -164,4 +167,5 @@ def _declared(state: ResourceState | None) -> Declared:
         hidden,
         verified,
         inputs.get("worker_uid"),
+        inputs.get("adopt", False) is not False,  # One that is unknown or secret may be True.
     )

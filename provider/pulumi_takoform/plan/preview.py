@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from pulumi_takoform.form.problems import summary_of
 
 MAX_BYTES = 256 * 1024 * 1024
+COMMAND = "pulumi preview --json --show-sames --show-replacement-steps"
 _CHUNK_BYTES = 1024 * 1024
 _MAX_FALSE_STARTS = 100
 _KEYS = {"config", "steps", "diagnostics", "duration", "changeSummary", "maybeCorrupt"}
@@ -21,7 +22,7 @@ _TEXT_PREVIEW = re.compile(r"Previewing (update|changes)|^Resources:", re.MULTIL
 
 class UnreadablePlanError(Exception):
     def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause} Make the plan with: pulumi preview --json --show-sames > plan.json")
+        super().__init__(f"{cause} Make the plan with: {COMMAND} > plan.json")
 
 
 class _Part(BaseModel):

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.form.text import quote
 from pulumi_takoform.form.words import describe_match
 from pulumi_takoform.plan.changes import Action, name_in
@@ -23,7 +24,7 @@ def as_text(report: Report) -> str:
     lines = []
     for change in report.changes:
         lines.append(f"{_SIGNS[change.action]} {change.action} {quote(change.resource)}{_why(change)}")
-        lines += [f"    {label:<7} {_words(side)}" for label, side in _sides(change)]
+        lines += [f"    {label:<7} {_words(side, change)}" for label, side in _sides(change)]
         lines += [f"    next    {_next(change)}"] if change.next else []
         lines.append("")
     for finding in report.findings:
@@ -39,7 +40,7 @@ def as_markdown(report: Report) -> str:
     if report.changes:
         lines += ["", "| Trigger | Action | Before | After | Next runs |", "|---|---|---|---|---|"]
     for change in report.changes:
-        sides = [_words(side) if side else "" for side in (change.before, change.after)]
+        sides = [_words(side, change) if side else "" for side in (change.before, change.after)]
         cells = [quote(change.resource), f"{change.action}{_why(change)}", *sides, _next(change)]
         lines.append(f"| {' | '.join(map(_inline, cells))} |")
     for note in report.notes:
@@ -51,11 +52,12 @@ def _sides(change: Change) -> Iterator[tuple[str, Side]]:
     return ((label, side) for label, side in (("before", change.before), ("after", change.after)) if side)
 
 
-def _words(side: Side) -> str:
+def _words(side: Side, change: Change) -> str:
     cron = f" ({quote(side.cron)})" if side.cron is not None else ""
-    return (
-        f"{side.schedule}{cron}, on {f'worker {quote(side.worker)}' if side.worker else 'a worker that is not shown'}"
-    )
+    worker = f"worker {quote(side.worker)}" if side.worker else "a worker that is not shown"
+    worth_naming = any(either.space != DEFAULT_SPACE for _, either in _sides(change))
+    space = f" in space {quote(side.space)}" if side.space and worth_naming else ""
+    return f"{side.schedule}{cron}, on {worker}{space}"
 
 
 def _why(change: Change) -> str:

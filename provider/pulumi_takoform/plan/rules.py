@@ -10,7 +10,7 @@ from pulumi_takoform.form.cron import DAYS_IN_MONTH, Cron
 from pulumi_takoform.form.fields import MONTHS, WEEKDAYS
 from pulumi_takoform.form.text import quote
 from pulumi_takoform.form.words import describe_match
-from pulumi_takoform.plan.changes import Action, Plan, Trigger
+from pulumi_takoform.plan.changes import Action, Declared, Plan, Trigger
 
 Severity = Literal["error", "warning"]
 Found = Iterator[tuple[str | None, str]]
@@ -32,6 +32,24 @@ class Context:
         for trigger, new in self.schedules():
             if trigger.before and (old := trigger.before.schedule) and old != new:
                 yield trigger, old, new
+        yield from self._swaps()
+
+    def _swaps(self) -> Iterator[tuple[Trigger, Cron, Cron]]:
+        """A worker cannot tell its triggers apart, so to delete some and create as many is to edit them, in order."""
+        deleted: defaultdict[object, set[Cron]] = defaultdict(set)
+        created: defaultdict[object, dict[Cron, Trigger]] = defaultdict(dict)
+        for trigger in self.plan.triggers:
+            side = trigger.after or trigger.before
+            if side and side.target and (cron := side.schedule):
+                if trigger.action is Action.DELETE:
+                    deleted[side.target].add(cron)
+                elif trigger.action is Action.CREATE:
+                    created[side.target][cron] = trigger
+        for target, made in created.items():
+            olds, news = deleted[target] - made.keys(), made.keys() - deleted[target]
+            if len(olds) == len(news):
+                for old, new in zip(sorted(olds, key=_in_time), sorted(news, key=_in_time), strict=True):
+                    yield made[new], old, new
 
 
 @dataclass(frozen=True)
@@ -87,6 +105,22 @@ def handler_dropped(context: Context) -> Found:
                 trigger.urn,
                 f"Its worker {quote(target[1])} loses the scheduled handler in the same plan. Pulumi updates before it "
                 "deletes, so the host will refuse. Remove the trigger in one update, and the handler in the next.",
+            )
+
+
+@_rule("error")
+def name_taken(context: Context) -> Found:
+    """The provider lets this through a preview, where it looks the same as `--replace`."""
+    leaving = {_place(t.before): t for t in context.plan.triggers if t.action is Action.DELETE and t.before}
+    for trigger in context.plan.triggers:
+        new = trigger.after
+        if trigger.action is not Action.CREATE or not (new and new.name and new.target) or new.adopt:
+            continue
+        if old := leaving.get(_place(new)):
+            yield (
+                trigger.urn,
+                f"Its name {quote(new.name)} is held by {quote(old.resource_name)}. Pulumi creates before it deletes, "
+                "so the update will fail. To rename a resource, give it an alias.",
             )
 
 
@@ -167,7 +201,7 @@ def run_repeated(context: Context) -> Found:
             yield (
                 trigger.urn,
                 f"If applied now, it runs twice {period.name}: {describe_match(first)} on the old schedule, and "
-                f"{describe_match(second)} on the new one. Apply it after that time to avoid this.",
+                f"{describe_match(second)} on the new one. To avoid this, apply it after the second of those times.",
             )
 
 
@@ -196,6 +230,21 @@ def _hidden_deletes(context: Context, consequence: str) -> Found:
             f"This worker is replaced, and the plan does not show triggers that are deleted with it, {consequence}. "
             "Add --show-replacement-steps to `pulumi preview --json`.",
         )
+
+
+def _place(declared: Declared) -> object:
+    """With the worker's uid, because a worker that is replaced takes its triggers with it, and frees their names."""
+    return declared.target, declared.name, str(declared.worker_uid)
+
+
+def _in_time(cron: Cron) -> tuple[int, ...]:
+    return (
+        cron.month or 0,
+        cron.day or 0,
+        -1 if cron.weekday is None else (cron.weekday - 1) % 7,
+        cron.hour,
+        cron.minute,
+    )
 
 
 def _cadence(cron: Cron) -> str:

@@ -222,7 +222,10 @@ class Lifecycle(ABC, Generic[InputsT]):
         # Only this declaration derives this name, so a twin under it is our own create, cut short.
         if wanted.adopt or (wanted.derived_name and existing.content == self._content(wanted)):
             return None
-        return f"{taken}. Pass adopt=True to take that {self.noun} over, or another name."
+        return (
+            f"{taken}. Pass adopt=True to take that {self.noun} over, or another name. If it is this resource, "
+            "renamed in the program, give it an alias."
+        )
 
     def _make(self, host: Host, wanted: InputsT) -> Resource:
         content = self._cleared(host, wanted)
