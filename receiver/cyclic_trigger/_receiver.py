@@ -1,5 +1,6 @@
 """Put the trigger's route in front of an ASGI or a WSGI app."""
 
+import inspect
 import time
 from collections.abc import Awaitable, Callable, Iterable, MutableMapping
 from typing import Any
@@ -31,9 +32,8 @@ class Receiver:
         background: bool = False,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        if not callable(work):
-            raise TypeError("work must be a function: pass clean_up, not clean_up()")
-        if not min_interval >= 0:
+        _check_work(work)
+        if not (isinstance(min_interval, int | float) and min_interval >= 0):
             raise ValueError(f"min_interval must be 0 or more seconds, not {min_interval!r}")
         self._runner = Runner(work, min_interval, background, clock)
 
@@ -65,6 +65,18 @@ class Receiver:
             return [] if method == "HEAD" else [reply]
 
         return receiver
+
+
+def _check_work(work: Callable[[], object]) -> None:
+    """Now, and not at the first trigger, which may be a month away."""
+    if not callable(work):
+        raise TypeError("work must be a function: pass clean_up, not clean_up()")
+    try:
+        inspect.signature(work, follow_wrapped=False).bind()  # A decorator may supply the arguments.
+    except TypeError as error:
+        raise TypeError(f"work is called with no arguments ({error}): pass lambda: clean_up(...)") from None
+    except ValueError:  # Some built-in functions have no signature.
+        return
 
 
 def _wsgi_body(environ: WSGIEnvironment) -> bytes:

@@ -5,6 +5,7 @@ import pickletools
 import runpy
 import subprocess
 import sys
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pulumi
@@ -106,7 +107,13 @@ def test_typed_crons_are_accepted_or_refused_by_check(host):
     [
         ({"url": URL}, "pass url and handlers"),
         ({"url": URL, "versions": [WorkerVersion(URL, [])]}, "not both"),
-        ({"url": URL, "handlers": "scheduled"}, "handlers: Input should be a valid list"),
+        ({"url": URL, "handlers": "scheduled"}, r'^[^\n]*such as \["scheduled"\]; it is of type str'),
+        ({"url": URL, "handlers": {"scheduled"}}, "handlers must be a list .* type set"),
+        ({"url": URL, "handlers": [print]}, r"handlers must be a list .* type list\[builtin"),
+        ({"url": URL, "handlers": ["Scheduled"]}, 'handler "Scheduled": .* lower-case letter first'),
+        ({"url": URL, "handlers": [], "timeout_seconds": timedelta(1)}, "must be a whole number; .* timedelta"),
+        ({"url": URL, "handlers": [], "adopt": print}, "adopt must be True or False"),
+        ({"versions": WorkerVersion(URL, [])}, "versions must be a list of WorkerVersion"),
         ({"url": "api.example", "handlers": []}, "must start with http"),
         ({"versions": []}, "at least 1 item"),
         ({"versions": [WorkerVersion(URL, [], 1250)] * 9}, "at most 8 items"),
@@ -126,9 +133,11 @@ def test_bad_workers(host, arguments, words):
     ("arguments", "words"),
     [
         ({"cron": None}, "cron: Field required"),
-        ({"cron": 3}, "cron: Input should be a valid string"),
-        ({"worker": "../other"}, "worker: String should match"),
-        ({"adopt": "yes"}, "adopt: Input should be a valid boolean"),
+        ({"cron": 3}, "cron must be a string; it is of type int"),
+        ({"worker": ["api"]}, "worker must be an HttpWorker or a worker's name; it is of type list"),
+        ({"worker": URL}, "For a URL, pass HttpWorker"),
+        ({"worker": "../other"}, "or the name of a worker on the host"),
+        ({"adopt": "yes"}, "adopt must be True or False"),
         ({"space": "prod"}, 'Pass space="default"'),
     ],
 )

@@ -80,3 +80,12 @@ def test_three_bad_crons_give_three_messages(stack):
     messages = [diagnostic["message"] for diagnostic in json.loads(stack.plan(program))["diagnostics"]]
     assert [sum(f'cron "{cron}"' in message for message in messages) for cron in crons] == [1, 1, 1]
     assert not any("Traceback" in message for message in messages)
+
+
+def test_an_argument_of_the_wrong_type_is_named_and_deletes_nothing(stack, host):
+    stack.up(worker("scheduled") + trigger("api"))
+    before = host.triggers()
+    stack.write(worker("scheduled") + trigger("[api]") + f'HttpWorker("b", url="{NOWHERE}", handlers={{"scheduled"}})')
+    refusal = stack.refused("up", "--yes", "--skip-preview")
+    assert ("it is of type list" in refusal, "it is of type set" in refusal) == (True, True)
+    assert host.triggers() == before

@@ -114,7 +114,14 @@ def test_other_kinds_of_connection_pass_through_untouched(kind):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "words"), [([None], "not clean_up()"), ([print, -1], "0 or more"), ([print, math.nan], "0 or more")]
+    ("arguments", "words"),
+    [
+        ([None], "not clean_up()"),
+        ([lambda event: None], "no arguments .*'event'"),
+        ([print, -1], "0 or more"),
+        ([print, math.nan], "0 or more"),
+        ([print, "5"], "0 or more seconds, not '5'"),
+    ],
 )
 def test_bad_arguments(arguments, words):
     with pytest.raises((TypeError, ValueError), match=words):

@@ -26,6 +26,16 @@ def check_name(name: str) -> str:
     return name
 
 
+def check_worker_name(name: str) -> str:
+    """It does not repeat the text, which is often a URL, and may have credentials in it."""
+    if not re.fullmatch(IDENTIFIER_PATTERN, name):
+        raise ValueError(
+            "worker must be an HttpWorker, or the name of a worker on the host: 1 to 128 letters, digits, dots, "
+            'hyphens and underscores. For a URL, pass HttpWorker("api", url=..., handlers=["scheduled"]).'
+        )
+    return name
+
+
 def check_space(space: str) -> str:
     """The widest rule of any Host API. A v2 host narrows it."""
     if not (1 <= len(space) <= 255 and space == space.strip() and space.isprintable() and "/" not in space):

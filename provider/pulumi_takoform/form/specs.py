@@ -1,5 +1,6 @@
 """The `spec` of each Form that the embedded host serves."""
 
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -9,6 +10,7 @@ from pulumi_takoform.form import grammar
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH, check_worker_url
 from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
+from pulumi_takoform.form.text import quote
 
 FORMS_ORIGIN = "https://forms.pulumi-takoform.example"
 TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.1.0/"
@@ -16,11 +18,21 @@ WORKER_FORM = f"{FORMS_ORIGIN}/HttpWorker/0.1.0/"
 
 TOTAL_WEIGHT = 10_000
 DEFAULT_TIMEOUT_SECONDS = 300
+_HANDLER_PATTERN = r"^[a-z][A-Za-z0-9_-]{0,62}$"
 
 
 def _closed(cron: str) -> str:
     grammar.parse(cron)
     return cron
+
+
+def _handler(name: str) -> str:
+    if not re.fullmatch(_HANDLER_PATTERN, name):
+        raise ValueError(
+            f"handler {quote(name)}: a handler's name is 1 to 63 letters, digits, hyphens and underscores, with a "
+            'lower-case letter first. A trigger needs "scheduled".'
+        )
+    return name
 
 
 def _whole_traffic(versions: list["Version"]) -> list["Version"]:
@@ -33,7 +45,7 @@ def _whole_traffic(versions: list["Version"]) -> list["Version"]:
 Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
 Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
 ClosedCron = Annotated[str, AfterValidator(_closed), Field(json_schema_extra={"pattern": grammar.PATTERN})]
-Handler = Annotated[str, Field(pattern=r"^[a-z][A-Za-z0-9_-]{0,62}$")]
+Handler = Annotated[str, AfterValidator(_handler), Field(json_schema_extra={"pattern": _HANDLER_PATTERN})]
 TimeoutSeconds = Annotated[int, Field(ge=1, le=3600), Whole]
 
 

@@ -5,7 +5,6 @@ makes an Output of each top-level prop, which is most of what a resource costs, 
 """
 
 import gc
-import inspect
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -16,6 +15,7 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import from_environment, normal_endpoint, retry_seconds
 from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
 from pulumi_takoform.form.text import quote
+from pulumi_takoform.resources.arguments import FLAG, TEXT, is_deferred
 
 T = TypeVar("T")
 Rule = tuple[Callable[[str], object], object]
@@ -23,10 +23,6 @@ Rule = tuple[Callable[[str], object], object]
 _declared = itertools.count(1)
 _LARGE_PROGRAM = 100
 _RARE_COLLECTIONS = 100_000
-
-
-def is_deferred(value: object) -> bool:
-    return isinstance(value, pulumi.Output) or inspect.isawaitable(value)
 
 
 def settled(value: Any) -> Any:
@@ -78,7 +74,8 @@ def declare(
     """
     if next(_declared) == _LARGE_PROGRAM:
         _collect_rarely()
-    name, space = settled(name), space_or_default(space)
+    name, space = settled(TEXT.take("name", name, problems)), space_or_default(TEXT.take("space", space, problems))
+    adopt = FLAG.take("adopt", adopt, problems)
     for rule, value in [*rules, (check_name, name), (check_space, space)]:
         try:
             if isinstance(value, str):

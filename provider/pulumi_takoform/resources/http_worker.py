@@ -8,6 +8,7 @@ import pulumi
 from pulumi import dynamic
 
 from pulumi_takoform.form.addresses import check_worker_url
+from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape
 from pulumi_takoform.resources.declaration import declare, deleting_first, then
 from pulumi_takoform.resources.providers import WorkerProvider
 
@@ -21,6 +22,10 @@ class WorkerVersion:
     url: pulumi.Input[str]
     handlers: Handlers
     weight: pulumi.Input[int] = 10_000
+
+
+_HANDLERS = Shape(Sequence, 'a list of names, such as ["scheduled"]', TEXT)
+_VERSIONS = Shape((list, tuple), "a list of WorkerVersion", Shape((WorkerVersion, dict), "a WorkerVersion"))
 
 
 class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
@@ -60,7 +65,7 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
         space: pulumi.Input[str] | None = None,
         adopt: pulumi.Input[bool] = False,
     ) -> None:
-        problems = []
+        problems: list[str] = []
         if versions is None and url is not None and handlers is not None:
             handlers = then(handlers, lambda given: given)
             versions = [WorkerVersion(url, handlers)]
@@ -68,9 +73,17 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
             problems.append('pass url and handlers, such as handlers=["scheduled"], or versions.')
         elif url is not None or handlers is not None:
             problems.append("pass either url and handlers, or versions, not both.")
-        urls = [v.url for v in versions if isinstance(v, WorkerVersion)] if isinstance(versions, Sequence) else []
+        versions = _VERSIONS.take("versions", versions, problems)
+        known = [v for v in versions if isinstance(v, WorkerVersion)] if isinstance(versions, Sequence) else []
+        for version in known:
+            TEXT.take("url", version.url, problems)
+            _HANDLERS.take("handlers", version.handlers, problems)
+            NUMBER.take("weight", version.weight, problems)
+        if problems:
+            versions = handlers = None
+        timeout_seconds = NUMBER.take("timeout_seconds", timeout_seconds, problems)
         opts = deleting_first(opts)
-        rules = [(check_worker_url, url) for url in urls]
+        rules = [(check_worker_url, version.url) for version in known]
         props = declare(
             "HttpWorker", resource_name, opts, name=name, space=space, adopt=adopt, rules=rules, problems=problems
         )
@@ -80,8 +93,8 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
             "triggers": self._trigger_names(only_refused=False),
             "refused_triggers": self._trigger_names(only_refused=True),
         }
+        props.setdefault("adopt", False)
         props |= {
-            "adopt": adopt,
             "versions": then(versions, _plain),
             "handlers": handlers,
             "timeout_seconds": timeout_seconds,

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import DEFAULT_RETRY_SECONDS
-from pulumi_takoform.form.names import NAME_PATTERN, check_name, check_space
+from pulumi_takoform.form.names import IDENTIFIER_PATTERN, NAME_PATTERN, check_name, check_space, check_worker_name
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import (
     DEFAULT_TIMEOUT_SECONDS,
@@ -58,7 +58,9 @@ class TriggerInputs(Inputs):
     """The inputs of a WorkerCronTrigger, as they stand in a plan and in state."""
 
     cron: ClosedCron = Field(description="When it fires, in UTC.", json_schema_extra=UPDATES)
-    worker: Identifier = Field(description="The worker's name on the host.", json_schema_extra=REPLACES)
+    worker: Annotated[str, AfterValidator(check_worker_name)] = Field(
+        description="The worker's name on the host.", json_schema_extra=REPLACES | {"pattern": IDENTIFIER_PATTERN}
+    )
     worker_uid: str | None = Field(None, description="Set for you: the id of an HttpWorker.")
     deployment: Identifier | None = Field(None, description="The worker's deployment on a v1 host.")
     offering: OfferingInput | None = Field(

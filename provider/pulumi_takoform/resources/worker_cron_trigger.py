@@ -11,11 +11,11 @@ from pulumi import dynamic
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.grammar import parse
 from pulumi_takoform.form.words import describe_text
+from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred
 from pulumi_takoform.resources.declaration import (
     connection_props,
     declare,
     deleting_first,
-    is_deferred,
     settled,
     space_or_default,
     then,
@@ -32,6 +32,10 @@ class Offering:
 
     id: pulumi.Input[str]
     revision: pulumi.Input[str]
+
+
+_WORKER = Shape((HttpWorker, str), "an HttpWorker or a worker's name")
+_OFFERING = Shape((Offering, Mapping), "an Offering")
 
 
 class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTrigger"):
@@ -71,10 +75,10 @@ class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTri
         opts = deleting_first(opts)
         if "worker" in (opts.ignore_changes or ()):
             opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(ignore_changes=["worker_uid"]))
-        cron, worker = settled(cron), settled(worker)
         problems: list[str] = []
-        if isinstance(worker, pulumi.Resource) and not isinstance(worker, HttpWorker):
-            problems.append(f"worker must be an HttpWorker or a worker's name, not a {type(worker).__name__}.")
+        cron, worker = settled(TEXT.take("cron", cron, problems)), settled(_WORKER.take("worker", worker, problems))
+        deployment = TEXT.take("deployment", deployment, problems)
+        offering = _OFFERING.take("offering", offering, problems)
         props = declare(
             "WorkerCronTrigger",
             resource_name,

@@ -1,0 +1,40 @@
+"""Arguments of the wrong Python type, which the SDK would answer with a traceback before any check could see them."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import pulumi
+
+
+def is_deferred(value: object) -> bool:
+    return isinstance(value, pulumi.Output) or inspect.isawaitable(value)
+
+
+@dataclass(frozen=True)
+class Shape:
+    types: type | tuple[type, ...]
+    words: str
+    items: "Shape | None" = None
+
+    def take(self, field: str, value: Any, problems: list[str]) -> Any:
+        """`value` if it has this shape, or may yet have; else None, with a problem added."""
+        if value is None:
+            return None
+        if found := self._misfit(value):
+            problems.append(f"{field} must be {self.words}; it is of type {found}.")
+            return None
+        return value
+
+    def _misfit(self, value: Any) -> str | None:
+        fits = isinstance(value, self.types) and not (self.items and isinstance(value, str))
+        if not fits:
+            return None if is_deferred(value) else type(value).__name__
+        if self.items and (found := next(filter(None, map(self.items._misfit, value)), None)):
+            return f"{type(value).__name__}[{found}]"
+        return None
+
+
+TEXT = Shape(str, "a string")
+FLAG = Shape(bool, "True or False")
+NUMBER = Shape((int, float), "a whole number")
