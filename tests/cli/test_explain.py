@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -41,6 +42,16 @@ def test_a_refused_cron(cron, equivalent, words):
 def test_bad_usage_exits_2(arguments):
     ran = takoform_cron("explain", *arguments)
     assert (ran.code, ran.out) == (2, "")
+
+
+def test_a_cron_with_no_quotes_is_not_guessed_at():
+    ran = takoform_cron("explain", "0", "3", "README.md", "README.md", "README.md")
+    assert (ran.code, ran.out, "in quotes" in ran.err) == (2, "", True)
+
+
+def test_version():
+    ran = takoform_cron("--version")
+    assert (ran.code, ran.out) == (0, f"takoform-cron {version('pulumi-takoform')}\n")
 
 
 def test_the_command_line_starts_without_pulumi_or_a_server_library():

@@ -74,7 +74,8 @@ def test_status_follows_the_latest_finished_run(cli, host, service):
     wait_for(lambda: host.finished_runs(1))
     missed = cli("status", "--format", "json")
     assert (missed.code, [run["outcome"] for run in missed.json["failing"]]) == (1, ["missed"])
-    assert cli("status", "--space", "other").code == 0
+    other = cli("status", "--space", "other")
+    assert (other.code, 'space "other" has no triggers' in other.out) == (0, True)
     assert (cli("fire", "nightly").code, cli("status").code) == (0, 0)
     service.respond = lambda request: Response(500)
     assert (cli("fire", "nightly").code, cli("status").code) == (1, 1)
@@ -87,13 +88,20 @@ def test_status_follows_the_latest_finished_run(cli, host, service):
 @pytest.mark.parametrize("command", ["fire", "runs"])
 def test_an_unknown_name_exits_2(cli, command):
     ran = cli(command, "nihgtly")
-    assert (ran.code, "takoform-cron list" in ran.err) == (2, True)
+    assert (ran.code, "takoform-cron list" in ran.err, "Did you mean" in ran.err) == (2, True, False)
+
+
+@pytest.mark.parametrize("command", ["fire", "runs"])
+def test_the_name_in_the_program_leads_to_the_name_on_the_host(cli, host, command):
+    host.add_trigger("digest-3dfe01a2b4", host.add_worker("billing", space="prod"), "30 6 * * 1", "prod")
+    assert 'Did you mean "digest-3dfe01a2b4" with --space prod?' in cli(command, "digest").err
 
 
 @pytest.mark.parametrize(
     ("environment", "words"),
     [
         ({}, "takoform-cron serve"),
+        ({}, "--endpoint"),
         ({"TAKOFORM_ENDPOINT": NOWHERE}, "Is the host running?"),
         ({"TAKOFORM_ENDPOINT": "localhost:8787"}, "http(s) URL"),
     ],

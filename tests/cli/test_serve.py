@@ -26,6 +26,7 @@ def test_the_first_start_makes_a_private_token_and_the_next_keeps_it(tmp_path):
     assert (len(tokens), stat.S_IMODE(file.stat().st_mode)) == (1, 0o600)
     assert token not in log.read_text()
     assert (tmp_path / "takoform-cron.db").exists()
+    assert f'on the database "{tmp_path / "takoform-cron.db"}"' in log.read_text()
 
 
 @pytest.mark.parametrize(

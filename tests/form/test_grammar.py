@@ -80,6 +80,8 @@ def test_typed_crons(case):
         ("0 0 * * 1#2", ["Quartz"]),
         ("0 0 ? * 2", ["? comes from Quartz"]),
         ("H 3 * * *", ["Jenkins"]),
+        ("every 5 minutes", ["interval"]),
+        ("every day at 9", ["in words"]),
         ("0 0 * * fri-mon", ["backwards"]),
         ("30 5 1-7 * 1", ["first Monday"]),
         ("9" * 100_000, ["the limit is 512"]),

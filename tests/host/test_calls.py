@@ -130,3 +130,11 @@ def test_tls_is_verified(host, tmp_path):
         host.clock.set(MATCH)
         [run] = wait_for(lambda: host.finished_runs(1))
     assert (run["outcome"], run["detail"][:10], service.requests) == ("failed", "TLS failed", [])
+    assert "needs a certificate" in run["detail"]
+
+
+def test_https_to_a_plain_service_suggests_http(host, service):
+    host.add_trigger("t", host.add_worker("api", service.url.replace("http:", "https:")))
+    host.clock.set(MATCH)
+    [run] = wait_for(lambda: host.finished_runs(1))
+    assert (run["outcome"], "plain http://" in run["detail"]) == ("failed", True)

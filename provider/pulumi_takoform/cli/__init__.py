@@ -3,6 +3,7 @@
 import io
 import sys
 import traceback
+from typing import Annotated
 
 import typer
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(explain.explain)
+app.command(context_settings={"allow_extra_args": True})(explain.explain)
 app.command()(check.check)
 app.command()(serve.serve)
 app.command("list")(history.list_triggers)
@@ -26,6 +27,23 @@ app.command()(history.runs)
 app.command()(history.fire)
 app.command()(history.status)
 app.command()(probe.probe)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"takoform-cron {version('pulumi-takoform')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -4,19 +4,22 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli.output import Format, FormatOption, NowOption, clock, finish, print_json
+from pulumi_takoform.cli.output import CommandError, Format, FormatOption, NowOption, clock, finish, print_json
 from pulumi_takoform.form.grammar import CronError, parse
 from pulumi_takoform.form.text import timestamp
 from pulumi_takoform.form.words import describe, describe_match
 
 
 def explain(
+    context: typer.Context,
     cron: Annotated[str, typer.Argument(metavar="CRON", help='In quotes, such as "30 6 * * 1".')],
     count: Annotated[int, typer.Option(min=0, max=100, help="How many runs to show.")] = 5,
     now: NowOption = None,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Say a cron in words, or what is wrong and its rewrite."""
+    if context.args:
+        raise CommandError('Put the cron in quotes, or the shell splits it and expands each *: explain "0 3 * * *"')
     after = clock(now)
     try:
         schedule = parse(cron)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table
-from pulumi_takoform.client.settings import NO_ENDPOINT, Settings, from_environment, normal_endpoint, retry_seconds
+from pulumi_takoform.client.settings import START_A_HOST, Settings, from_environment, normal_endpoint, retry_seconds
 from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.form.protocol import Outcome
+from pulumi_takoform.form.text import quote
 from pulumi_takoform.form.words import describe_text
 
 if TYPE_CHECKING:
@@ -80,7 +81,8 @@ def fire(
 
 def status(endpoint: Endpoint = None, space: AnySpace = None, output: FormatOption = Format.TEXT) -> None:
     """Exit 1 if a trigger is failing or the scheduler is behind."""
-    found = _embedded(endpoint).status(_space(space))
+    space = _space(space)
+    found = _embedded(endpoint).status(space)
     if output is Format.JSON:
         print_json(found.model_dump())
     else:
@@ -90,6 +92,8 @@ def status(endpoint: Endpoint = None, space: AnySpace = None, output: FormatOpti
             f"behind (last heartbeat {_time(found.scheduler.heartbeat_at)})" if found.scheduler.behind else "on time"
         )
         failing = f"{found.failing_count} of {found.triggers} triggers failing"
+        if space and not found.triggers:
+            failing = f"space {quote(space)} has no triggers"
         print(f"{'OK' if found.ok else 'FAILING'}: {failing}; the scheduler is {scheduler}.")
     finish(ok=found.ok)
 
@@ -104,7 +108,7 @@ def _connect(endpoint: str | None) -> "tuple[Transport, Host]":
 
     endpoint = endpoint or from_environment("ENDPOINT")
     if endpoint is None:
-        raise CommandError(NO_ENDPOINT)
+        raise CommandError(f"{START_A_HOST} Or pass --endpoint URL.")
     patience = retry_seconds(from_environment("RETRY_SECONDS") or _PATIENCE)
     transport = Transport(Settings(normal_endpoint(endpoint), from_environment("TOKEN"), patience))
     return transport, discover(transport)

@@ -9,6 +9,7 @@ import typer
 
 from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import check_token, from_environment, normal_endpoint
+from pulumi_takoform.form.text import quote
 
 _TOKEN_FILE = "takoform-cron.token"
 
@@ -55,7 +56,7 @@ def serve(
         address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bind, bind)
         endpoint = public_url or f"http://{f'[{address}]' if ':' in address else address}:{actual_port}"
         lines = [
-            "The Takoform host is running. In the shell that runs Pulumi:",
+            f"The Takoform host is running, on the database {quote(where, 4096)}. In the shell that runs Pulumi:",
             f"  export TAKOFORM_ENDPOINT={endpoint}",
         ]
         if given_token is None:
@@ -66,7 +67,9 @@ def serve(
     try:
         with closing(Database(database)) as store:
             store.migrate()
-            folder = Path(store.url.database or "").parent if store.url.drivername == "sqlite" else Path()
+            where, folder = store.url.database or "", Path()
+            if store.url.drivername == "sqlite":
+                where, folder = str(Path(where).resolve()), Path(where).parent
             token_path = token_file or folder / _TOKEN_FILE
             token = check_token(given_token or load_or_make_token(token_path))
             options = server.Options(token, bind, port, public_url, allow or (), max_calls_per_worker, keep_runs_days)

@@ -10,10 +10,12 @@ from pulumi_takoform.form.addresses import literal_address
 from pulumi_takoform.form.text import quote
 
 DEFAULT_RETRY_SECONDS = 60.0
-NO_ENDPOINT = (
+TOKEN_ADVICE = "Set TAKOFORM_TOKEN to the host's token."
+START_A_HOST = (
     "No Takoform host is configured. Start one with `takoform-cron serve`, then set TAKOFORM_ENDPOINT and "
-    "TAKOFORM_TOKEN as it shows. A stack can also name its host: `pulumi config set takoform:endpoint URL`."
+    "TAKOFORM_TOKEN as it shows."
 )
+NO_ENDPOINT = f"{START_A_HOST} A stack can also name its host: `pulumi config set takoform:endpoint URL`."
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Settings:
     """As `normal_endpoint` returns it."""
     token: str | None = field(default=None, repr=False)
     retry_seconds: float = DEFAULT_RETRY_SECONDS
-    token_advice: str = "Set TAKOFORM_TOKEN to the host's token."
+    token_advice: str = TOKEN_ADVICE
 
     def __post_init__(self) -> None:
         if self.token is None:

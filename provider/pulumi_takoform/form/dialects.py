@@ -10,10 +10,11 @@ _DIALECTS = (
         f"This is AWS EventBridge's cron(...), which adds a year field, uses ? and {_NUMBERING}.",
     ),
     (
-        r"^(rate\s*\(|@every\b|every\s)",
+        r"^(rate\s*\(|@every\b|every\s+\d+\s*[hms])",
         "This is an interval, as in AWS rate(...) or Go's @every. It counts from when it was started, "
         "so it has no fixed UTC times.",
     ),
+    (r"^every\s", 'This is a schedule in words. Write five fields: "0 9 * * *" is 09:00 UTC every day.'),
     (
         r"^(cron_)?tz=(etc/)?(utc|gmt)\s",
         "This has a time zone prefix. A trigger is always in UTC, so leave the prefix out.",

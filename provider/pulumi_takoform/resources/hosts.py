@@ -5,21 +5,28 @@ import threading
 from pulumi_takoform.client.discovery import discover
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Host
-from pulumi_takoform.client.settings import NO_ENDPOINT, Settings, from_environment, normal_endpoint, retry_seconds
+from pulumi_takoform.client.settings import (
+    NO_ENDPOINT,
+    TOKEN_ADVICE,
+    Settings,
+    from_environment,
+    normal_endpoint,
+    retry_seconds,
+)
 from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.resources.models import Connection, State
 
-_TOKEN_ADVICE = "Set TAKOFORM_TOKEN to the host's token. Older Pulumi CLIs do not pass takoform:token to this provider."
+_NO_TOKEN = f"{TOKEN_ADVICE} Older Pulumi CLIs do not pass takoform:token to this provider."
 _TOKEN_NOT_DELIVERED = (
     "takoform:token is set in the stack's config, but this Pulumi CLI does not pass it to a dynamic provider. "
-    "Set TAKOFORM_TOKEN instead, or use a newer CLI."
+    "Set TAKOFORM_TOKEN instead."
 )
 
 
 class Hosts:
     def __init__(self) -> None:
         self._token: str | None = None
-        self._token_advice = _TOKEN_ADVICE
+        self._token_advice: str | None = None
         self._config_endpoint: str | None = None
         self._program: Connection | None = None
         self._transports: dict[str, Transport] = {}
@@ -74,5 +81,6 @@ class Hosts:
     def _transport(self, endpoint: str, patience: float) -> Transport:
         if endpoint not in self._transports:
             token = self._token or from_environment("TOKEN")
-            self._transports[endpoint] = Transport(Settings(endpoint, token, patience, self._token_advice))
+            advice = self._token_advice or (TOKEN_ADVICE if token else _NO_TOKEN)
+            self._transports[endpoint] = Transport(Settings(endpoint, token, patience, advice))
         return self._transports[endpoint]

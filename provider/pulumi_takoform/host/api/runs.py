@@ -53,10 +53,8 @@ class RunRoutes:
         wanted = requests.envelope(_Fire, await requests.json_body(request))
         run_id = await self._scheduler.fire(wanted.space, wanted.name)
         if run_id is None:
-            raise not_found(
-                f"Space {quote(wanted.space)} has no trigger {quote(wanted.name)}. `takoform-cron list` shows the "
-                "names on the host."
-            )
+            advice = await self._database.read(history.naming_advice, wanted.name)
+            raise not_found(f"Space {quote(wanted.space)} has no trigger {quote(wanted.name)}. {advice}")
         run = await self._database.read(history.run, run_id)
         return web.json_response(run, status=202, headers={"Location": f"{ROOT}/runs/{run_id}"})
 

@@ -58,9 +58,9 @@ class Caller:
                     body += await reply.content.read(protocol.MAX_REPLY_BYTES + 1 - len(body))
                 return protocol.judge_body(body)
         except aiohttp.ClientSSLError as error:
-            return failed(
-                f"TLS failed: {printable(str(error))}. The service needs a certificate that this host trusts."
-            )
+            untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
+            advice = "needs a certificate that this host trusts" if untrusted else "may speak plain http:// there"
+            return failed(f"TLS failed: {printable(str(error))}. The service {advice}.")
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, ForbiddenAddressError):
                 return _not_called(str(error.os_error))

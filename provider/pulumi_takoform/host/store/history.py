@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, and_, case, delete, exists, func, select
 
 from pulumi_takoform.form.protocol import Outcome
-from pulumi_takoform.form.text import timestamp
+from pulumi_takoform.form.text import quote, timestamp
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.tables import IS_RUNNING, attached, replicas, runs, schedules, triggers, workers
@@ -53,10 +53,16 @@ def runs_page(
     if name and not rows and not before:
         live = select(triggers.c.id).select_from(attached).where(triggers.c.name == name)
         if connection.scalar(live.where(triggers.c.space == space) if space else live) is None:
-            raise not_found(
-                "No trigger has that name, and no run does. `takoform-cron list` shows the names on the host."
-            )
+            raise not_found(f"No trigger has that name, and no run does. {naming_advice(connection, name)}")
     return [_document(row) for row in rows]
+
+
+def naming_advice(connection: Connection, name: str) -> str:
+    """For a name that was not found. People type the one in their program, which lacks the hash, or omit the space."""
+    alike = (triggers.c.name == name) | triggers.c.name.startswith(f"{name}-", autoescape=True)
+    found = connection.execute(select(triggers.c.name, triggers.c.space).select_from(attached).where(alike).limit(3))
+    guesses = " or ".join(f"{quote(row.name)} with --space {row.space}" for row in found)
+    return f"{f'Did you mean {guesses}? ' if guesses else ''}`takoform-cron list` shows the names on the host."
 
 
 def triggers_page(connection: Connection, space: str | None, after: int | None, limit: int) -> list[dict[str, Any]]:
