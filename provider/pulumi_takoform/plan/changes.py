@@ -138,12 +138,16 @@ def _trigger(step: Step) -> Trigger:
     before = None if action is Action.CREATE else _declared(step.old_state)
     after = None if action is Action.DELETE else _declared(step.new_state)
     reasons = step.replace_reasons or []
-    if action is Action.REPLACE and not reasons and before and after:  # None are given when the worker is replaced.
-        reworked = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
-        reasons = ["worker"] if reworked or before.worker != after.worker else []
-    if action is Action.REPLACE and before and after and before.space != after.space and "space" not in reasons:
-        reasons = ["space", *reasons]  # A trigger that moves with its worker is put down to the worker alone.
+    if action is Action.REPLACE and before and after:
+        reasons = _full_reasons(reasons, before, after)
     return Trigger(step.urn, action, before, after, reasons)
+
+
+def _full_reasons(given: list[str], before: Declared, after: Declared) -> list[str]:
+    """Of a trigger that is replaced with its worker, Pulumi gives no reason, or the worker alone."""
+    reworked = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
+    reasons = given or (["worker"] if reworked or before.worker != after.worker else [])
+    return ["space", *reasons] if before.space != after.space and "space" not in reasons else reasons
 
 
 def _declared(state: ResourceState | None) -> Declared:

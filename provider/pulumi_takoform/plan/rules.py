@@ -39,12 +39,11 @@ class Context:
         deleted: defaultdict[object, set[Cron]] = defaultdict(set)
         created: defaultdict[object, dict[Cron, Trigger]] = defaultdict(dict)
         for trigger in self.plan.triggers:
-            side = trigger.after or trigger.before
-            if side and side.target and (cron := side.schedule):
-                if trigger.action is Action.DELETE:
-                    deleted[side.target].add(cron)
-                elif trigger.action is Action.CREATE:
-                    created[side.target][cron] = trigger
+            before, after = trigger.before, trigger.after
+            if trigger.action is Action.DELETE and before and before.target and (cron := before.schedule):
+                deleted[before.target].add(cron)
+            elif trigger.action is Action.CREATE and after and after.target and (cron := after.schedule):
+                created[after.target][cron] = trigger
         for target, made in created.items():
             olds, news = deleted[target] - made.keys(), made.keys() - deleted[target]
             if len(olds) == len(news):

@@ -26,7 +26,7 @@ _TOKEN_NOT_DELIVERED = (
 class Hosts:
     def __init__(self) -> None:
         self._token: str | None = None
-        self._token_advice: str | None = None
+        self._token_undelivered = False
         self._config_endpoint: str | None = None
         self._program: Connection | None = None
         self._transports: dict[str, Transport] = {}
@@ -41,7 +41,7 @@ class Hosts:
     def note_program(self, connection: Connection, *, token_in_config: bool) -> None:
         self._program = connection
         if token_in_config and self._token is None:
-            self._token_advice = _TOKEN_NOT_DELIVERED
+            self._token_undelivered = True
 
     def connection_for(self, state: State) -> Connection:
         """The host that is configured now. On a refresh or a destroy the program does not run to say."""
@@ -81,6 +81,10 @@ class Hosts:
     def _transport(self, endpoint: str, patience: float) -> Transport:
         if endpoint not in self._transports:
             token = self._token or from_environment("TOKEN")
-            advice = self._token_advice or (TOKEN_ADVICE if token else _NO_TOKEN)
-            self._transports[endpoint] = Transport(Settings(endpoint, token, patience, advice))
+            self._transports[endpoint] = Transport(Settings(endpoint, token, patience, self._token_advice(token)))
         return self._transports[endpoint]
+
+    def _token_advice(self, token: str | None) -> str:
+        if self._token_undelivered:
+            return _TOKEN_NOT_DELIVERED
+        return TOKEN_ADVICE if token else _NO_TOKEN

@@ -9,7 +9,7 @@ from pulumi import dynamic
 
 from pulumi_takoform.form.addresses import check_worker_url
 from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape
-from pulumi_takoform.resources.declaration import declare, deleting_first, then
+from pulumi_takoform.resources.declaration import declare, deleting_first, settled, then
 from pulumi_takoform.resources.providers import WorkerProvider
 
 Handlers = pulumi.Input[Sequence[pulumi.Input[str]]]
@@ -67,7 +67,7 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
     ) -> None:
         problems: list[str] = []
         if versions is None and url is not None and handlers is not None:
-            handlers = then(handlers, lambda given: given)
+            handlers = settled(handlers)
             versions = [WorkerVersion(url, handlers)]
         elif versions is None:
             problems.append('pass url and handlers, such as handlers=["scheduled"], or versions.')
