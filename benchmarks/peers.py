@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 import aiohttp
 
-from pulumi_takoform.form import protocol
+from pulumi_takoform import protocol
 
 session: aiohttp.ClientSession
 

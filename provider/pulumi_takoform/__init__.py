@@ -8,15 +8,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pulumi_takoform.form.grammar import CronError, equivalent_crons
+    from pulumi_takoform.cron.grammar import CronError, equivalent_crons
     from pulumi_takoform.resources.http_worker import HttpWorker, WorkerVersion
     from pulumi_takoform.resources.worker_cron_trigger import Offering, WorkerCronTrigger
 
 __all__ = ["CronError", "HttpWorker", "Offering", "WorkerCronTrigger", "WorkerVersion", "equivalent_crons"]
 
 _MODULES = {
-    "CronError": "form.grammar",
-    "equivalent_crons": "form.grammar",
+    "CronError": "cron.grammar",
+    "equivalent_crons": "cron.grammar",
     "HttpWorker": "resources.http_worker",
     "WorkerVersion": "resources.http_worker",
     "Offering": "resources.worker_cron_trigger",

@@ -35,9 +35,9 @@ def test_list(cli, host):
     host.clock.set(MATCH)
     wait_for(lambda: host.finished_runs(1))
     assert cli("list").out.splitlines() == [
-        "NAME     SPACE    WORKER   CRON        NEXT RUN (UTC)       LAST OUTCOME  SCHEDULE",
-        "nightly  default  api      0 3 * * *   2027-01-06 03:00:00  accepted      At 03:00 UTC every day",
-        "weekly   prod     billing  30 6 * * 1  2027-01-11 06:30:00  -             At 06:30 UTC every Monday",
+        "NAME     SPACE    WORKER   CRON        NEXT RUN (UTC)       LAST OUTCOME  OWNER  SCHEDULE",
+        "nightly  default  api      0 3 * * *   2027-01-06 03:00:00  accepted      -      At 03:00 UTC every day",
+        "weekly   prod     billing  30 6 * * 1  2027-01-11 06:30:00  -             -      At 06:30 UTC every Monday",
     ]
     assert [trigger["name"] for trigger in cli("list", "--format", "json", TAKOFORM_SPACE="prod").json] == ["weekly"]
     assert cli("list", "--space", "empty").out == "No triggers.\n"

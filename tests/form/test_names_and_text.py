@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pulumi_takoform.form.addresses import check_worker_url
 from pulumi_takoform.form.names import check_name, derive_name
-from pulumi_takoform.form.text import inert_json, printable
+from pulumi_takoform.text import inert_json, printable
 
 
 @given(st.text(max_size=100))

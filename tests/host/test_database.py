@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import event
 
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.store import dialects
+from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.database import VERSION_TABLE, Database
 from pulumi_takoform.host.store.tables import metadata
 
@@ -50,7 +50,7 @@ def test_switching_to_wal_waits_for_a_host_that_is_still_migrating(sqlite_url):
     ):
         other.exec_driver_sql("BEGIN IMMEDIATE")
         event.listen(database.engine, "handle_error", lambda _: other.rollback())
-        dialects.after_migration(ours)
+        backends.after_migration(ours)
         assert ours.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager, closing
 
 from sqlalchemy import select
 
-from pulumi_takoform.form.protocol import ACCEPTED
 from pulumi_takoform.host.firing.dispatcher import Dispatcher
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.metrics import Metrics
@@ -14,6 +13,7 @@ from pulumi_takoform.host.store.changes import Changes
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.operations import Intent
 from pulumi_takoform.host.store.tables import runs
+from pulumi_takoform.protocol import ACCEPTED
 from tests.support.api import TRIGGER, WORKER, trigger_spec, worker_spec
 from tests.support.clocks import StillClock
 

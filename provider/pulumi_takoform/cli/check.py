@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from pulumi_takoform.cli.output import CommandError, NowOption, clock, finish, print_json
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 
 class ReportFormat(StrEnum):

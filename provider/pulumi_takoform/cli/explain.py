@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, NowOption, clock, finish, print_json
-from pulumi_takoform.form.grammar import CronError, parse
-from pulumi_takoform.form.text import timestamp
-from pulumi_takoform.form.words import describe, describe_match
+from pulumi_takoform.cron.grammar import CronError, parse
+from pulumi_takoform.cron.words import describe, describe_match
+from pulumi_takoform.text import timestamp
 
 
 def explain(

@@ -8,10 +8,10 @@ import typer
 
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table
 from pulumi_takoform.client.settings import START_A_HOST, Settings, from_environment, normal_endpoint, retry_seconds
+from pulumi_takoform.cron.words import describe_text
 from pulumi_takoform.form.names import DEFAULT_SPACE
-from pulumi_takoform.form.protocol import Outcome
-from pulumi_takoform.form.text import quote
-from pulumi_takoform.form.words import describe_text
+from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.text import quote
 
 if TYPE_CHECKING:
     from pulumi_takoform.client.port import Host
@@ -30,9 +30,18 @@ def list_triggers(endpoint: Endpoint = None, space: AnySpace = None, output: For
         print_json([vars(trigger) | {"schedule": describe_text(trigger.cron)} for trigger in triggers])
     elif triggers:
         print_table(
-            ["NAME", "SPACE", "WORKER", "CRON", "NEXT RUN (UTC)", "LAST OUTCOME", "SCHEDULE"],
+            ["NAME", "SPACE", "WORKER", "CRON", "NEXT RUN (UTC)", "LAST OUTCOME", "OWNER", "SCHEDULE"],
             [
-                [t.name, t.space, t.worker, t.cron, _time(t.next_run), t.last_outcome or "-", describe_text(t.cron)]
+                [
+                    t.name,
+                    t.space,
+                    t.worker,
+                    t.cron,
+                    _time(t.next_run),
+                    t.last_outcome or "-",
+                    _owner(t),
+                    describe_text(t.cron),
+                ]
                 for t in triggers
             ],
         )
@@ -124,6 +133,10 @@ def _triggers(endpoint: str | None, space: str | None) -> "list[Listed]":
     from pulumi_takoform.client.runs import list_triggers
 
     return list_triggers(*_connect(endpoint), space)
+
+
+def _owner(trigger: "Listed") -> str:
+    return f"{trigger.owner['project']}/{trigger.owner['stack']}" if trigger.owner else "-"
 
 
 def _time(stamp: str | None) -> str:

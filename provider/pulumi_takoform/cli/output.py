@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from pulumi_takoform.form.text import inert_json, printable, quote
+from pulumi_takoform.text import inert_json, printable, quote
 
 FINDING = 1
 COULD_NOT_TELL = 2

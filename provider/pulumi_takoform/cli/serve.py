@@ -9,7 +9,7 @@ import typer
 
 from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import check_token, from_environment, normal_endpoint
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 _TOKEN_FILE = "takoform-cron.token"
 

@@ -5,7 +5,7 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.transport import Reply, Transport
 from pulumi_takoform.client.v1 import V1Host
 from pulumi_takoform.client.v2 import WORKER_FORM_OF, V2Host
-from pulumi_takoform.form.text import quote_all
+from pulumi_takoform.text import quote_all
 
 _APIS = ("v2", "v1", "v1beta1")
 

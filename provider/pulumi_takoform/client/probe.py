@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import httpx
 
+from pulumi_takoform import protocol
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.form import protocol
 from pulumi_takoform.form.addresses import check_worker_url
-from pulumi_takoform.form.protocol import Outcome, Verdict
-from pulumi_takoform.form.text import printable, quote
+from pulumi_takoform.protocol import Outcome, Verdict
+from pulumi_takoform.text import printable, quote
 
 
 @dataclass(frozen=True)

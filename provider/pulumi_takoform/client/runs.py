@@ -11,10 +11,10 @@ from pulumi_takoform.client.port import Attachment, Host
 from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.client.v2 import V2Host
 from pulumi_takoform.client.v2_api import Page, pages
-from pulumi_takoform.form.protocol import Outcome
+from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import TRIGGER_FORM
+from pulumi_takoform.protocol import Outcome
 
-ROOT = "/apis/pulumi-takoform/v1"
 T = TypeVar("T")
 
 
@@ -43,6 +43,7 @@ class Listed(BaseModel):
     next_run: str | None
     last_outcome: str | None = None
     last_run: str | None = None
+    owner: dict[str, str] | None = None
 
 
 class SchedulerStatus(BaseModel):
@@ -68,7 +69,7 @@ class RunsClient:
                 f"host, and Host API {host.api} says nothing of runs."
             )
         self._transport = transport
-        self._root = transport.endpoint + ROOT
+        self._root = transport.endpoint + OWN_ROOT
 
     def triggers(self, space: str | None) -> Iterator[Listed]:
         return self._items("triggers", Page[Listed], space=space)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.addresses import literal_address
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 DEFAULT_RETRY_SECONDS = 60.0
 TOKEN_ADVICE = "Set TAKOFORM_TOKEN to the host's token."

@@ -18,7 +18,7 @@ from pydantic.alias_generators import to_camel
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
 from pulumi_takoform.client.settings import Settings, origin_of
 from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.form.text import printable, quote
+from pulumi_takoform.text import printable, quote
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 _REQUEST_SECONDS = 20.0

@@ -10,7 +10,7 @@ from pulumi_takoform.client.transport import Wire
 from pulumi_takoform.client.v1_api import FormRef, Metadata, Profile, Record, V1Api
 from pulumi_takoform.form.gate import Versions, gate_problem, missing_worker_problem
 from pulumi_takoform.form.specs import Identifier
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 _TRIGGER = "WorkerCronTrigger"
 _TRIGGER_VERSIONS = ("0.1.0", "0.2.0")

@@ -12,7 +12,7 @@ from pulumi_takoform.client.transport import Wire, unknown_shape
 from pulumi_takoform.client.v2_api import Failure, Operation, Record, V2Api, is_absent
 from pulumi_takoform.client.v2_directory import Directory
 from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM, Identifier, WorkerSpec
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 OFFICIAL_TRIGGER_FORM = "https://edge.forms.takoform.com/forms/WorkerCronTrigger/0.3.0/"
 OFFICIAL_WORKER_FORM = "https://edge.forms.takoform.com/forms/ModuleWorker/0.3.0/"

@@ -10,7 +10,7 @@ from pulumi_takoform.client.errors import RefusedError, UncertainError
 from pulumi_takoform.client.port import Selection
 from pulumi_takoform.client.transport import Reply, Transport, Wire, idempotency_key
 from pulumi_takoform.form.specs import Identifier
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 T = TypeVar("T")
 _MAX_PAGE = 1000

@@ -1,1 +1,1 @@
-"""The rules of the Forms, with no I/O. The provider, the plan check and the host all call these."""
+"""The Forms, with no I/O: specs, names, the handler gate, and the models that client and host share."""

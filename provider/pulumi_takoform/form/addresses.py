@@ -4,7 +4,7 @@ import re
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 Address = IPv4Address | IPv6Address
 MAX_URL_LENGTH = 2048

@@ -1,8 +1,9 @@
 """The handler gate: a trigger exists only while every version of its worker declares `scheduled`."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
-from pulumi_takoform.form.text import quote, quote_all
+from pulumi_takoform.form.ownership import AttachedTrigger
+from pulumi_takoform.text import quote, quote_all
 
 SCHEDULED = "scheduled"
 
@@ -24,10 +25,16 @@ def gate_problem(worker: str, versions: Versions) -> str | None:
     )
 
 
-def in_use_problem(worker: str, change: str, triggers: Iterable[str]) -> str:
+def named_with_owners(triggers: Sequence[AttachedTrigger]) -> str:
+    stacks = list(dict.fromkeys(str(trigger.owner) for trigger in triggers if trigger.owner))
+    owned = f" (owned by {', '.join(stacks[:10])})" if stacks else ""
+    return quote_all((trigger.name for trigger in triggers), 20) + owned
+
+
+def in_use_problem(worker: str, change: str, triggers: Sequence[AttachedTrigger]) -> str:
     """Why `worker` cannot undergo `change` (such as "be deleted") under its triggers."""
     return (
-        f"worker {quote(worker)} cannot {change} while these triggers call it: {quote_all(triggers, 20)}. "
+        f"worker {quote(worker)} cannot {change} while these triggers call it: {named_with_owners(triggers)}. "
         "Delete them first. Pulumi updates before it deletes, so removing a trigger and its handler takes two "
         "`pulumi up`s: first the trigger, then the handler."
     )

@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 NAME_PATTERN = r"^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$"
 """What every Host API accepts, and so what the resources may be called."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from pulumi_takoform.form.text import printable
+from pulumi_takoform.text import printable
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from pulumi_takoform.form import grammar
+from pulumi_takoform.cron import grammar
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH, check_worker_url
 from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 FORMS_ORIGIN = "https://forms.pulumi-takoform.example"
 TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.1.0/"

@@ -2,7 +2,7 @@
 
 import logging
 
-from pulumi_takoform.form.text import inert_json, timestamp
+from pulumi_takoform.text import inert_json, timestamp
 
 
 class JsonFormatter(logging.Formatter):

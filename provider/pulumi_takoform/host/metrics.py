@@ -2,7 +2,7 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from pulumi_takoform.form.protocol import Outcome
+from pulumi_takoform.protocol import Outcome
 
 
 class Metrics:

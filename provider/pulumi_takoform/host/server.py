@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from pulumi_takoform.host.api.app import make_app
+from pulumi_takoform.host.api.provisioning import ProvisioningRoutes
 from pulumi_takoform.host.api.runs import RunRoutes
 from pulumi_takoform.host.api.v2 import V2Routes
 from pulumi_takoform.host.errors import StartError
@@ -48,8 +49,13 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         dispatcher = Dispatcher(database.clock, caller.call, options.max_calls_per_worker)
         stack.push_async_callback(dispatcher.cancel)
         scheduler = Scheduler(database, dispatcher, metrics)
-        v2 = V2Routes(database, Changes(database.clock, guard.url_problem), options.public_url)
-        app = make_app(options.token, v2, RunRoutes(database, scheduler), scheduler, metrics)
+        changes = Changes(database.clock, guard.url_problem)
+        routes = [
+            *V2Routes(database, changes, options.public_url).routes(),
+            *ProvisioningRoutes(database, changes).routes(),
+            *RunRoutes(database, scheduler).routes(),
+        ]
+        app = make_app(options.token, routes, scheduler, metrics)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=5, auto_decompress=False)
         await runner.setup()
         try:

@@ -6,8 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.host.errors import StartError
+from pulumi_takoform.text import quote
 
 
 def load_or_make_token(path: Path) -> str:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from pulumi_takoform.form.cron import Cron
+from pulumi_takoform.cron.grammar import CronError, parse
+from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.form.gate import SCHEDULED
-from pulumi_takoform.form.grammar import CronError, parse
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.plan.preview import Preview, ResourceState, Step, UnreadablePlanError
+from pulumi_takoform.text import quote
 
 TRIGGER_TYPE = "pulumi-python:dynamic/takoform:WorkerCronTrigger"
 WORKER_TYPE = "pulumi-python:dynamic/takoform:HttpWorker"

@@ -8,11 +8,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.form.names import DEFAULT_SPACE
-from pulumi_takoform.form.text import quote
-from pulumi_takoform.form.words import describe_match
 from pulumi_takoform.plan.changes import Action, name_in
 from pulumi_takoform.plan.report import Change, Finding, Report, Side
+from pulumi_takoform.text import quote
 
 _SIGNS = {Action.CREATE: "+", Action.UPDATE: "~", Action.REPLACE: "+-", Action.DELETE: "-"}
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')

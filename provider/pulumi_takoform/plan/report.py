@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from pydantic import BaseModel, Field
 
-from pulumi_takoform.form.cron import Cron
-from pulumi_takoform.form.words import describe_text
+from pulumi_takoform.cron.schedule import Cron
+from pulumi_takoform.cron.words import describe_text
 from pulumi_takoform.plan.changes import Action, Declared, Plan, Trigger
 from pulumi_takoform.plan.rules import RULES, Context, Severity
 

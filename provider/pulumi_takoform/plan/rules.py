@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from pulumi_takoform.form.cron import DAYS_IN_MONTH, Cron
-from pulumi_takoform.form.fields import MONTHS, WEEKDAYS
-from pulumi_takoform.form.text import quote
-from pulumi_takoform.form.words import describe_match
+from pulumi_takoform.cron.fields import MONTHS, WEEKDAYS
+from pulumi_takoform.cron.schedule import DAYS_IN_MONTH, Cron
+from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.plan.changes import Action, Declared, Plan, Trigger
+from pulumi_takoform.text import quote
 
 Severity = Literal["error", "warning"]
 Found = Iterator[tuple[str | None, str]]

@@ -14,8 +14,8 @@ import pulumi
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import from_environment, normal_endpoint, retry_seconds
 from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.resources.arguments import FLAG, TEXT, is_deferred
+from pulumi_takoform.text import quote
 
 T = TypeVar("T")
 Rule = tuple[Callable[[str], object], object]

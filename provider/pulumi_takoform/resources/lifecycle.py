@@ -14,7 +14,6 @@ from pulumi_takoform.client.port import Content, Host, Resource, Selection
 from pulumi_takoform.client.settings import NO_ENDPOINT
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN, check_space
 from pulumi_takoform.form.problems import problems_of
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.resources.hosts import Hosts
 from pulumi_takoform.resources.ledger import Declaration, Ledger
 from pulumi_takoform.resources.models import (
@@ -28,6 +27,7 @@ from pulumi_takoform.resources.models import (
     read_state,
 )
 from pulumi_takoform.resources.review import InputsT, Props, Review, is_unknown
+from pulumi_takoform.text import quote
 
 
 class Lifecycle(ABC, Generic[InputsT]):

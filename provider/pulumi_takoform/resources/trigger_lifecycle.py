@@ -7,12 +7,12 @@ from pulumi.output import UNKNOWN
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Attachment, Content, Host, Resource, Selection, WorkerFacts
+from pulumi_takoform.cron.words import describe_text
 from pulumi_takoform.form.gate import gate_problem, missing_worker_problem
-from pulumi_takoform.form.text import quote
-from pulumi_takoform.form.words import describe_text
 from pulumi_takoform.resources.lifecycle import Lifecycle
 from pulumi_takoform.resources.models import TriggerInputs
 from pulumi_takoform.resources.review import Props, Review, is_unknown
+from pulumi_takoform.text import quote
 
 
 class TriggerLifecycle(Lifecycle[TriggerInputs]):

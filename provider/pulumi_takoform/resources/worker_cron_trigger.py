@@ -9,8 +9,8 @@ import pulumi
 from pulumi import dynamic
 
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.form.grammar import parse
-from pulumi_takoform.form.words import describe_text
+from pulumi_takoform.cron.grammar import parse
+from pulumi_takoform.cron.words import describe_text
 from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred
 from pulumi_takoform.resources.declaration import (
     connection_props,

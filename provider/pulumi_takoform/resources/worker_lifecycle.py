@@ -6,10 +6,10 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Content
 from pulumi_takoform.form.gate import gate_problem
 from pulumi_takoform.form.specs import TOTAL_WEIGHT, WORKER_FORM, WorkerSpec
-from pulumi_takoform.form.text import quote_all
 from pulumi_takoform.resources.lifecycle import Lifecycle
 from pulumi_takoform.resources.models import WorkerInputs
 from pulumi_takoform.resources.review import Props, Review, is_unknown
+from pulumi_takoform.text import quote_all
 
 _UNKNOWN_URL = "https://not-known-yet.invalid"
 _UNKNOWN_DEPLOYMENT = [{"url": _UNKNOWN_URL, "handlers": ["not-known-yet"], "weight": TOTAL_WEIGHT}]

@@ -1,26 +1,25 @@
 """All the routes in one application, with those for a load balancer and for Prometheus."""
 
+from collections.abc import Iterable
+
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from pulumi_takoform.host.api.middleware import guard_and_report
 from pulumi_takoform.host.api.requests import MAX_REQUEST_BYTES
-from pulumi_takoform.host.api.runs import RunRoutes
-from pulumi_takoform.host.api.v2 import DISCOVERY, V2Routes
+from pulumi_takoform.host.api.v2 import DISCOVERY
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.metrics import Metrics
 
 
-def make_app(token: str, v2: V2Routes, runs: RunRoutes, scheduler: Scheduler, metrics: Metrics) -> web.Application:
+def make_app(token: str, routes: Iterable[web.RouteDef], scheduler: Scheduler, metrics: Metrics) -> web.Application:
     async def alive(request: web.Request) -> web.Response:
         return web.json_response({"status": "ok"})
 
     async def ready(request: web.Request) -> web.Response:
         if not scheduler.ready:
-            raise ApiError(
-                503, "temporarily_unavailable", "The scheduler is stalled, stopping or without its database."
-            )
+            raise ApiError("temporarily_unavailable", "The scheduler is stalled, stopping or without its database.")
         return await alive(request)
 
     async def scrape(request: web.Request) -> web.Response:
@@ -28,6 +27,6 @@ def make_app(token: str, v2: V2Routes, runs: RunRoutes, scheduler: Scheduler, me
 
     middleware = guard_and_report(token, open_paths={DISCOVERY, "/healthz", "/readyz"})
     app = web.Application(middlewares=[middleware], client_max_size=MAX_REQUEST_BYTES)
-    app.add_routes([*v2.routes(), *runs.routes()])
+    app.add_routes(routes)
     app.add_routes([web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", scrape)])
     return app

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
 from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
+from pulumi_takoform.text import quote
 
 MAX_REQUEST_BYTES = 64 * 1024
 MAX_DEPTH = 16
@@ -53,7 +53,7 @@ def page_size(query: dict[str, str]) -> int:
 
 async def json_body(request: web.Request) -> Any:
     if request.content_type != "application/json" or request.headers.get("Content-Encoding", "identity") != "identity":
-        raise ApiError(415, "unsupported_media_type", "Send uncompressed JSON, with Content-Type: application/json.")
+        raise ApiError("unsupported_media_type", "Send uncompressed JSON, with Content-Type: application/json.")
     try:
         if (request.content_length or 0) > MAX_REQUEST_BYTES:
             raise web.HTTPRequestEntityTooLarge(MAX_REQUEST_BYTES, request.content_length or 0)
@@ -61,7 +61,7 @@ async def json_body(request: web.Request) -> Any:
             raw = await request.read()
         return _checked(json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_unique_keys), MAX_DEPTH)
     except web.HTTPRequestEntityTooLarge:
-        raise ApiError(413, "request_too_large", f"The body is over {MAX_REQUEST_BYTES} bytes.") from None
+        raise ApiError("request_too_large", f"The body is over {MAX_REQUEST_BYTES} bytes.") from None
     except RecursionError:
         raise invalid_request(_TOO_DEEP) from None
     except (TimeoutError, ConnectionError, web.RequestPayloadError):

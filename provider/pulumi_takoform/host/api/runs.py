@@ -4,14 +4,14 @@ from typing import Any
 
 from aiohttp import web
 
-from pulumi_takoform.client.runs import ROOT
+from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import Closed, Identifier
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.host.api import requests
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.store import history
 from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.text import quote
 
 
 class _Fire(Closed):
@@ -26,11 +26,11 @@ class RunRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get(f"{ROOT}/triggers", self._triggers),
-            web.get(f"{ROOT}/runs", self._runs),
-            web.post(f"{ROOT}/runs", self._fire),
-            web.get(f"{ROOT}/runs/{{id}}", self._run),
-            web.get(f"{ROOT}/status", self._status),
+            web.get(f"{OWN_ROOT}/triggers", self._triggers),
+            web.get(f"{OWN_ROOT}/runs", self._runs),
+            web.post(f"{OWN_ROOT}/runs", self._fire),
+            web.get(f"{OWN_ROOT}/runs/{{id}}", self._run),
+            web.get(f"{OWN_ROOT}/status", self._status),
         ]
 
     async def _triggers(self, request: web.Request) -> web.Response:
@@ -56,7 +56,7 @@ class RunRoutes:
             advice = await self._database.read(history.naming_advice, wanted.name)
             raise not_found(f"Space {quote(wanted.space)} has no trigger {quote(wanted.name)}. {advice}")
         run = await self._database.read(history.run, run_id)
-        return web.json_response(run, status=202, headers={"Location": f"{ROOT}/runs/{run_id}"})
+        return web.json_response(run, status=202, headers={"Location": f"{OWN_ROOT}/runs/{run_id}"})
 
     async def _status(self, request: web.Request) -> web.Response:
         space = requests.query_of(request, "space").get("space")

@@ -8,7 +8,10 @@ import uuid
 from typing import Any
 
 from aiohttp import web
+from pydantic import ValidationError
 
+from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, Owner
+from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
 from pulumi_takoform.host.api import requests
 from pulumi_takoform.host.errors import ApiError, invalid_request
@@ -22,7 +25,7 @@ log = logging.getLogger(__name__)
 DISCOVERY = "/.well-known/takoform/v2"
 ROOT = "/apis/forms.takoform.com/v2"
 _KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{15,127}")
-_FORM_URL = re.compile(r"https://[^/@?#\s]+(/[^?#\s]*)?", re.ASCII)
+_FORM_URL = re.compile(r"https://([^/@?#\s:\[\]]+|\[[0-9A-Fa-f:.]+\])(:[0-9]*)?(/[^?#\s]*)?", re.ASCII)
 
 
 class _Update(Closed):
@@ -60,6 +63,7 @@ class V2Routes:
         return (self._public_url or f"{request.scheme}://{request.host}") + ROOT
 
     async def _discovery(self, request: web.Request) -> web.Response:
+        requests.query_of(request)
         limits = {"maxRequestBytes": requests.MAX_REQUEST_BYTES, "maxPageSize": requests.MAX_PAGE_SIZE}
         return web.json_response(
             {
@@ -78,7 +82,7 @@ class V2Routes:
         return web.json_response({"form": form, "supported": bool(verbs), "operations": verbs, "privateInputs": False})
 
     async def _unavailable(self, request: web.Request) -> web.Response:
-        raise ApiError(404, "capability_unavailable", "This host has no offerings, previews or private inputs.")
+        raise ApiError("capability_unavailable", "This host has no offerings, previews or private inputs.")
 
     async def _list(self, request: web.Request) -> web.Response:
         query = requests.query_of(request, "space", "name", "form", "limit", "cursor")
@@ -131,7 +135,7 @@ class V2Routes:
 async def _change_body(request: web.Request) -> Any:
     body = await requests.json_body(request)
     if isinstance(body, dict) and "privateInputs" in body:
-        raise ApiError(422, "capability_required", "This host takes no private inputs.")
+        raise ApiError("capability_required", "This host takes no private inputs.")
     return body
 
 
@@ -144,7 +148,7 @@ def _form_url(form: str) -> str:
 def _expected_generation(request: web.Request) -> int:
     header = "Takoform-Expected-Generation"
     if header not in request.headers:
-        raise ApiError(428, "expected_generation_required", f"Send the resource's generation in {header}.")
+        raise ApiError("expected_generation_required", f"Send the resource's generation in {header}.")
     return requests.whole_number(request.headers[header], header, 0, requests.MAX_INTEGER - 1)
 
 
@@ -153,7 +157,18 @@ def _intent(request: web.Request, action: str, uid: str, expected: int, body: An
     key = request.headers.get("Idempotency-Key", "")
     if not _KEY.fullmatch(key):
         raise invalid_request(f"A change needs an Idempotency-Key that matches {_KEY.pattern}, such as a UUID.")
-    return Intent(key, _digest([request.method, request.path, expected, body]), action, uid, expected + 1)
+    owner, adopts = _owner(request), request.headers.get(ADOPT_HEADER) == "true"
+    asked = [request.method, request.path, expected, body, *([owner.id, adopts] if owner else [])]
+    return Intent(key, _digest(asked), action, uid, expected + 1, owner, adopts and action == "update")
+
+
+def _owner(request: web.Request) -> Owner | None:
+    if OWNER_HEADER not in request.headers:
+        return None
+    try:
+        return Owner.from_header(request.headers[OWNER_HEADER])
+    except ValidationError as error:
+        raise invalid_request(f"{OWNER_HEADER}: {summary_of(error)}") from None
 
 
 def _digest(value: object) -> str:

@@ -7,10 +7,10 @@ import aiohttp
 from aiohttp.abc import AbstractResolver
 from yarl import URL
 
-from pulumi_takoform.form import protocol
-from pulumi_takoform.form.protocol import Verdict, failed
-from pulumi_takoform.form.text import printable
+from pulumi_takoform import protocol
 from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
+from pulumi_takoform.protocol import Verdict, failed
+from pulumi_takoform.text import printable
 
 _CONNECT_SECONDS = 10.0
 _KEEP_ALIVE_SECONDS = 1.0  # Below any server's, so that no call is sent down a connection that is being closed.

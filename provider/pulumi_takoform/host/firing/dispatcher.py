@@ -9,11 +9,11 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from pulumi_takoform.form.cron import WINDOW_SECONDS
-from pulumi_takoform.form.protocol import Outcome, Verdict, failed
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.firing.caller import NoConnectionError
 from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, Result
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.protocol import Outcome, Verdict, failed
 
 log = logging.getLogger(__name__)
 Send = Callable[[str, float, float], Awaitable[Verdict]]

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from pulumi_takoform.form.addresses import is_link_local, literal_address
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.host.errors import StartError
+from pulumi_takoform.text import quote
 
 _NOT_ALLOWED = "it is not on this host's allow-list (--allow)."
 

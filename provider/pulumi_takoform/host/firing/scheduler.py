@@ -7,8 +7,7 @@ import uuid
 from collections import Counter
 from contextlib import suppress
 
-from pulumi_takoform.form.cron import WINDOW_SECONDS
-from pulumi_takoform.form.protocol import Outcome
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.dispatcher import Dispatcher
 from pulumi_takoform.host.firing.watch import BEAT_SECONDS, Watch
@@ -16,6 +15,7 @@ from pulumi_takoform.host.metrics import Metrics
 from pulumi_takoform.host.store import calls, replicas, schedules
 from pulumi_takoform.host.store.calls import Result
 from pulumi_takoform.host.store.database import OUTAGES, Database, cause_of
+from pulumi_takoform.protocol import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +97,7 @@ class Scheduler:
     async def fire(self, space: str, name: str) -> int | None:
         """Start a manual run, and return its id; None if there is no such trigger."""
         if not self.ready:
-            raise ApiError(503, "temporarily_unavailable", "This replica's scheduler is not running.")
+            raise ApiError("temporarily_unavailable", "This replica's scheduler is not running.")
         async with self._lock:
             try:
                 call = await self._database.write(schedules.start_manual_run, self._clock, self.replica, space, name)
@@ -140,7 +140,7 @@ class Scheduler:
             self._in_doubt = False
         self._dispatcher.expire()
         if silent := self._watch.silent(others, self._clock.monotonic()):
-            await self._database.write(replicas.bury, silent)
+            await self._database.write(replicas.remove_silent, silent)
             log.warning("replicas went silent", extra={"fields": {"replicas": list(silent)}})
         more = False
         if not self._stopping:

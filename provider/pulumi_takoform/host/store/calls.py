@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, cast, select, update
 
-from pulumi_takoform.form.cron import WINDOW_SECONDS
-from pulumi_takoform.form.protocol import Outcome
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.form.specs import WorkerSpec
-from pulumi_takoform.host.store import dialects
+from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.tables import resources, runs
+from pulumi_takoform.protocol import Outcome
 
 WINDOW_CLOSED = "The window closed before a call started."
 DELETED = "The trigger was deleted before a call started."
@@ -63,7 +63,7 @@ def record(connection: Connection, replica: str, results: Sequence[Result]) -> N
         (call.run_id, outcome, detail and _storable(detail), url, started_at, finished_at)
         for call, outcome, detail, url, started_at, finished_at in results
     ]
-    row = dialects.each(connection, rows)
+    row = backends.each(connection, rows)
     columns = (runs.c.id, runs.c.outcome, runs.c.detail, runs.c.url, runs.c.started_at, runs.c.finished_at)
     values = {column: cast(row[place].as_string(), column.type) for place, column in enumerate(columns)}
     connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), runs.c.replica == replica).values(values))

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from pulumi_takoform.form.text import timestamp
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.tables import resources, schedules
+from pulumi_takoform.text import timestamp
 
 _RESOURCES = select(resources, schedules.c.cron, schedules.c.next_at).select_from(
     resources.outerjoin(schedules, schedules.c.trigger_id == resources.c.id)

@@ -14,12 +14,12 @@ from sqlalchemy import Connection, Row, delete, select, update
 from pulumi_takoform.form.gate import gate_problem, in_use_problem
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM, TriggerSpec, WorkerSpec
-from pulumi_takoform.form.text import quote
 from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
-from pulumi_takoform.host.store import dialects, operations, schedules, tables
+from pulumi_takoform.host.store import backends, operations, owners, schedules
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.operations import Intent
-from pulumi_takoform.host.store.tables import attached, resources, triggers
+from pulumi_takoform.host.store.tables import resources
+from pulumi_takoform.text import quote
 
 SPECS: dict[str, type[TriggerSpec | WorkerSpec]] = {TRIGGER_FORM: TriggerSpec, WORKER_FORM: WorkerSpec}
 Document = dict[str, Any]
@@ -39,15 +39,13 @@ class Changes:
         operation, new = operations.begin(connection, intent, self.clock.read(connection))
         if not new:
             return operation
-        if form not in SPECS:
-            raise ApiError(422, "unsupported_form", f"This host serves only {' and '.join(SPECS)}.")
-        spec = self._valid(form, raw)
+        spec = self.valid_spec(form, raw)
         worker_id = _gated_worker(connection, space, spec) if isinstance(spec, TriggerSpec) else None
         identity = {"uid": intent.resource_uid, "form": form, "space": space, "name": name}
-        row = dialects.insert(connection, resources).values(identity | _revision(operation, spec))
+        row = backends.insert(connection, resources).values(identity | _revision(intent, operation, spec))
         made = connection.scalar(row.on_conflict_do_nothing().returning(resources.c.id))
         if made is None:
-            raise ApiError(409, "name_conflict", f"The name {quote(name)} is taken in space {quote(space)}.")
+            raise ApiError("name_conflict", f"The name {quote(name)} is taken in space {quote(space)}.")
         if isinstance(spec, TriggerSpec) and worker_id is not None:
             schedules.add(connection, made, worker_id, spec.cron, self.clock.read(connection))
         return operation
@@ -57,7 +55,7 @@ class Changes:
         if not new:
             return operation
         current = _locked(connection, intent)
-        spec = self._valid(current.form, raw)
+        spec = self.valid_spec(current.form, raw)
         if isinstance(spec, TriggerSpec):
             old = TriggerSpec.model_validate_json(current.spec)
             if spec.worker != old.worker:
@@ -66,7 +64,9 @@ class Changes:
                 schedules.edit(connection, self.clock, current.id, spec.cron)
         elif gate_problem(current.name, spec.handlers):
             _refuse_if_in_use(connection, current, 'drop its "scheduled" handler')
-        connection.execute(update(resources).where(resources.c.id == current.id).values(_revision(operation, spec)))
+        connection.execute(
+            update(resources).where(resources.c.id == current.id).values(_revision(intent, operation, spec))
+        )
         return operation
 
     def delete(self, connection: Connection, intent: Intent) -> Document:
@@ -81,7 +81,10 @@ class Changes:
         connection.execute(delete(resources).where(resources.c.id == current.id))
         return operation
 
-    def _valid(self, form: str, raw: Document) -> TriggerSpec | WorkerSpec:
+    def valid_spec(self, form: str, raw: Document) -> TriggerSpec | WorkerSpec:
+        """The rules that depend on nothing stored."""
+        if form not in SPECS:
+            raise ApiError("unsupported_form", f"This host serves only {' and '.join(SPECS)}.")
         try:
             spec = SPECS[form].model_validate(raw)
         except ValidationError as error:
@@ -92,9 +95,14 @@ class Changes:
         return spec
 
 
-def _revision(operation: Document, spec: TriggerSpec | WorkerSpec) -> Document:
+def _revision(intent: Intent, operation: Document, spec: TriggerSpec | WorkerSpec) -> Document:
     stored = spec.model_dump_json(by_alias=True, exclude_unset=True)
-    return {"generation": operation["generation"], "spec": stored, "last_operation": operation["id"]}
+    return {
+        "generation": operation["generation"],
+        "spec": stored,
+        "last_operation": operation["id"],
+        **owners.recorded_by(intent),
+    }
 
 
 def _locked(connection: Connection, intent: Intent) -> Row[Any]:
@@ -103,8 +111,9 @@ def _locked(connection: Connection, intent: Intent) -> Row[Any]:
     ).first()
     if current is None:
         raise not_found("There is no such resource.")
+    owners.refuse_a_stranger(current, intent)
     if current.generation != intent.generation - 1:
-        raise ApiError(409, "generation_conflict", f"{quote(current.name)} is at generation {current.generation}.")
+        raise ApiError("generation_conflict", f"{quote(current.name)} is at generation {current.generation}.")
     return current
 
 
@@ -122,6 +131,5 @@ def _gated_worker(connection: Connection, space: str, spec: TriggerSpec) -> int:
 
 
 def _refuse_if_in_use(connection: Connection, worker: Row[Any], change: str) -> None:
-    calling = select(triggers.c.name).select_from(attached).where(tables.schedules.c.worker_id == worker.id)
-    if names := connection.scalars(calling.order_by(triggers.c.name)).all():
-        raise ApiError(409, "dependency_conflict", in_use_problem(worker.name, change, names))
+    if calling := owners.attached_to(connection, worker.id):
+        raise ApiError("dependency_conflict", in_use_problem(worker.name, change, calling))

@@ -13,10 +13,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, exc
 
-from pulumi_takoform.form.text import printable, quote
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.store import dialects
+from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.text import printable, quote
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,10 +33,10 @@ def cause_of(error: exc.SQLAlchemyError) -> str:
 
 class Database:
     def __init__(self, url: str, clock: Clock | None = None) -> None:
-        self.url = dialects.parse_url(url)
+        self.url = backends.parse_url(url)
         self.clock = clock or Clock()
         writers = 1 if self.url.drivername == "sqlite" else 6  # SQLite's writers would only wait for each other.
-        self.engine = dialects.open_engine(self.url, writers + _READERS)
+        self.engine = backends.open_engine(self.url, writers + _READERS)
         self._writers = ThreadPoolExecutor(writers, "database-write")
         self._readers = ThreadPoolExecutor(_READERS, "database-read")
 
@@ -46,7 +46,7 @@ class Database:
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         try:
             with self.engine.begin() as connection:
-                dialects.lock_for_migration(connection)
+                backends.lock_for_migration(connection)
                 found = MigrationContext.configure(
                     connection, opts={"version_table": VERSION_TABLE}
                 ).get_current_revision()
@@ -58,7 +58,7 @@ class Database:
                 config.attributes.update(connection=connection, version_table=VERSION_TABLE)
                 command.upgrade(config, "head")
             with self.engine.connect() as connection:
-                dialects.after_migration(connection)
+                backends.after_migration(connection)
         except exc.DBAPIError as error:
             raise StartError(f"Cannot open the database {quote(self.url.database or '')}: {cause_of(error)}") from None
 
@@ -78,5 +78,5 @@ class Database:
 
     def _transaction(self, write: bool, work: Callable[[Connection], T]) -> T:
         with self.engine.begin() as connection:
-            dialects.begin(connection, write=write)
+            backends.begin(connection, write=write)
             return work(connection)

@@ -4,11 +4,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, and_, case, delete, exists, func, select
 
-from pulumi_takoform.form.protocol import Outcome
-from pulumi_takoform.form.text import quote, timestamp
 from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.store import owners
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.tables import IS_RUNNING, attached, replicas, runs, schedules, triggers, workers
+from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.text import quote, timestamp
 
 ALWAYS_KEPT = 5
 """A live trigger keeps this many runs at any age, so that a yearly one has a history, and a clock that jumps far
@@ -68,7 +69,7 @@ def naming_advice(connection: Connection, name: str) -> str:
 def triggers_page(connection: Connection, space: str | None, after: int | None, limit: int) -> list[dict[str, Any]]:
     shown = (triggers.c.uid, triggers.c.name, triggers.c.space, workers.c.name.label("worker"), schedules.c.cron)
     latest = map(_of_latest_finished, (runs.c.outcome, runs.c.scheduled_for))
-    query = select(schedules.c.trigger_id, *shown, schedules.c.next_at, *latest)
+    query = select(schedules.c.trigger_id, *shown, schedules.c.next_at, triggers.c.owner, *latest)
     query = query.select_from(attached).where(schedules.c.trigger_id > (after or 0))
     if space:  # The concatenation keeps SQLite from using the index on space, and sorting it anew for each page.
         query = query.where(triggers.c.space + "" == space)
@@ -83,8 +84,9 @@ def triggers_page(connection: Connection, space: str | None, after: int | None, 
             "next_run": _time(next_at),
             "last_outcome": outcome,
             "last_run": _time(last_at),
+            "owner": owners.shown(owner),
         }
-        for trigger_id, uid, name, in_space, worker, cron, next_at, outcome, last_at in connection.execute(
+        for trigger_id, uid, name, in_space, worker, cron, next_at, owner, outcome, last_at in connection.execute(
             query.order_by(schedules.c.trigger_id).limit(limit)
         )
     ]

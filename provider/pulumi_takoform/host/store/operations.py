@@ -1,16 +1,17 @@
 """Operations, which are also the record of idempotency keys."""
 
 import uuid
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, select
 
-from pulumi_takoform.form.text import timestamp
+from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.host.errors import ApiError, not_found
-from pulumi_takoform.host.store import dialects
+from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.tables import operations
+from pulumi_takoform.text import timestamp
 
 REPLAY_WINDOW_SECONDS = 24 * 3600
 
@@ -24,6 +25,8 @@ class Intent:
     action: str
     resource_uid: str
     generation: int
+    owner: Owner | None = None
+    adopts: bool = False
 
 
 def begin(connection: Connection, intent: Intent, now: float) -> tuple[dict[str, Any], bool]:
@@ -31,12 +34,13 @@ def begin(connection: Connection, intent: Intent, now: float) -> tuple[dict[str,
 
     This is a change's first write, so that a concurrent copy of the request waits here and then replays.
     """
-    new = dialects.insert(connection, operations).values(id=f"op-{uuid.uuid4().hex}", created_at=now, **asdict(intent))
+    stored = {name: value for name, value in vars(intent).items() if name in operations.c}
+    new = backends.insert(connection, operations).values(id=f"op-{uuid.uuid4().hex}", created_at=now, **stored)
     if made := connection.execute(new.on_conflict_do_nothing().returning(operations)).first():
         return _document(made), True
     first = connection.execute(select(operations).where(operations.c.idempotency_key == intent.idempotency_key)).one()
     if first.fingerprint != intent.fingerprint:
-        raise ApiError(409, "idempotency_conflict", "This Idempotency-Key was used for another request.")
+        raise ApiError("idempotency_conflict", "This Idempotency-Key was used for another request.")
     return _document(first), False
 
 

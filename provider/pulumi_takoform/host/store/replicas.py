@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
-from pulumi_takoform.form.cron import WINDOW_SECONDS
-from pulumi_takoform.form.protocol import Outcome
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, batches, worker_specs
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.tables import IS_RUNNING, replicas, runs, schedules
+from pulumi_takoform.protocol import Outcome
 
 _INTERRUPTED = "The host died before it recorded a reply, and none took over within the window. The work may have run."
 
@@ -25,7 +25,7 @@ def beat(connection: Connection, clock: Clock, replica: str) -> tuple[bool, dict
     return counted, {other: beats for other, beats in others}  # noqa: C416 (a result has keys(), which misleads dict)
 
 
-def bury(connection: Connection, silent: Mapping[str, int]) -> None:
+def remove_silent(connection: Connection, silent: Mapping[str, int]) -> None:
     """Stop counting replicas, unless they have beaten since they were last seen."""
     for replica, beats in silent.items():
         connection.execute(delete(replicas).where(replicas.c.id == replica, replicas.c.beats == beats))

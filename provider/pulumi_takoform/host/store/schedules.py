@@ -9,13 +9,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Insert, delete, literal, select, update
 
-from pulumi_takoform.form.cron import WINDOW_SECONDS
-from pulumi_takoform.form.grammar import parse
-from pulumi_takoform.form.protocol import Outcome
-from pulumi_takoform.host.store import dialects
+from pulumi_takoform.cron.grammar import parse
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.calls import Call, worker_specs
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.tables import attached, runs, schedules, triggers, workers
+from pulumi_takoform.protocol import Outcome
 
 _GAP = "No host was firing while the window was open."
 _CLOCK_SLACK_SECONDS = 10  # Less than this is jitter between transactions, not a clock that was put back.
@@ -53,14 +53,14 @@ def add(connection: Connection, trigger_id: int, worker_id: int, cron: str, now:
 
 def edit(connection: Connection, clock: Clock, trigger_id: int, cron: str) -> None:
     """The new cron applies to later matches only. A match that is already due keeps its run."""
-    now = _settle(connection, clock, trigger_id)
+    now = _lock_and_claim_due(connection, clock, trigger_id)
     next_at = _next_unclaimed(connection, trigger_id, cron, minute_of(now))
     plan = {"cron": cron, "next_at": next_at, "edited_at": now, "planned_at": now}
     connection.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(plan))
 
 
 def remove(connection: Connection, clock: Clock, trigger_id: int) -> None:
-    _settle(connection, clock, trigger_id)
+    _lock_and_claim_due(connection, clock, trigger_id)
     connection.execute(delete(schedules).where(schedules.c.trigger_id == trigger_id))
 
 
@@ -113,7 +113,7 @@ def _next_unclaimed(connection: Connection, trigger_id: int, cron: str, after: i
     return match
 
 
-def _settle(connection: Connection, clock: Clock, trigger_id: int) -> float:
+def _lock_and_claim_due(connection: Connection, clock: Clock, trigger_id: int) -> float:
     """Lock a schedule that is about to change, and claim what it has due for any replica to call. Returns the time."""
     row = connection.execute(_DUE.where(schedules.c.trigger_id == trigger_id).with_for_update()).one()
     now = clock.read(connection)
@@ -163,4 +163,4 @@ def _new_runs(connection: Connection, which: ColumnElement[bool], values: dict[s
         **{name: literal(value, runs.c[name].type) for name, value in values.items()},
     }
     source = select(*columns.values()).select_from(attached).where(which)
-    return dialects.insert(connection, runs).from_select(list(columns), source).on_conflict_do_nothing()
+    return backends.insert(connection, runs).from_select(list(columns), source).on_conflict_do_nothing()

@@ -31,6 +31,7 @@ resources = Table(
     Column("generation", BigInteger, nullable=False),
     Column("spec", Text, nullable=False),
     Column("last_operation", Text, nullable=False),
+    Column("owner", Text),  # JSON. Null until a request names one.
     UniqueConstraint("uid", name="resources_uid"),
     UniqueConstraint("space", "name", name="resources_name"),
     Index("resources_listing", "space", "uid"),

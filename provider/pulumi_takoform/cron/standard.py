@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from pulumi_takoform.form.dialects import other_dialect
-from pulumi_takoform.form.fields import FIELDS, HOUR, WEEKDAY, Field
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.cron.dialects import other_dialect
+from pulumi_takoform.cron.fields import FIELDS, HOUR, WEEKDAY, Field
+from pulumi_takoform.text import quote
 
 _MACROS = {
     "@hourly": "0 * * * *",

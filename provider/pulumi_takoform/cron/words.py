@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from pulumi_takoform.form.cron import Cron
-from pulumi_takoform.form.fields import MONTHS, WEEKDAYS
-from pulumi_takoform.form.grammar import CronError, parse
+from pulumi_takoform.cron.fields import MONTHS, WEEKDAYS
+from pulumi_takoform.cron.grammar import CronError, parse
+from pulumi_takoform.cron.schedule import Cron
 
 
 def describe(cron: Cron) -> str:

@@ -3,10 +3,10 @@
 import unicodedata
 from functools import lru_cache
 
-from pulumi_takoform.form.cron import Cron
-from pulumi_takoform.form.fields import FIELDS
-from pulumi_takoform.form.rewrite import rewrite
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.cron.fields import FIELDS
+from pulumi_takoform.cron.rewrite import rewrite
+from pulumi_takoform.cron.schedule import Cron
+from pulumi_takoform.text import quote
 
 MAX_LENGTH = 512
 _LITERALS = [field.literals() for field in FIELDS]

@@ -4,7 +4,7 @@ import json
 from enum import StrEnum
 from typing import NamedTuple
 
-from pulumi_takoform.form.text import quote
+from pulumi_takoform.text import quote
 
 PATH = "/.well-known/cyclic-trigger/go"
 BODY = b"{}"

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pulumi_takoform import CronError, equivalent_crons
-from pulumi_takoform.form.grammar import parse
+from pulumi_takoform.cron.grammar import parse
 from tests.support.crons import TYPED
 
 START, END = datetime(2027, 1, 1, tzinfo=UTC), datetime(2029, 3, 31, tzinfo=UTC)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from pulumi_takoform.form.cron import DAYS_IN_MONTH, Cron
-from pulumi_takoform.form.standard import NoRewriteError, StandardCron, read_standard
-from pulumi_takoform.form.text import quote_all
+from pulumi_takoform.cron.schedule import DAYS_IN_MONTH, Cron
+from pulumi_takoform.cron.standard import NoRewriteError, StandardCron, read_standard
+from pulumi_takoform.text import quote_all
 
 MAX_TRIGGERS = 24
 _COUNTS = ("One trigger gives", *(f"{n} triggers give" for n in ("Two", "Three", "Four", "Five", "Six", "Seven")))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pulumi_takoform.form.grammar import PATTERN, CronError, parse
+from pulumi_takoform.cron.grammar import PATTERN, CronError, parse
 from tests.support.crons import TYPED
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pulumi_takoform.form.cron import Cron
-from pulumi_takoform.form.grammar import parse
-from pulumi_takoform.form.words import describe
+from pulumi_takoform.cron.grammar import parse
+from pulumi_takoform.cron.schedule import Cron
+from pulumi_takoform.cron.words import describe
 
 crons = st.builds(
     Cron,

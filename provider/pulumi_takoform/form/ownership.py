@@ -1,0 +1,54 @@
+"""Which stack resource owns a trigger or a worker. Only the embedded host records it."""
+
+from typing import Annotated, Self
+from urllib.parse import parse_qsl, urlencode
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pulumi_takoform.form.names import IDENTIFIER_PATTERN
+from pulumi_takoform.text import quote
+
+OWNER_HEADER = "Takoform-Cron-Owner"
+"""On a change: who asks for it. The change is refused if another owner is recorded."""
+
+ADOPT_HEADER = "Takoform-Cron-Adopt"
+"""On an update, with the value `true`: the one who asks becomes the owner, whoever was."""
+
+OWNED_BY_ANOTHER = "owned_by_another"
+
+_Label = Annotated[str, Field(max_length=256)]
+
+
+class Owner(BaseModel):
+    """Two owners are the same only if their `id` is. The rest is for people, and can repeat on another backend."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str = Field(pattern=IDENTIFIER_PATTERN)
+    """Random, and new each time a Pulumi resource creates or adopts."""
+    project: _Label = ""
+    stack: _Label = ""
+    resource: _Label = ""
+    """The resource's default name, which stands for its place in the program."""
+
+    def __str__(self) -> str:
+        return f"stack {quote(f'{self.project}/{self.stack}')}"
+
+    def as_header(self) -> str:
+        return urlencode(self.model_dump())
+
+    @classmethod
+    def from_header(cls, text: str) -> Self:
+        return cls.model_validate(dict(parse_qsl(text)))
+
+
+class AttachedTrigger(BaseModel):
+    name: str
+    uid: str
+    owner: Owner | None = None
+
+
+class Ownership(BaseModel):
+    owner: Owner | None = None
+    triggers: list[AttachedTrigger] = []
+    """Of a worker: the triggers that call it."""
