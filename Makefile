@@ -22,7 +22,7 @@ lint: .venv/installed
 	.venv/bin/lint-imports
 
 test: setup lint
-	.venv/bin/python scripts/tools.py postgresql actionlint promtool
+	.venv/bin/python scripts/tools.py postgresql actionlint
 	.venv/bin/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 bench: setup

@@ -12,7 +12,6 @@ KNOWN = {
     "pulumi": ("pulumi", ["pulumi-core==3.125.0", "pulumi-sdk-python==3.125.0"]),
     "postgresql": ("initdb", ["postgresql>=15"]),
     "actionlint": ("actionlint", ["actionlint"]),
-    "promtool": ("promtool", ["prometheus"]),
     "nginx": ("nginx", ["nginx"]),
 }
 
