@@ -1,13 +1,16 @@
-"""Run with: gunicorn app:app
+"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example gunicorn app:app
 
-In a real project, the last lines go in wsgi.py. The receiver stands in front of Django's middleware, so the route
-needs no CSRF exemption.
+In a real project, the last lines go in wsgi.py.
 """
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections
-from django.http import HttpRequest, JsonResponse
+from django.db import connections
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 
 from cyclic_trigger import Receiver
@@ -15,23 +18,56 @@ from cyclic_trigger import Receiver
 settings.configure(
     ROOT_URLCONF=__name__,
     ALLOWED_HOSTS=["127.0.0.1", "localhost"],
-    MIDDLEWARE=["django.middleware.csrf.CsrfViewMiddleware"],
+    MIDDLEWARE=[f"{__name__}.require_login", "django.middleware.csrf.CsrfViewMiddleware"],
 )
-counts = {"cleanups": 0}
+done: list[str] = []
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def require_login(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if "session" not in request.COOKIES:  # A real app checks the session too.
+            return HttpResponse("Log in first.", status=401)
+        return get_response(request)
+
+    return middleware
 
 
 def home(request: HttpRequest) -> JsonResponse:
-    return JsonResponse(counts)
+    return JsonResponse(done, safe=False)
 
 
 urlpatterns = [path("", home)]
 
 
-def clean_up() -> None:
+@contextmanager
+def closing_connections() -> Iterator[None]:
+    """Django tidies up its database connections after its own requests only."""
     try:
-        counts["cleanups"] += 1
+        yield
     finally:
-        close_old_connections()  # Django does this after its own requests only.
+        connections.close_all()
 
 
-app = Receiver(clean_up).wsgi(get_wsgi_application())
+@closing_connections()
+def clean_up() -> None:
+    done.append("cleanup")
+
+
+@closing_connections()
+def send_digest() -> None:
+    done.append("digest")
+
+
+@closing_connections()
+def rebuild_index() -> None:
+    done.append("rebuild")
+
+
+# These stand in front of the middleware, so they need no login or CSRF exemption. Each job is a worker whose url ends
+# in its path.
+host = os.environ["CRON_HOST"]
+app = get_wsgi_application()
+app = Receiver(clean_up, path="/jobs/cleanup").wsgi(app)
+app = Receiver(send_digest, path="/jobs/digest").wsgi(app)
+app = Receiver(rebuild_index, path="/jobs/rebuild", background=True, report_to=host).wsgi(app)

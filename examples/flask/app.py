@@ -1,21 +1,46 @@
-"""Run with: gunicorn app:app"""
+"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example gunicorn app:app"""
 
-from flask import Flask
+import os
+
+from flask import Flask, abort, request
 
 from cyclic_trigger import Receiver
 
 app = Flask(__name__)
-counts = {"cleanups": 0}
+done: list[str] = []
+
+
+@app.before_request
+def require_login() -> None:
+    if "session" not in request.cookies:  # A real app checks the session too.
+        abort(401)
 
 
 @app.get("/")
-def home() -> dict[str, int]:
-    return counts
+def home() -> list[str]:
+    return done
 
 
 def clean_up() -> None:
     with app.app_context():  # The work runs outside Flask's request handling, and extensions need this.
-        counts["cleanups"] += 1
+        done.append("cleanup")
 
 
-app.wsgi_app = Receiver(clean_up).wsgi(app.wsgi_app)
+def send_digest() -> None:
+    with app.app_context():
+        done.append("digest")
+
+
+def rebuild_index() -> None:
+    with app.app_context():
+        done.append("rebuild")
+
+
+# These stand in front of the login. Each job is a worker whose url ends in its path.
+host = os.environ["CRON_HOST"]
+for receiver in (
+    Receiver(clean_up, path="/jobs/cleanup"),
+    Receiver(send_digest, path="/jobs/digest"),
+    Receiver(rebuild_index, path="/jobs/rebuild", background=True, report_to=host),
+):
+    app.wsgi_app = receiver.wsgi(app.wsgi_app)

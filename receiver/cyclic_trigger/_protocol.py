@@ -1,30 +1,70 @@
-"""The protocol's one request and two replies."""
+"""What goes over the wire: the trigger, its replies, and the report of background work."""
 
+import hmac
 import json
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 PATH = "/.well-known/cyclic-trigger/go"
+REPORT_PATH = "/apis/pulumi-takoform/v1/reports"
 MAX_BODY_BYTES = 1024
-OK = b"{}"
-NOT_FOUND = b'{"fault": "Not found."}'
-_MAX_FAULT_LENGTH = 4000  # Even as \u escapes, this stays under the 64 KiB that a caller reads.
+MAX_TIME_LIMIT = 7 * 86_400
+_MAX_FAULT_LENGTH = 4000  # Even as \u escapes, this stays under the 64 KiB that a host reads.
 
 
-def fault(text: str) -> bytes:
-    return json.dumps({"fault": text[:_MAX_FAULT_LENGTH]}).encode()
+class Reply(NamedTuple):
+    fault: str | None = None
+    note: str | None = None
+    """The value of the Cyclic-Trigger header."""
+
+    @property
+    def body(self) -> bytes:
+        return body_of(self.fault)
+
+    @property
+    def headers(self) -> list[tuple[str, str]]:
+        return [
+            ("content-type", "application/json"),
+            ("content-length", str(len(self.body))),
+            ("cache-control", "no-store"),
+            *([("cyclic-trigger", self.note)] if self.note else []),
+        ]
 
 
-def refusal(method: str, body: bytes) -> bytes | None:
+BUSY = Reply(note="skipped;reason=busy")
+THROTTLED = Reply(note="skipped;reason=throttled")
+STARTED = Reply(note="started")
+NOT_FOUND = Reply("Not found.")
+
+
+def will_report(ticket: str, time_limit: float) -> Reply:
+    return Reply(note=f'started;ticket="{ticket}";time-limit={math.ceil(time_limit)}')
+
+
+def body_of(fault: str | None, **keys: str) -> bytes:
+    return json.dumps(keys if fault is None else keys | {"fault": fault[:_MAX_FAULT_LENGTH]}).encode()
+
+
+def refusal(method: str, body: bytes, authorization: str, tokens: Sequence[str]) -> Reply | None:
     """The reply to a request that must run nothing, or None for a proper trigger."""
+    token = _judge_token(authorization, tokens)
     if method != "POST":
-        return fault("A trigger is a POST.")
+        return Reply("A trigger is a POST.", f"ready;token={token}" if method == "OPTIONS" else None)
+    if token == "refused":
+        return Reply("The call's bearer token is missing or wrong. Give the worker the receiver's token.")
     if len(body) > MAX_BODY_BYTES:
-        return fault(f"The body is over {MAX_BODY_BYTES} bytes. It must be an empty JSON object: {{}}")
+        return Reply(f"The body is over {MAX_BODY_BYTES} bytes. It must be an empty JSON object: {{}}")
     try:
         payload = json.loads(body)
     except (ValueError, RecursionError):
-        return fault("The body is not JSON. It must be an empty JSON object: {}")
-    return None if payload == {} else fault("A trigger takes no payload. The body must be an empty JSON object: {}")
+        return Reply("The body is not JSON. It must be an empty JSON object: {}")
+    return None if payload == {} else Reply("A trigger takes no payload. The body must be an empty JSON object: {}")
 
 
-def headers(reply: bytes) -> list[tuple[str, str]]:
-    return [("content-type", "application/json"), ("content-length", str(len(reply))), ("cache-control", "no-store")]
+def _judge_token(authorization: str, tokens: Sequence[str]) -> Literal["none", "accepted", "refused"]:
+    if not tokens:
+        return "none"
+    scheme, _, given = authorization.partition(" ")
+    known = given.isascii() and any(hmac.compare_digest(given.strip(), token) for token in tokens)
+    return "accepted" if known and scheme.lower() == "bearer" else "refused"

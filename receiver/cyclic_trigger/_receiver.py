@@ -1,27 +1,33 @@
 """Put the trigger's route in front of an ASGI or a WSGI app."""
 
-import inspect
 import time
-from collections.abc import Awaitable, Callable, Iterable, MutableMapping
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterable, MutableMapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from cyclic_trigger._protocol import MAX_BODY_BYTES, NOT_FOUND, PATH, headers, refusal
+from cyclic_trigger._options import Unset, check_report_to, check_times, route_under, tokens_of
+from cyclic_trigger._protocol import MAX_BODY_BYTES, NOT_FOUND, PATH, Reply, refusal
+from cyclic_trigger._reporter import Reporter
 from cyclic_trigger._runner import Runner
+from cyclic_trigger._work import check_work, log
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 ASGIApplication = Callable[[Message, Receive, Send], Awaitable[None]]
+App = TypeVar("App")
 
 
 class Receiver:
-    """Runs `work`, a plain or an async function, on `POST /.well-known/cyclic-trigger/go`.
+    """Runs `work`, a plain or an async function, on `POST <path>/.well-known/cyclic-trigger/go`.
 
-    Anyone can call that route. A call during a run, or within `min_interval` seconds of the last start, starts nothing
-    and is answered `{}`. Both limits hold per process.
+    Anyone can call that route, unless `token` is given: a string, or a list of them during a rotation.
 
-    With `background`, the reply goes out first. That suits long work, but the caller no longer hears of a failure.
+    A call during a run, or within `min_interval` seconds of the last start, is skipped. One that finds a run older than
+    `time_limit` seconds gets a fault. These limits hold per process.
+
+    With `background`, the reply goes out first. The host then hears of a failure only if `report_to` is its address.
     """
 
     def __init__(
@@ -29,54 +35,80 @@ class Receiver:
         work: Callable[[], object],
         min_interval: float = 5,
         *,
+        path: str = "",
+        token: str | Sequence[str] | Unset = Unset.NO_TOKEN,
         background: bool = False,
+        report_to: str | None = None,
+        time_limit: float = 43_200,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        _check_work(work)
-        if not (isinstance(min_interval, int | float) and min_interval >= 0):
-            raise ValueError(f"min_interval must be 0 or more seconds, not {min_interval!r}")
-        self._runner = Runner(work, min_interval, background, clock)
+        check_work(work)
+        check_times(min_interval, time_limit)
+        reporter = None
+        if report_to is not None:
+            check_report_to(report_to, background)
+            reporter = Reporter(report_to, clock)
+        self._route = route_under(path)
+        self._tokens = tokens_of(token)
+        self._runner = Runner(work, min_interval, time_limit, background, reporter, clock)
 
     def asgi(self, app: Callable[..., Awaitable[None]] | None = None) -> ASGIApplication:
         """An ASGI app that answers the trigger, and hands everything else to `app`."""
         rest = _asgi_nothing if app is None else app
 
         async def receiver(scope: Message, receive: Receive, send: Send) -> None:
-            if scope["type"] != "http" or scope["path"] not in (PATH, scope.get("root_path", "") + PATH):
+            if scope["type"] == "lifespan" and self._runner.background:
+                await rest(scope, partial(self._receive_lifespan, receive), send)
+            elif scope["type"] != "http" or scope["path"] not in (
+                self._route,
+                scope.get("root_path", "") + self._route,
+            ):
                 await rest(scope, receive, send)
             elif (body := await _asgi_body(receive)) is not None:
-                reply = refusal(scope["method"], body) or await self._runner.trigger_async()
-                await _asgi_reply(scope, send, 200, reply)
+                answer = partial(_asgi_reply, scope, send, 200)
+                given = b",".join(value for name, value in scope.get("headers", ()) if name == b"authorization")
+                if refused := refusal(scope["method"], body, given.decode("latin-1"), self._tokens):
+                    await answer(refused)
+                else:
+                    # A server states this version. A test client does not, and hands a reply over only once we return.
+                    await self._runner.trigger_async(answer, stay="spec_version" in scope.get("asgi", ()))
 
-        return receiver
+        return self._chained(receiver, app)
 
     def wsgi(self, app: WSGIApplication | None = None) -> WSGIApplication:
         """A WSGI app that answers the trigger, and hands everything else to `app`."""
+        route = self._route.encode().decode("latin-1")  # As WSGI spells a path.
 
         def receiver(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
             method = environ["REQUEST_METHOD"]
-            if environ.get("PATH_INFO") == PATH:
-                status, reply = "200 OK", refusal(method, _wsgi_body(environ)) or self._runner.trigger()
+            if environ.get("PATH_INFO") == route:
+                refused = refusal(method, _wsgi_body(environ), environ.get("HTTP_AUTHORIZATION", ""), self._tokens)
+                status, reply = "200 OK", refused or self._runner.trigger()
             elif app is not None:
                 return app(environ, start_response)
             else:
                 status, reply = "404 Not Found", NOT_FOUND
-            start_response(status, headers(reply))
-            return [] if method == "HEAD" else [reply]
+            start_response(status, reply.headers)
+            return [] if method == "HEAD" else [reply.body]
 
-        return receiver
+        return self._chained(receiver, app)
 
+    async def _receive_lifespan(self, receive: Receive) -> Message:
+        message = await receive()
+        if message["type"] == "lifespan.shutdown":  # The server has done all the waiting that it will.
+            self._runner.report_stop()
+        return message
 
-def _check_work(work: Callable[[], object]) -> None:
-    """Now, and not at the first trigger, which may be a month away."""
-    if not callable(work):
-        raise TypeError("work must be a function: pass clean_up, not clean_up()")
-    try:
-        inspect.signature(work, follow_wrapped=False).bind()  # A decorator may supply the arguments.
-    except TypeError as error:
-        raise TypeError(f"work is called with no arguments ({error}): pass lambda: clean_up(...)") from None
-    except ValueError:  # Some built-in functions have no signature.
-        return
+    def _chained(self, wrapper: App, app: object) -> App:
+        """Note a chain's routes on its outermost app. Of two receivers on one route, the inner would never run."""
+        inner = getattr(app, "__dict__", {}).get("_cyclic_trigger_routes", ())
+        if self._route in inner:
+            problem = f"Two receivers answer {self._route}, so one's work would never run. Give each its own path."
+            if self._route != PATH:
+                raise ValueError(problem)
+            log.warning(problem)  # A program from before `path` must still start.
+        vars(wrapper)["_cyclic_trigger_routes"] = (*inner, self._route)
+        return wrapper
 
 
 def _wsgi_body(environ: WSGIEnvironment) -> bytes:
@@ -102,10 +134,10 @@ async def _asgi_body(receive: Receive) -> bytes | None:
     return body
 
 
-async def _asgi_reply(scope: Message, send: Send, status: int, reply: bytes) -> None:
-    encoded = [(name.encode(), value.encode()) for name, value in headers(reply)]
+async def _asgi_reply(scope: Message, send: Send, status: int, reply: Reply) -> None:
+    encoded = [(name.encode(), value.encode()) for name, value in reply.headers]
     await send({"type": "http.response.start", "status": status, "headers": encoded})
-    await send({"type": "http.response.body", "body": b"" if scope["method"] == "HEAD" else reply})
+    await send({"type": "http.response.body", "body": b"" if scope["method"] == "HEAD" else reply.body})
 
 
 async def _asgi_nothing(scope: Message, receive: Receive, send: Send) -> None:

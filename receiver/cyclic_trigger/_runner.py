@@ -1,95 +1,142 @@
-"""Decide whether a trigger starts the work, and run it."""
+"""Decide whether a trigger starts the work, and see the work through to its result."""
 
 import asyncio
-import inspect
-import logging
+import atexit
 import math
+import secrets
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
 
-from cyclic_trigger._protocol import OK, fault
+from cyclic_trigger import _work
+from cyclic_trigger._protocol import BUSY, STARTED, THROTTLED, Reply, will_report
+from cyclic_trigger._reporter import STOP_SECONDS, Reporter
 
-log = logging.getLogger("cyclic_trigger")
-_FAILED = "The work failed. See the service's log."
-
-
-class Fault(Exception):
-    """Raise this from the work to report a failure in your own words. Anyone can read them, so keep secrets out."""
+T = TypeVar("T")
 
 
 class Runner:
     def __init__(
-        self, work: Callable[[], object], min_interval: float, background: bool, clock: Callable[[], float]
+        self,
+        work: _work.Work,
+        min_interval: float,
+        time_limit: float,
+        background: bool,
+        reporter: Reporter | None,
+        clock: Callable[[], float],
     ) -> None:
         self._work = work
         self._min_interval = min_interval
-        self._background = background
+        self._time_limit = time_limit
+        self.background = background
+        self._reporter = reporter
         self._clock = clock
-        self._running = threading.Lock()
+        self._deciding = threading.Lock()
+        self._running = False
         self._last_start = -math.inf
-        self._task: asyncio.Task[bytes] | None = None  # An event loop holds its tasks only weakly.
+        self._ticket: str | None = None  # Of the background work that is running.
+        self._tasks: set[asyncio.Task[Any]] = set()  # An event loop holds its tasks only weakly.
+        if background:
+            atexit.register(self.report_stop)  # A signal can end Python's wait for a thread: gunicorn's time-out does.
 
-    def trigger(self) -> bytes:
-        if not self._begin():
-            return OK
-        if not self._background:
-            return self._run()
+    def trigger(self) -> Reply:
+        if not_started := self._begin():
+            return not_started
+        if not self.background:
+            return Reply(self._run())
+        ticket, started = self._new_ticket()
         try:
-            threading.Thread(target=self._run, name="cyclic-trigger").start()
-        except RuntimeError as error:
-            self._running.release()
-            return _report(error)
-        return OK
+            _in_thread(self._run_and_report, ticket)
+        except RuntimeError:
+            self._end()
+            _work.log.exception("The work could not be started")
+            return Reply(_work.FAILED)
+        return started
 
-    async def trigger_async(self) -> bytes:
-        if not self._begin():
-            return OK
-        self._task = asyncio.create_task(self._run_async())
-        # A caller that hangs up must not stop the work, nor let a second run start beside it.
-        return OK if self._background else await asyncio.shield(self._task)
+    async def trigger_async(self, send: Callable[[Reply], Awaitable[None]], stay: bool) -> None:
+        """With `stay`, this outlasts its reply until background work ends: a server that stops waits for requests."""
+        if not_started := self._begin():
+            await send(not_started)
+        elif not self.background:
+            await send(Reply(await self._shielded(self._run_async())))
+        else:
+            ticket, started = self._new_ticket()
+            finished = self._shielded(self._run_and_report_async(ticket))
+            await send(started)
+            if stay:
+                await finished  # To be cancelled here proves no stop: some servers do that when the caller has gone.
 
-    def _begin(self) -> bool:
-        if not self._running.acquire(blocking=False):
-            return False
-        now = self._clock()
-        if now - self._last_start < self._min_interval:
-            self._running.release()
-            return False
-        self._last_start = now
-        return True
+    def report_stop(self) -> None:
+        """The process is about to end. If that cuts background work short, log and report it."""
+        ticket, self._ticket = self._ticket, None
+        if ticket:
+            fault = _work.stopped()
+            if self._reporter:
+                self._reporter.deliver_once(ticket, fault)
 
-    def _run(self) -> bytes:
+    def _begin(self) -> Reply | None:
+        """Take the right to run, or return the reply that says why not."""
+        with self._deciding:
+            now = self._clock()
+            age = now - self._last_start
+            if self._running and age > self._time_limit:
+                return Reply(
+                    f"The work of an earlier call is still running after {age:.0f} s, past its time limit of "
+                    f"{self._time_limit:g} s. If it hangs, restart the service."
+                )
+            if self._running:
+                return BUSY
+            if age < self._min_interval:
+                return THROTTLED
+            self._running, self._last_start = True, now
+            return None
+
+    def _end(self) -> None:
+        self._ticket = None
+        self._running = False
+
+    def _new_ticket(self) -> tuple[str, Reply]:
+        self._ticket = ticket = secrets.token_urlsafe(24)
+        return ticket, will_report(ticket, self._time_limit) if self._reporter else STARTED
+
+    def _shielded(self, coroutine: Coroutine[None, None, T]) -> asyncio.Future[T]:
+        """A caller that hangs up must not stop the work, nor let a second run start beside it."""
+        task = asyncio.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return asyncio.shield(task)
+
+    def _run(self) -> str | None:
         try:
-            result = self._work()
-            if inspect.isawaitable(result):
-                asyncio.run(_finish(result))
-        except (Exception, SystemExit, asyncio.CancelledError) as error:
-            return _report(error)
+            return _work.run(self._work)
         finally:
-            self._running.release()
-        return OK
+            self._end()
 
-    async def _run_async(self) -> bytes:
+    async def _run_async(self) -> str | None:
         try:
-            result = self._work() if inspect.iscoroutinefunction(self._work) else await asyncio.to_thread(self._work)
-            if inspect.isawaitable(result):
-                await result
-        except (Exception, SystemExit, asyncio.CancelledError) as error:
-            return _report(error)
+            return await _work.run_async(self._work)
         finally:
-            self._running.release()
-        return OK
+            self._end()
+
+    def _run_and_report(self, ticket: str) -> None:
+        fault = self._run()
+        if self._reporter:
+            self._reporter.deliver(ticket, fault)
+
+    async def _run_and_report_async(self, ticket: str) -> None:
+        fault = await self._run_async()
+        if self._reporter:
+            # A thread of its own, since an hour of tries would starve the loop's small pool.
+            thread = _in_thread(self._reporter.deliver, ticket, fault)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(STOP_SECONDS):
+                    while thread.is_alive():
+                        await asyncio.sleep(0.1)
 
 
-async def _finish(work: Awaitable[object]) -> None:
-    await work
-
-
-def _report(error: BaseException) -> bytes:
-    if isinstance(error, SystemExit) and not error.code:  # A script's main() that ends with sys.exit(0).
-        return OK
-    if isinstance(error, Fault):
-        log.warning("The work reported a fault: %r", str(error))
-        return fault(str(error).strip() or _FAILED)  # A caller takes a blank fault for success.
-    log.error("The work raised an exception", exc_info=error)
-    return fault(_FAILED)
+def _in_thread(function: Callable[..., None], *arguments: object) -> threading.Thread:
+    """Not a daemon, even if the server's own threads are, so that the process waits for it as it exits."""
+    thread = threading.Thread(target=function, args=arguments, name="cyclic-trigger", daemon=False)
+    thread.start()
+    return thread

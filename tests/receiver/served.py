@@ -48,8 +48,8 @@ asgi_plain = Receiver(work, min_interval=0).asgi(api)
 asgi_async = Receiver(async_work, min_interval=0).asgi(api)
 wsgi_plain = Receiver(work, min_interval=0).wsgi(site)
 wsgi_async = Receiver(async_work, min_interval=0).wsgi(site)
-asgi_alone = Receiver(work).asgi()
-wsgi_alone = Receiver(work).wsgi()
+asgi_alone = Receiver(lambda: None, path="/tâches", token="secret").asgi()
+wsgi_alone = Receiver(lambda: None, path="/t%C3%A2ches", token="secret").wsgi()
 
 done = []
 jobs = FastAPI()

@@ -1,39 +1,21 @@
 """The receiver under real uvicorn and real gunicorn."""
 
-import os
-import sys
-from contextlib import contextmanager
+from functools import partial
 
-import httpx
 import pytest
 
 from scripts import sandbox
+from tests.receiver.harness import FAILED, GO, served
 from tests.support.command import takoform_cron
 
-GO = "/.well-known/cyclic-trigger/go"
-FAILED = "The work failed. See the service's log."
-
-
-@contextmanager
-def served(interface, app, folder, cwd=sandbox.ROOT):
-    port, mood, log = sandbox.free_port(), folder / "mood", folder / "log"
-    mood.write_text("")
-    command = {
-        "asgi": ["uvicorn", "--port", port, "--lifespan", "on"],
-        "wsgi": ["gunicorn", "--bind", f"127.0.0.1:{port}", "--no-control-socket"],
-    }[interface]
-    env = os.environ | {"MOOD_FILE": str(mood)}
-    with (
-        sandbox.server([sys.executable, "-m", *command, app], port, log, cwd=cwd, env=env),
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http,
-    ):
-        http.mood, http.log, http.interface = mood, log, interface
-        yield http
+SERVERS = {"asgi": "uvicorn", "wsgi": "gunicorn"}
 
 
 @pytest.fixture(scope="module", params=["asgi_plain", "asgi_async", "wsgi_plain", "wsgi_async"])
 def http(request, tmp_path_factory):
-    with served(request.param[:4], f"tests.receiver.served:{request.param}", tmp_path_factory.mktemp("server")) as http:
+    interface, mood = request.param[:4], tmp_path_factory.mktemp("server") / "mood"
+    with served(SERVERS[interface], f"tests.receiver.served:{request.param}", mood.parent, MOOD_FILE=str(mood)) as http:
+        http.mood, http.interface = mood, interface
         yield http
 
 
@@ -91,25 +73,32 @@ def test_probe_passes_it(http):
 
 
 @pytest.mark.parametrize("interface", ["asgi", "wsgi"])
-def test_alone_it_serves_the_one_route(interface, tmp_path):
-    with served(interface, f"tests.receiver.served:{interface}_alone", tmp_path) as http:
-        assert http.post(GO, content=b"{}").content == b"{}"
+def test_alone_it_serves_the_one_route_to_a_caller_with_its_token(interface, tmp_path):
+    with served(SERVERS[interface], f"tests.receiver.served:{interface}_alone", tmp_path) as http:
+        for token, keys in [("sécret", ["fault"]), ("secret", [])]:
+            headers = {"Authorization": f"Bearer {token}".encode()}
+            assert list(http.post(f"/t%C3%A2ches{GO}", content=b"{}", headers=headers).json()) == keys
         other = http.post("/", content=b"{}")
         assert (other.status_code, other.headers["content-type"]) == (404, "application/json")
     assert "Traceback" not in http.log.read_text()
 
 
-@pytest.mark.parametrize(("example", "interface"), [("fastapi", "asgi"), ("flask", "wsgi"), ("django", "wsgi")])
-def test_the_host_wakes_each_example(example, interface, host, tmp_path):
-    with served(interface, "app:app", tmp_path, cwd=sandbox.ROOT / "examples" / example) as http:
-        host.add_trigger("cleanup", host.add_worker("api", str(http.base_url)))
-        assert http.get("/").json() == {"cleanups": 0}
-        assert takoform_cron("fire", "cleanup", "--format", "json", **host.environment).json["outcome"] == "accepted"
-        assert http.get("/").json() == {"cleanups": 1}
+@pytest.mark.parametrize(("example", "server"), [("fastapi", "uvicorn"), ("flask", "gunicorn"), ("django", "gunicorn")])
+def test_the_host_wakes_each_job_of_an_example_past_its_login(example, server, host, tmp_path):
+    jobs = ["cleanup", "digest", "rebuild"]
+    with served(server, "app:app", tmp_path, cwd=sandbox.ROOT / "examples" / example, CRON_HOST=host.url) as http:
+        assert http.get("/").status_code == http.post(f"/jobs/other{GO}", content=b"{}").status_code == 401
+        for count, job in enumerate(jobs, 1):
+            host.add_trigger(job, host.add_worker(f"{job}-worker", str(http.base_url.join(f"/jobs/{job}"))))
+            assert takoform_cron("fire", job, **host.environment).code == 0
+            assert [run["outcome"] for run in sandbox.wait_for(partial(host.finished_runs, count))] == [
+                "accepted"
+            ] * count
+            assert http.get("/", headers={"Cookie": "session=1"}).json() == jobs[:count]
 
 
 def test_receivers_mounted_under_their_own_paths_are_separate_workers(host, tmp_path):
-    with served("asgi", "tests.receiver.served:jobs", tmp_path) as http:
+    with served("uvicorn", "tests.receiver.served:jobs", tmp_path) as http:
         for job in ("digest", "cleanup"):
             host.add_trigger(job, host.add_worker(f"{job}-worker", str(http.base_url.join(f"/jobs/{job}"))))
             assert takoform_cron("fire", job, **host.environment).code == 0

@@ -1,0 +1,108 @@
+"""Run the user's function once, and say how it ended: None if it went well, or else a fault's text."""
+
+import asyncio
+import inspect
+import logging
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncContextDecorator, ContextDecorator
+from itertools import pairwise
+from types import AsyncGeneratorType, GeneratorType
+
+Work = Callable[[], object]
+
+log = logging.getLogger("cyclic_trigger")
+FAILED = "The work failed. See the service's log."
+_YIELDS = "work contains yield, so a call to it runs none of its code: pass a function that loops over it"
+
+
+class Fault(Exception):
+    """Raise this from the work to report a failure in your own words. The caller reads them, so keep secrets out."""
+
+
+def check_work(work: Work) -> None:
+    if not callable(work):
+        raise TypeError("work must be a function: pass clean_up, not clean_up()")
+    if any(inspect.isgeneratorfunction(f) or inspect.isasyncgenfunction(f) for f in (work, type(work).__call__)):
+        raise TypeError(_YIELDS)
+    try:
+        inspect.signature(work, follow_wrapped=False).bind()  # A decorator may supply the arguments.
+    except TypeError as error:
+        raise TypeError(f"work is called with no arguments ({error}): pass lambda: clean_up(...)") from None
+    except ValueError:  # Some built-in functions have no signature.
+        return
+
+
+def run(work: Work) -> str | None:
+    try:
+        result = work()
+        _check_result(asyncio.run(_awaited(result)) if inspect.isawaitable(result) else result)
+    except BaseException as error:
+        return _judge(error)
+    return None
+
+
+async def run_async(work: Work) -> str | None:
+    try:
+        result = work() if inspect.iscoroutinefunction(work) else await asyncio.to_thread(_call_in_thread, work)
+        _check_result(await _awaited(result) if inspect.isawaitable(result) else result)
+    except BaseException as error:
+        return _judge(error)
+    return None
+
+
+def stopped() -> str:
+    """Log that the server cut the work short, and return the fault that says so."""
+    fault = "The server was stopped before the work had finished."
+    log.error(fault)
+    return fault
+
+
+def _call_in_thread(work: Work) -> object:
+    try:
+        return work()
+    except StopIteration as error:  # A future cannot carry this one, and would never end.
+        raise RuntimeError("the work raised StopIteration") from error
+
+
+async def _awaited(awaitable: Awaitable[object]) -> object:
+    result = await awaitable
+    while inspect.iscoroutine(result):  # An async wrapper that returns its call without awaiting it.
+        result = await result
+    return result
+
+
+def _check_result(result: object) -> None:
+    """A lambda or a decorator hides a `yield` from `check_work`."""
+    if isinstance(result, GeneratorType | AsyncGeneratorType | ContextDecorator | AsyncContextDecorator):
+        raise Fault(f"The {_YIELDS}.")
+
+
+def _judge(error: BaseException) -> str | None:
+    if isinstance(error, KeyboardInterrupt) and threading.current_thread() is threading.main_thread():
+        raise error
+    if isinstance(error, SystemExit) and _raised_by_a_signal_handler(error):
+        return stopped()
+    if isinstance(error, SystemExit) and error.code in (None, 0):  # A script's main() that ends with sys.exit(0).
+        return None
+    if isinstance(error, Fault):
+        log.warning("The work reported a fault: %r", str(error))
+        return str(error).strip() or FAILED  # A caller takes a blank fault for success.
+    log.error("The work raised an exception", exc_info=error)
+    return FAILED
+
+
+def _raised_by_a_signal_handler(error: BaseException) -> bool:
+    """gunicorn stops a worker with `sys.exit(0)` in a signal handler, which Python runs on top of the work's stack.
+
+    A handler shows in the traceback as a function that was given the frame below it as an argument.
+    """
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    for interrupted, frame in pairwise(frames):
+        names, rest, _, values = inspect.getargvalues(frame)
+        arguments = [*map(values.get, names), *values.get(rest or "", ())]
+        if any(argument is interrupted for argument in arguments):
+            return True
+    earlier = error.__context__  # The work may have caught the handler's exit, and exited in its turn.
+    return isinstance(earlier, SystemExit) and _raised_by_a_signal_handler(earlier)
