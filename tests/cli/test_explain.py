@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from importlib.metadata import version
@@ -14,6 +15,7 @@ def test_a_valid_cron():
         {
             "valid": True,
             "description": "At 06:30 UTC every Monday",
+            "portable": "30 6 * * 1",
             "next": ["2027-01-04T06:30:00Z", "2027-01-11T06:30:00Z"],
             "problem": None,
             "equivalent": ["30 6 * * 1"],
@@ -38,7 +40,55 @@ def test_a_refused_cron(cron, equivalent, words):
     assert takoform_cron("explain", cron).out == ran.json["problem"] + "\n"
 
 
-@pytest.mark.parametrize("arguments", [[], ["0 3 * * *", "--now", "soon"], ["0 3 * * *", "--format", "yaml"]])
+def test_the_standard_grammar():
+    assert "--grammar standard" in takoform_cron("explain", "00 9 * * SAT,7").err
+    ran = takoform_cron("explain", "00 9 * * SAT,7", "--grammar", "standard", "--format", "json")
+    assert (ran.code, ran.json["portable"], ran.json["equivalent"]) == (0, "0 9 * * 0,6", ["0 9 * * 0", "0 9 * * 6"])
+
+
+def test_a_zone_implies_the_standard_grammar_and_next_stays_in_utc():
+    asked = ("explain", "0 9 * * SAT,SUN", "--timezone", "Europe/London", "--now", "2027-03-27", "--count", 2)
+    result = takoform_cron(*asked, "--format", "json").json
+    assert (result["next"], result["equivalent"]) == (["2027-03-27T09:00:00Z", "2027-03-28T08:00:00Z"], None)
+    assert takoform_cron(*asked).out.splitlines() == [
+        "At 09:00 every Saturday and Sunday, Europe/London time",
+        "  Sat 2027-03-27 09:00 UTC (Sat 09:00 local)",
+        "  Sun 2027-03-28 08:00 UTC (Sun 09:00 local)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cron", "zone", "words"),
+    [("0 9 * * *", "EST", "America/New_York"), ("0 9 * * *", "", "no such zone"), ("*/90 * * * *", "UTC", "step")],
+)
+def test_a_refusal_with_a_zone(cron, zone, words):
+    ran = takoform_cron("explain", cron, "--timezone", zone, "--format", "json")
+    assert (ran.code, ran.json["portable"], words in ran.json["problem"]) == (1, None, True)
+
+
+def test_another_dialect_is_named_before_any_field():
+    assert "AWS" in takoform_cron("explain", "cron(0/10 * ? * *)").out.splitlines()[0]
+
+
+@pytest.mark.parametrize("grammar", ["closed", "standard"])
+@pytest.mark.parametrize(
+    ("cron", "there"),
+    [("0 6 * * 2", ["Monday"]), ("*/5 * * * 2-6", ["Monday"]), ("0 6 * * 0", ["Sunday is 1"]), ("0 6 * * TUE", [])],
+)
+def test_a_numbered_weekday_gets_one_line_on_other_numberings(grammar, cron, there):
+    shown = takoform_cron("explain", cron, "--grammar", grammar).out
+    assert re.findall(r"On Cloudflare and AWS (?:it is )?(\w+(?: is 1)?)", shown) == there
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["0 3 * * *", "--now", "soon"],
+        ["0 3 * * *", "--format", "yaml"],
+        ["0 3 * * *", "--grammar", "closed", "--timezone", "UTC"],
+    ],
+)
 def test_bad_usage_exits_2(arguments):
     ran = takoform_cron("explain", *arguments)
     assert (ran.code, ran.out) == (2, "")

@@ -93,3 +93,14 @@ def test_a_refusal_names_the_field_the_text_and_the_rule(text, words):
         parse(text)
     assert [word for word in words if word not in str(refusal.value)] == []
     assert len(str(refusal.value)) < 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [("*/5 * * * *", True), ("0 9 * * 1-5", True), ("@daily", True), ("*/90 3 * * *", False), ("0 0 */2 * 1", False)],
+)
+def test_the_standard_grammar_is_offered_first_where_it_takes_the_cron(text, offered):
+    with pytest.raises(CronError) as refusal:
+        parse(text)
+    naming_it = [number for number, line in enumerate(str(refusal.value).splitlines()) if 'grammar="standard"' in line]
+    assert naming_it == ([1] if offered else [])

@@ -1,1 +1,1 @@
-"""Schedules, with no I/O: the grammars, the next match, words and rewrites."""
+"""Schedules, with no I/O but the zone rules that `tzdata` ships. Other packages start from `api`."""

@@ -12,17 +12,16 @@ _DIALECTS = (
     (
         r"^(rate\s*\(|@every\b|every\s+\d+\s*[hms])",
         "This is an interval, as in AWS rate(...) or Go's @every. It counts from when it was started, "
-        "so it has no fixed UTC times.",
+        "so it has no fixed times.",
     ),
-    (r"^every\s", 'This is a schedule in words. Write five fields: "0 9 * * *" is 09:00 UTC every day.'),
+    (r"^every\s", 'This is a schedule in words. Write five fields: "0 9 * * *" is 09:00 every day.'),
     (
         r"^(cron_)?tz=(etc/)?(utc|gmt)\s",
-        "This has a time zone prefix. A trigger is always in UTC, so leave the prefix out.",
+        "This has a time zone prefix. A WorkerCronTrigger is always in UTC, so leave the prefix out.",
     ),
     (
         r"^(cron_)?tz=",
-        "This has a time zone prefix, and a trigger is always in UTC. Convert the time yourself: the day can move "
-        "too, and a zone with daylight saving has no one UTC time.",
+        "This has a time zone prefix. Leave it out, and give the zone as the timezone of a TimezoneSchedule.",
     ),
     (r"^@reboot\b", "@reboot runs when a machine starts, not at a time."),
     (
@@ -32,8 +31,8 @@ _DIALECTS = (
     ),
     (
         r"^([\w*,/-]+ ){5}\S",
-        "Something follows the five fields, such as a crontab's command or a time zone. A trigger takes the schedule "
-        "alone, in UTC.",
+        "Something follows the five fields, such as a crontab's command or a time zone. Give the five fields alone; "
+        "a zone is the timezone of a TimezoneSchedule.",
     ),
     (r"(^| )h([ (/]|$)", "H is Jenkins's hashed value, which depends on the job's name. Pick a number."),
     (

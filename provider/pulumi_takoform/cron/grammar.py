@@ -1,41 +1,31 @@
 """The closed grammar: what it accepts, and the words in which it refuses the rest."""
 
-import unicodedata
-from functools import lru_cache
-
-from pulumi_takoform.cron.fields import FIELDS
+from pulumi_takoform.cron import vixie
+from pulumi_takoform.cron.errors import CronError, check_length, refusal
+from pulumi_takoform.cron.fields import FIELDS, HOUR, MINUTE, Field
 from pulumi_takoform.cron.rewrite import rewrite
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.text import quote
 
-MAX_LENGTH = 512
-_LITERALS = [field.literals() for field in FIELDS]
+__all__ = ["PATTERN", "CronError", "equivalent_crons", "parse"]
+
 PATTERN = r"^([1-5]?[0-9]) (1?[0-9]|2[0-3]) (\*|[1-9]|[12][0-9]|3[01]) (\*|[1-9]|1[0-2]) (\*|[0-6])$"
 """The grammar for JSON Schema."""
 
-_CONTROLS = {"\t": "a tab", "\n": "a line break", "\r": "a carriage return"}
+_LITERALS = [
+    {str(value): (value,) for value in field.every} | ({} if field in (MINUTE, HOUR) else {"*": field.every})
+    for field in FIELDS
+]
 _SHAPES = {",": "a list", "/": "a step", "-": "a range"}
 
 
-class CronError(ValueError):
-    """A cron expression is outside the closed grammar. The message gives the rule, and the rewrite if there is one."""
-
-    def __init__(self, message: str, equivalent: list[str] | None = None) -> None:
-        super().__init__(message)
-        self.equivalent = equivalent
-
-
-@lru_cache(maxsize=4096)
 def parse(text: str) -> Cron:
-    if len(text) > MAX_LENGTH:
-        raise CronError(f"cron {quote(text, 40)}: it has {len(text)} characters, and the limit is {MAX_LENGTH}.")
-    if broken := _broken_rules(text):
-        offer = rewrite(text)
-        raise CronError(f"cron {quote(text)}: {'. '.join(broken)}.\n{offer.advice}", offer.crons)
-    minute, hour, day, month, weekday = (known[part] for known, part in zip(_LITERALS, text.split(), strict=True))
-    assert minute is not None
-    assert hour is not None
-    return Cron(minute, hour, day, month, weekday)
+    check_length(text)
+    if len(parts := text.split(" ")) == len(FIELDS):
+        minutes, hours, days, months, weekdays = map(dict.get, _LITERALS, parts)
+        if minutes and hours and days and months and weekdays:
+            return Cron(minutes, hours, days, months, weekdays)
+    raise _refusal(text)
 
 
 def equivalent_crons(cron: str) -> list[str]:
@@ -45,28 +35,47 @@ def equivalent_crons(cron: str) -> list[str]:
     """
     try:
         return [str(parse(cron))]
-    except CronError as refusal:
-        if refusal.equivalent is None:
+    except CronError as refused:
+        if refused.equivalent is None:
             raise
-        return refusal.equivalent
+        return refused.equivalent
+
+
+def _refusal(text: str) -> CronError:
+    rules = ". ".join(_broken_rules(text)) + "."
+    try:
+        parts = vixie.take_apart(text)
+    except vixie.DialectError as dialect:
+        return refusal(text, str(dialect), f"In the closed grammar, {rules}")
+    except vixie.NotCronError as reason:
+        return refusal(text, rules, str(reason))
+    from pulumi_takoform.cron.standard import is_standard  # Not at the top: its words import this module.
+
+    wider = 'With grammar="standard", one trigger takes it as it stands.' if is_standard(text) else ""
+    offer = rewrite(parts)
+    return refusal(text, rules, wider, offer.advice, vixie.weekday_note(parts), equivalent=offer.crons)
 
 
 def _broken_rules(text: str) -> list[str]:
     if stray := next((c for c in text if not " " <= c <= "~"), None):
-        named = _CONTROLS.get(stray) or f"U+{ord(stray):04X} {unicodedata.name(stray, 'a control character')}"
-        return [f"only ASCII digits, * and single spaces are allowed; it has {named}"]
+        return [f"only ASCII digits, * and single spaces are allowed; it has {vixie.character_name(stray)}"]
     parts = text.split()
     if len(parts) != len(FIELDS):
         found = "it is a macro" if text.startswith("@") else f"it has {len(parts)}" if parts else "it is empty"
-        return [f"there must be five fields ({', '.join(field.name for field in FIELDS)}); {found}"]
+        return [vixie.five_fields_rule(found)]
     broken = [
-        f"{field.rule}; {quote(part)} {_shape(part)}"
+        f"{_rule(field, takes_star='*' in known)}; {quote(part)} {_shape(part)}"
         for field, known, part in zip(FIELDS, _LITERALS, parts, strict=True)
         if part not in known
     ]
     if text != " ".join(parts):
         broken.append("fields must be separated by single spaces, with none before or after")
     return broken
+
+
+def _rule(field: Field, *, takes_star: bool) -> str:
+    low = f"{field.low} ({field.names[0]})" if field.names else field.low
+    return f"{field.name} must be {'* or ' if takes_star else ''}one number from {low} to {field.high}"
 
 
 def _shape(part: str) -> str:

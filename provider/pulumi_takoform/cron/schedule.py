@@ -1,69 +1,149 @@
-"""A schedule in the closed grammar, and when it fires."""
+"""A schedule, whichever grammar it was written in, and when it fires."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import islice
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta, tzinfo
+from functools import lru_cache
 
-from cronsim import CronSim
+from pulumi_takoform.cron.fields import DAY, DAYS_IN_MONTH, FIELDS, HOUR, MONTH, WEEKDAY, Values
+from pulumi_takoform.cron.spelling import spell
+from pulumi_takoform.cron.zones import jump_over, offsets_at, rules_of
 
-# February counts with its leap day: a date is possible if any year has it.
-DAYS_IN_MONTH = dict(enumerate((31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31), start=1))
 WINDOW_SECONDS = 60
-
-_DATES = [(month, day) for month, length in DAYS_IN_MONTH.items() for day in range(1, length + 1)]
-_DATE_BITS = {date: 0b1111111 << 7 * index for index, date in enumerate(_DATES)}
-_ALL_BITS = sum(_DATE_BITS.values())
-_MONTH_BITS = {
-    month: sum(_DATE_BITS[month, day] for day in range(1, DAYS_IN_MONTH[month] + 1)) for month in DAYS_IN_MONTH
-}
-_DAY_BITS = {day: sum(_DATE_BITS.get((month, day), 0) for month in DAYS_IN_MONTH) for day in range(1, 32)}
-_WEEKDAY_BITS = {weekday: _ALL_BITS // 0b1111111 << weekday for weekday in range(7)}
+_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True)
 class Cron:
-    """One UTC time of day, on some days. None stands for `*`, and weekday 0 is Sunday."""
+    """Some times of day, on some days. Weekday 0 is Sunday. If both day fields leave values out, either one matches."""
 
-    minute: int
-    hour: int
-    day: int | None = None
-    month: int | None = None
-    weekday: int | None = None
+    minutes: Values
+    hours: Values
+    days: Values = DAY.every
+    months: Values = MONTH.every
+    weekdays: Values = WEEKDAY.every
+    zone: str | None = None
+    """None for UTC."""
+
+    @property
+    def portable(self) -> str:
+        """The text for a host. For a cron in the closed grammar it is the text that was read."""
+        return " ".join(map(spell, FIELDS, (self.minutes, self.hours, self.days, self.months, self.weekdays)))
 
     def __str__(self) -> str:
-        fields = (self.minute, self.hour, self.day, self.month, self.weekday)
-        return " ".join("*" if value is None else str(value) for value in fields)
+        return self.portable
+
+    @property
+    def by_day(self) -> bool:
+        return len(self.days) < 31
+
+    @property
+    def by_weekday(self) -> bool:
+        return len(self.weekdays) < 7
+
+    @property
+    def all_hours(self) -> bool:
+        return self.hours == HOUR.every
 
     @property
     def day_never_comes(self) -> bool:
-        return self.day is not None and self.month is not None and self.day > DAYS_IN_MONTH[self.month]
+        return self.days[0] > 29 and all(self.days[0] > DAYS_IN_MONTH[month] for month in self.months)
 
     @property
     def never_fires(self) -> bool:
-        return self.day_never_comes and self.weekday is None
+        return self.day_never_comes and not self.by_weekday
 
     @property
-    def days(self) -> int:
+    def calendar(self) -> int:
         """The days on which it fires, as a bit for each date on each weekday. Every such pair comes in some year."""
-        either = (0 if self.day is None else _DAY_BITS[self.day]) | (
-            0 if self.weekday is None else _WEEKDAY_BITS[self.weekday]
-        )
-        return (either or _ALL_BITS) & (_ALL_BITS if self.month is None else _MONTH_BITS[self.month])
+        return _calendar(self.days, self.months, self.weekdays)
 
-    def next_matches(self, after: datetime, count: int) -> list[datetime]:
-        return list(islice(self._matches(after, reverse=False), count))
+    def same_as(self, other: "Cron") -> bool:
+        """Whether the two fire at the same times on the same zone's clock, however they are written."""
+        same_times = (self.minutes, self.hours) == (other.minutes, other.hours) or self.never_fires
+        return same_times and self.calendar == other.calendar and self.zone == other.zone
 
     def next_match(self, after: datetime) -> datetime | None:
-        """The first match strictly later than `after`, or None if the date never comes."""
-        return next(self._matches(after, reverse=False), None)
+        """The first match strictly later than `after`, in UTC, or None if the date never comes."""
+        return self._nearest(after, forward=True)
 
     def previous_match(self, before: datetime) -> datetime | None:
         """The last match strictly earlier than `before`."""
-        return next(self._matches(before, reverse=True), None)
+        return self._nearest(before, forward=False)
 
-    def _matches(self, start: datetime, *, reverse: bool) -> Iterator[datetime]:
-        if self.never_fires:  # Valid in this grammar, but an error to cronsim.
-            return iter(())
-        matches: Iterator[datetime] = CronSim(str(self), start.astimezone(UTC), reverse=reverse)
+    def next_matches(self, after: datetime, count: int) -> list[datetime]:
+        matches: list[datetime] = []
+        while len(matches) < count and (match := self.next_match(matches[-1] if matches else after)):
+            matches.append(match)
         return matches
+
+    def _nearest(self, start: datetime, *, forward: bool) -> datetime | None:
+        start = start.astimezone(UTC)
+        if self.zone is None:
+            return next((wall for wall in self.wall_times(start, forward=forward) if wall != start), None)
+        zone = rules_of(self.zone)
+        # Around a repeated hour, the clock's order is not time's. So start from the far copy of `start`, and go on
+        # until a time has all its instants on the wanted side: no time beyond it can have a nearer one.
+        nearer = min if forward else max
+        offset = nearer(offsets_at(start.astimezone(zone).replace(fold=0), zone))
+        found: list[datetime] = []
+        for wall in self.wall_times(start + offset, forward=forward):
+            instants = self._instants(wall, zone)
+            wanted = [instant for instant in instants if (instant > start if forward else instant < start)]
+            found += wanted
+            if wanted and wanted == instants:
+                break
+        return nearer(found, default=None)
+
+    def _instants(self, wall: datetime, zone: tzinfo) -> list[datetime]:
+        """When a time on the zone's clock fires."""
+        before, after = offsets_at(wall, zone)
+        if before < after:
+            return [] if self.all_hours else [jump_over(wall, zone)]
+        return [wall - before, wall - after] if before > after and self.all_hours else [wall - before]
+
+    def wall_times(self, start: datetime, *, forward: bool = True) -> Iterator[datetime]:
+        """The matches from `start` on, or back, by a clock that never changes. All are marked as UTC."""
+        first, hours, minutes = start.date(), self.hours, self.minutes
+        order = 1 if forward else -1
+        for day in self._dates(first, forward=forward):
+            for hour in _from(hours, start.hour, forward=forward) if day == first else hours[::order]:
+                this_hour = day == first and hour == start.hour
+                for minute in _from(minutes, start.minute, forward=forward) if this_hour else minutes[::order]:
+                    wall = datetime(day.year, day.month, day.day, hour, minute, tzinfo=UTC)
+                    if not forward or wall >= start:
+                        yield wall
+
+    def _dates(self, day: date, *, forward: bool) -> Iterator[date]:
+        """The next one is at most eight years away, as February 29 can be."""
+        if self.never_fires:
+            return
+        days, weekdays = _either(self.days, self.weekdays)
+        step = _DAY if forward else -_DAY
+        while MINYEAR < day.year < MAXYEAR:
+            if day.month not in self.months:
+                day = (day.replace(day=28) + 4 * _DAY).replace(day=1) if forward else day.replace(day=1) - _DAY
+                continue
+            if day.day in days or day.isoweekday() % 7 in weekdays:
+                yield day
+            day += step
+
+
+def _from(values: Values, start: int, *, forward: bool) -> Values:
+    return values[bisect_left(values, start) :] if forward else values[: bisect_right(values, start)][::-1]
+
+
+def _either(days: Values, weekdays: Values) -> tuple[Values, Values]:
+    """The days and the weekdays, such that a date matches if it is among either."""
+    if weekdays == WEEKDAY.every:
+        return days, ()
+    return () if days == DAY.every else days, weekdays
+
+
+@lru_cache(maxsize=4096)
+def _calendar(days: Values, months: Values, weekdays: Values) -> int:
+    days, weekdays = _either(days, weekdays)
+    some = sum(1 << weekday for weekday in weekdays)
+    month_bits = sum((0b1111111 if day in days else some) << 7 * (day - 1) for day in DAY.every)
+    return sum(month_bits % (1 << 7 * DAYS_IN_MONTH[month]) << 7 * 31 * (month - 1) for month in months)

@@ -1,100 +1,124 @@
-"""Read standard (Vixie) cron as people type and paste it. Only rewrites use this; a trigger never accepts it."""
+"""The standard grammar: five-field cron as people type it, less what has two meanings or not the one it seems to."""
 
-import re
-import unicodedata
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 
-from pulumi_takoform.cron.dialects import other_dialect
-from pulumi_takoform.cron.fields import FIELDS, HOUR, WEEKDAY, Field
-from pulumi_takoform.text import quote
+from pulumi_takoform.cron import vixie
+from pulumi_takoform.cron.errors import CronError, check_length, refusal
+from pulumi_takoform.cron.fields import DAY, HOUR, MINUTE, WEEKDAY
+from pulumi_takoform.cron.schedule import Cron
+from pulumi_takoform.cron.spelling import spell
+from pulumi_takoform.cron.vixie import Part, Term
+from pulumi_takoform.cron.words import describe
+from pulumi_takoform.text import quote, quote_all
 
-_MACROS = {
-    "@hourly": "0 * * * *",
-    "@daily": "0 0 * * *",
-    "@midnight": "0 0 * * *",
-    "@weekly": "0 0 * * 0",
-    "@monthly": "0 0 1 * *",
-    "@yearly": "0 0 1 1 *",
-    "@annually": "0 0 1 1 *",
-}
-_QUOTES = "\"'`\u2018\u2019\u201c\u201d"
-_TERM = re.compile(r"(?:\*|(?P<first>\w+)(?:-(?P<last>\w+))?)(?:/(?P<step>\d+))?", re.ASCII)
+_DAY_MINUTES = 24 * 60
 
 
-class NoRewriteError(ValueError):
-    """Why no set of triggers gives a schedule."""
+@lru_cache(maxsize=4096)
+def parse_standard(text: str) -> Cron:
+    check_length(text)
+    try:
+        parts = vixie.take_apart(text)
+    except vixie.FieldCountError as example:
+        count = len(text.split())
+        found = "it is no known macro" if "@" in text else f"it has {count}" if count else "it is empty"
+        raise refusal(text, f"{vixie.five_fields_rule(found)}.", str(example)) from None
+    except vixie.NotCronError as reason:
+        raise refusal(text, str(reason)) from None
+    if doubt := next(_doubts(text, parts), None):
+        raise refusal(text, *doubt)
+    return cron_of(parts)
 
 
-@dataclass(frozen=True)
-class StandardCron:
-    minutes: frozenset[int]
-    hours: frozenset[int]
-    days: frozenset[int]
-    months: frozenset[int]
-    weekdays: frozenset[int]
-    needs_both: bool
-    """Whether day and weekday must both match, as they must when either field starts with `*`."""
-    weekday_numbers: frozenset[int]
-    """The weekdays that were typed as numbers, which other dialects count differently."""
+def is_standard(text: str) -> bool:
+    try:
+        parse_standard(text)
+    except CronError:
+        return False
+    return True
 
 
-def read_standard(text: str) -> StandardCron:
-    cleaned = " ".join("".join(map(_plain, text)).strip().strip(_QUOTES).split()).lower()
-    if differs := other_dialect(cleaned):
-        raise NoRewriteError(differs)
-    parts = _MACROS.get(cleaned, cleaned).split()
-    if len(parts) != len(FIELDS):
-        raise NoRewriteError('For example, "0 3 * * *" is 03:00 UTC every day.')
-    minutes, hours, days, months, weekdays = (_values(field, part) for field, part in zip(FIELDS, parts, strict=True))
-    return StandardCron(
-        minutes,
-        hours,
-        days,
-        months,
-        frozenset(weekday % 7 for weekday in weekdays),
-        needs_both=parts[2].startswith("*") or parts[4].startswith("*"),
-        weekday_numbers=frozenset()
-        if cleaned in _MACROS
-        else frozenset(map(int, re.findall(r"(?<![/\d])\d+", parts[4]))),
-    )
+def cron_of(parts: tuple[Part, ...]) -> Cron:
+    minutes, hours, days, months, weekdays = (part.values for part in parts)
+    return Cron(minutes, hours, days, months, weekdays)
 
 
-def _plain(character: str) -> str:
-    """The ASCII character that a pasted one looks like, or nothing for an invisible one."""
-    category = unicodedata.category(character)
-    if category == "Cf":
-        return ""
-    if category == "Nd":
-        return str(unicodedata.decimal(character))
-    if category == "Pd" or character == "\u2212":
-        return "-"
-    if character in "\u2217\u204e":
-        return "*"
-    return unicodedata.normalize("NFKC", character) if unicodedata.east_asian_width(character) == "F" else character
+def _doubts(text: str, parts: tuple[Part, ...]) -> Iterator[list[str]]:
+    """Each reason to refuse, as lines: what is wrong, and then each reading with its rewrite."""
+    cleaned = vixie.clean(text)
+    if cleaned != " ".join(text.split()):
+        stray = next((c for c in text if not c.isascii() and not c.isspace()), None)
+        yield [f"it has {vixie.character_name(stray) if stray else 'quotes around it'}.", f"Write {quote(cleaned)}."]
+    for part in parts:
+        for term in part.terms:
+            if term.backwards:
+                yield _backwards(parts, part, term)
+            if term.step > len(part.field.every):
+                yield _long_step(parts, part, term)
+    days, weekdays = parts[2], parts[4]
+    if "*" not in (days.text, weekdays.text):
+        for part in (days, weekdays):
+            if part.text.startswith("*") or part.whole:
+                yield _both_days(parts, part)
 
 
-def _values(field: Field, part: str) -> frozenset[int]:
-    high = 7 if field is WEEKDAY else field.high
-    values: set[int] = set()
-    for term in part.split(","):
-        found = _TERM.fullmatch(term)
-        if found is None or int(found["step"] or 1) == 0:
-            raise NoRewriteError(f"{quote(part)} is no {field.name} in standard cron either.")
-        first, last = field.low, high
-        if found["first"]:
-            first = _value(field, found["first"], high)
-            last = _value(field, found["last"], high) if found["last"] else high if found["step"] else first
-        if last < first:
-            raise NoRewriteError(f"The range {quote(term)} runs backwards, which cron programs read in different ways.")
-        values.update(range(first, last + 1, int(found["step"] or 1)))
-    return frozenset(values)
+def _backwards(parts: tuple[Part, ...], part: Part, term: Term) -> list[str]:
+    field = part.field
+    first = term.first % 7 if field is WEEKDAY else term.first
+    size = len(field.every)
+    around = [(first - field.low + n) % size + field.low for n in range(0, (term.last - first) % size + 1, term.step)]
+    swapped = f"{term.last}-{term.first}" + (f"/{term.step}" if term.step > 1 else "")
+    return [
+        f"the {field.name} range {quote(term.text)} runs backwards, which cron programs read in different ways.",
+        f"To go round past the end, write {_with_term(parts, part, term, ','.join(map(str, around)))}.",
+        f"For the values in between, write {_with_term(parts, part, term, swapped)}.",
+    ]
 
 
-def _value(field: Field, word: str, high: int) -> int:
-    for value, name in enumerate(field.names, start=field.low):
-        if len(word) >= 3 and name.lower().startswith(word):
-            return value
-    if word.isdigit() and field.low <= int(word) <= high:
-        return int(word)
-    hint = " Midnight is hour 0." if field is HOUR and word == "24" else ""
-    raise NoRewriteError(f"{quote(word)} is no {field.name} in standard cron either.{hint}")
+def _long_step(parts: tuple[Part, ...], part: Part, term: Term) -> list[str]:
+    field = part.field
+    lines = [
+        f"the step in {quote(term.text)} is larger than the {field.name} field, and a step starts again with its "
+        f"field. So it matches only {field.name} {term.first}.",
+        f"For that, write {_with_term(parts, part, term, str(term.first))}.",
+    ]
+    if field is MINUTE and part.text == term.text and parts[1].whole and _DAY_MINUTES % term.step == 0:
+        hours = defaultdict(list)
+        for minutes in range(term.first, _DAY_MINUTES, term.step):
+            hours[minutes % 60].append(minutes // 60)
+        rest = [other.text for other in parts[2:]]
+        crons = [" ".join([str(minute), spell(HOUR, tuple(at)), *rest]) for minute, at in hours.items()]
+        count = "write" if len(crons) == 1 else "declare each of"
+        return [*lines, f"For every {term.step} minutes, {count} {quote_all(crons)}."]
+    return [*lines, "For a longer interval, fire more often and let the handler test the time."]
+
+
+def _both_days(parts: tuple[Part, ...], doubtful: Part) -> list[str]:
+    cron = cron_of(parts)
+    why = "covers its whole range" if doubtful.whole else "starts with *"
+    if cron.by_day and cron.by_weekday:
+        either = cron
+        both = f"write {quote(str(replace(cron, days=DAY.every)))} and let the handler test the date"
+    else:
+        either = replace(cron, days=DAY.every, weekdays=WEEKDAY.every)
+        both = f"write {_in_words(cron)}"
+    return [
+        f"both day fields are set, and the {doubtful.field.name} {quote(doubtful.text)} {why}. Cron programs then "
+        "disagree on whether a day must match either field or both.",
+        f"For either, write {_in_words(either)}.",
+        f"For both, {both}.",
+    ]
+
+
+def _in_words(cron: Cron) -> str:
+    return f"{quote(str(cron))} ({describe(cron).replace(' UTC', '').removesuffix(',')})"
+
+
+def _with_term(parts: tuple[Part, ...], part: Part, term: Term, instead: str) -> str:
+    """The cron, quoted, with one term replaced and the other fields as they were."""
+    mended = vixie.read_part(part.field, ",".join(instead if other is term else other.text for other in part.terms))
+    text = mended.text if any(other.backwards for other in mended.terms) else spell(part.field, mended.values)
+    return quote(" ".join(text if other is part else other.text for other in parts))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from pulumi_takoform.cron.fields import MONTHS, WEEKDAYS
-from pulumi_takoform.cron.schedule import DAYS_IN_MONTH, Cron
+from pulumi_takoform.cron.fields import DAYS_IN_MONTH, MONTHS, WEEKDAYS
+from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.plan.changes import Action, Declared, Plan, Trigger
 from pulumi_takoform.text import quote
@@ -133,11 +133,11 @@ def never_fires(context: Context) -> Found:
 @_rule("warning")
 def day_or_weekday(context: Context) -> Found:
     for trigger, cron in context.schedules():
-        if cron.day is not None and cron.weekday is not None:
+        if cron.by_day and cron.by_weekday:
             yield (
                 trigger.urn,
-                f"{quote(str(cron))} fires on day {cron.day} and also on every {WEEKDAYS[cron.weekday]}, not only when "
-                "both hold. For both at once, keep one field and let the handler test the other.",
+                f"{quote(str(cron))} fires on day {cron.days[0]} and also on every {WEEKDAYS[cron.weekdays[0]]}, "
+                "not only when both hold. For both at once, keep one field and let the handler test the other.",
             )
 
 
@@ -145,15 +145,15 @@ def day_or_weekday(context: Context) -> Found:
 def skips_months(context: Context) -> Found:
     for trigger, cron in context.schedules():
         if (
-            cron.day is None
-            or cron.day < 29
+            not cron.by_day
+            or cron.days[0] < 29
             or cron.day_never_comes
-            or (cron.month and (cron.month, cron.day) != (2, 29))
+            or (len(cron.months) == 1 and (cron.months[0], cron.days[0]) != (2, 29))
         ):
             continue
-        short = [MONTHS[month - 1] for month, length in DAYS_IN_MONTH.items() if length < cron.day]
+        short = [MONTHS[month - 1] for month, length in DAYS_IN_MONTH.items() if length < cron.days[0]]
         months = ", ".join(short) or "February, except in a leap year"
-        yield trigger.urn, f"Day {cron.day} does not come in {months}. Days 1 to 28 come in every month."
+        yield trigger.urn, f"Day {cron.days[0]} does not come in {months}. Days 1 to 28 come in every month."
 
 
 @_rule("warning")
@@ -164,13 +164,13 @@ def duplicate(context: Context) -> Found:
     for trigger, cron in sorted(context.schedules(), key=lambda pair: pair[0].action is not None):
         if trigger.after is None or trigger.after.target is None:
             continue
-        slot, days = (trigger.after.target, cron.hour, cron.minute), cron.days
+        slot, days = (trigger.after.target, cron.hours[0], cron.minutes[0]), cron.calendar
         if days & covered[slot]:
             other = next(other for other, theirs in witnesses[slot] if days & theirs)
             yield (
                 trigger.urn,
                 f"This and {quote(other.resource_name)} both call worker {quote(trigger.after.target[1])} at "
-                f"{cron.hour:02}:{cron.minute:02} UTC on some days. A service may take the two calls for one.",
+                f"{cron.hours[0]:02}:{cron.minutes[0]:02} UTC on some days. A service may take the two calls for one.",
             )
         if days & ~covered[slot]:
             covered[slot] |= days
@@ -238,20 +238,20 @@ def _place(declared: Declared) -> object:
 
 def _in_time(cron: Cron) -> tuple[int, ...]:
     return (
-        cron.month or 0,
-        cron.day or 0,
-        -1 if cron.weekday is None else (cron.weekday - 1) % 7,
-        cron.hour,
-        cron.minute,
+        cron.months[0] if len(cron.months) == 1 else 0,
+        cron.days[0] if cron.by_day else 0,
+        -1 if not cron.by_weekday else (cron.weekdays[0] - 1) % 7,
+        cron.hours[0],
+        cron.minutes[0],
     )
 
 
 def _cadence(cron: Cron) -> str:
-    if cron.day is None:
-        return "day" if cron.weekday is None else "week"
-    if cron.weekday is not None:
+    if not cron.by_day:
+        return "day" if not cron.by_weekday else "week"
+    if cron.by_weekday:
         return "day"
-    return "month" if cron.month is None else "year"
+    return "month" if len(cron.months) > 1 else "year"
 
 
 @dataclass(frozen=True)

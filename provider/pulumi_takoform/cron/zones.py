@@ -1,0 +1,102 @@
+"""Time zones, by the rules in the `tzdata` package. A machine's own rules are never used, so all machines agree."""
+
+import re
+from bisect import bisect_left
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
+from pathlib import Path
+
+import tzdata  # type: ignore[import-untyped]
+
+from pulumi_takoform.cron.errors import CronError
+from pulumi_takoform.text import quote, quote_all
+
+ZONE_RULES_VERSION: str = tzdata.IANA_VERSION
+_FOLDER = Path(tzdata.__file__).parent
+_LONGEST_NAME = 64
+_OFFSET = re.compile(r"((etc/)?(gmt|utc) ?)?[+\u2212-] ?\d[\d:.]*", re.IGNORECASE)
+_ABBREVIATIONS = {
+    abbreviation: places.split()
+    for abbreviations, places in {
+        "GMT": "UTC Europe/London",
+        "BST": "Europe/London",
+        "WET WEST": "Europe/Lisbon",
+        "CET CEST MET": "Europe/Paris Europe/Berlin",
+        "EET EEST": "Europe/Athens Europe/Helsinki",
+        "ET EST EDT": "America/New_York",
+        "CT CST CDT": "America/Chicago Asia/Shanghai",
+        "MT MST MDT": "America/Denver America/Phoenix",
+        "PT PST PDT": "America/Los_Angeles",
+        "HST": "Pacific/Honolulu",
+        "IST": "Asia/Kolkata Europe/Dublin Asia/Jerusalem",
+        "JST": "Asia/Tokyo",
+        "KST": "Asia/Seoul",
+        "AEST AEDT": "Australia/Sydney Australia/Brisbane",
+    }.items()
+    for abbreviation in abbreviations.split()
+}
+
+
+def check_zone(name: str) -> str:
+    """`name`, if it is a zone that means what it seems to. Otherwise raises CronError, with the nearest names."""
+    if name in _accepted():
+        return name
+    typed = name.strip()[:_LONGEST_NAME]
+    if places := _ABBREVIATIONS.get(typed.upper()):
+        why = f"an abbreviation does not say whether the clock changes in summer. Name a place: {quote_all(places)}."
+    elif _OFFSET.fullmatch(typed):
+        why = (
+            "a fixed offset follows no place's clock changes, and the sign in an Etc/GMT name is reversed. "
+            'Name a place, such as "Europe/London".'
+        )
+    elif nearest := _nearest(typed):
+        why = f"there is no such zone. Nearest: {quote_all(nearest)}."
+    else:
+        why = 'there is no such zone. Give a name from the IANA database, such as "Europe/London".'
+    raise CronError(f"timezone {quote(name, _LONGEST_NAME)}: {why}")
+
+
+@cache
+def rules_of(name: str) -> tzinfo:
+    """For a name that `check_zone` has passed."""
+    from zoneinfo import ZoneInfo  # Slow to import, and most programs have no zone.
+
+    with (_FOLDER / "zoneinfo" / name).open("rb") as file:
+        return ZoneInfo.from_file(file, key=name)
+
+
+def offsets_at(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:
+    """The offsets from UTC before and after the change that skips or repeats a time on the clock. Else they are equal.
+
+    A time on the clock, `wall`, is a datetime whose fields count, and whose own zone does not.
+    """
+    return zone.utcoffset(wall) or timedelta(), zone.utcoffset(wall.replace(fold=1)) or timedelta()
+
+
+def jump_over(wall: datetime, zone: tzinfo) -> datetime:
+    """The instant at which the clock jumps over a time that it skips."""
+    before, after = offsets_at(wall, zone)
+    earliest = wall.replace(tzinfo=UTC) - after
+
+    def has_jumped(seconds: int) -> bool:
+        return (earliest + timedelta(seconds=seconds)).astimezone(zone).utcoffset() == after
+
+    return earliest + timedelta(seconds=bisect_left(range(int((after - before).total_seconds())), True, key=has_jumped))
+
+
+@cache
+def _accepted() -> frozenset[str]:
+    names = (_FOLDER / "zones").read_text().split()
+    return frozenset(name for name in names if not _OFFSET.fullmatch(name)) - {"Factory", *_ABBREVIATIONS}
+
+
+def _nearest(typed: str) -> list[str]:
+    from difflib import get_close_matches
+
+    wanted = typed.lower().replace(" ", "_")
+    by_name = {name.lower(): name for name in sorted(_accepted())}
+    by_city = {name.rpartition("/")[2]: zone for name, zone in reversed(by_name.items())}
+    if exact := by_name.get(wanted) or by_city.get(wanted.rpartition("/")[2]):
+        return [exact]
+    known = by_name if "/" in wanted else by_city
+    return [known[close] for close in get_close_matches(wanted, known, cutoff=0.7)]
