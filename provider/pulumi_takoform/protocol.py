@@ -1,6 +1,7 @@
 """The caller's side of the cyclic trigger protocol: what to send, and what a reply means."""
 
 import json
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,6 +11,13 @@ PATH = "/.well-known/cyclic-trigger/go"
 BODY = b"{}"
 HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
 MAX_REPLY_BYTES = 64 * 1024
+REPLY_HEADER = "Cyclic-Trigger"
+"""An extra to the protocol: an RFC 8941 item, by which a receiver says that the work did not end in this call."""
+TICKET_PATTERN = "[A-Za-z0-9._~-]{22,128}"
+_MAX_TIME_LIMIT = 7 * 86_400
+
+_PARAMETER = r'; *([a-z*][a-z0-9_.*-]*)(?:=("(?:[^"\\]|\\.)*"|[^\s";,]+))?'
+_ITEM = re.compile(rf"([a-z]+)((?:{_PARAMETER})*)")
 
 
 class Outcome(StrEnum):
@@ -19,16 +27,31 @@ class Outcome(StrEnum):
     FAILED = "failed"
     MISSED = "missed"
     INTERRUPTED = "interrupted"
+    SKIPPED = "skipped"
+
+
+class Promise(NamedTuple):
+    """A receiver's word that it will report the end of its work."""
+
+    ticket: str
+    time_limit: int
 
 
 class Verdict(NamedTuple):
     outcome: Outcome
     detail: str = ""
+    promise: Promise | None = None
+    """With the outcome `running`, and with no other."""
 
 
 ACCEPTED = Verdict(Outcome.ACCEPTED)
 _NO_ROUTE = f"Serve POST {PATH} there, or correct the worker's url."
 _NO_LOGIN = "The call carries no credentials, so exempt this path from login and CSRF checks."
+_SKIP_REASONS = {
+    "busy": "The receiver was still busy with earlier work, and started none.",
+    "throttled": "The receiver had started work less than its min_interval ago, and started none.",
+}
+_UNREPORTED = "The work only started, in the background. Its result is unknown, as the receiver has no report_to."
 _REMEDIES = {401: _NO_LOGIN, 403: _NO_LOGIN, 404: _NO_ROUTE, 405: _NO_ROUTE}
 
 
@@ -52,8 +75,42 @@ def judge_status(status: int, location: str | None) -> Verdict:
     return failed(f"HTTP {status}. {remedy}")
 
 
-def judge_body(body: bytes) -> Verdict:
-    """The verdict on a 200 reply. Read one byte past MAX_REPLY_BYTES, and no more, before you ask."""
+def judge_reply(body: bytes, headers: list[str]) -> Verdict:
+    """The verdict on a 200 reply, from its body and the values of its REPLY_HEADER. A fault outweighs the header."""
+    verdict = _judge_body(body)
+    if not headers or verdict.outcome is not Outcome.ACCEPTED:
+        return verdict
+    said = _judge_header(", ".join(headers).strip())
+    return said._replace(detail=f"{said.detail} {verdict.detail}".rstrip())
+
+
+def judge_report(fault: object) -> Verdict:
+    if fault is None:
+        return ACCEPTED
+    return Verdict(Outcome.FAULT, _text(fault) if _text(fault).strip() else "The report has a fault with no text.")
+
+
+def _judge_header(header: str) -> Verdict:
+    item = _ITEM.fullmatch(header)
+    word, parameters = (item[1], dict(re.findall(_PARAMETER, item[2]))) if item else ("", {})
+    if word == "skipped":
+        reason = parameters.get("reason", "")
+        return Verdict(Outcome.SKIPPED, _SKIP_REASONS.get(reason, f"The receiver started no work: {quote(reason)}."))
+    if word == "started" and not parameters.keys() & {"ticket", "time-limit"}:
+        return Verdict(Outcome.ACCEPTED, _UNREPORTED)
+    ticket = re.fullmatch(f'"({TICKET_PATTERN})"', parameters.get("ticket", ""))
+    limit = re.fullmatch("[0-9]{1,15}", parameters.get("time-limit", ""))
+    if word == "started" and ticket and limit and 1 <= (seconds := int(limit[0])) <= _MAX_TIME_LIMIT:
+        detail = f"The work started in the background, and has {seconds} s to report its end."
+        return Verdict(Outcome.RUNNING, detail, Promise(ticket[1], seconds))
+    return failed(  # The header is not quoted, as it may hold a ticket.
+        f"HTTP 200, but its {REPLY_HEADER} header is malformed, so the work's result is unknown. Send skipped, "
+        f'started, or started;ticket="<22 to 128 URL-safe characters>";time-limit=<1 to {_MAX_TIME_LIMIT}>.'
+    )
+
+
+def _judge_body(body: bytes) -> Verdict:
+    """Read one byte past MAX_REPLY_BYTES, and no more, before you ask."""
     if body == BODY:
         return ACCEPTED
     if len(body) > MAX_REPLY_BYTES:
@@ -68,10 +125,17 @@ def judge_body(body: bytes) -> Verdict:
         start = body[:80].decode(errors="replace").strip()
         remedy = f"Is it a login or catch-all page? {_NO_LOGIN}" if start.startswith("<") else "Answer {}."
         return failed(f"HTTP 200, but the reply is not a JSON object: {quote(start)}. {remedy}")
-    fault = reply.get("fault")
-    if fault is None or (isinstance(fault, str) and not fault.strip()):
+    fault = reply.pop("fault", None)
+    if fault is not None and _text(fault).strip():
+        return Verdict(Outcome.FAULT, _text(fault))
+    if not reply:
         return ACCEPTED
-    return Verdict(Outcome.FAULT, fault if isinstance(fault, str) else json.dumps(fault))
+    others = _text(reply)
+    return Verdict(Outcome.ACCEPTED, f"The reply also had: {others[:1000]}{'...' * (len(others) > 1000)}")
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def timed_out(seconds: float) -> Verdict:

@@ -81,8 +81,10 @@ def test_status_follows_the_latest_finished_run(cli, host, service):
     assert (cli("fire", "nightly").code, cli("status").code) == (1, 1)
     host.delete(host.uid).raise_for_status()
     assert cli("status").code == 0
+    host.clock.set(MATCH + 3 * 3600)
     host.add_trigger("nightly", host.worker)  # Another trigger, which does not answer for its namesake.
-    assert (cli("status").code, cli("list", "--format", "json").json[0]["last_outcome"]) == (0, None)
+    [listed] = cli("list", "--format", "json").json
+    assert (listed["failing"], listed["last_outcome"]) == (False, None)
 
 
 @pytest.mark.parametrize("command", ["fire", "runs"])

@@ -29,12 +29,26 @@ def never_ends():
         time.sleep(0.1)
 
 
+def saying(header, body=b"{}"):
+    return Response(body=body, headers={"Cyclic-Trigger": header})
+
+
 REPLIES = {
     "empty": (Response(), "accepted", ""),
     "null-fault": (Response(body=b'{"fault":null}'), "accepted", ""),
     "blank-fault": (Response(body={"fault": " "}), "accepted", ""),
     "bom": (Response(body=b"\xef\xbb\xbf{ }\r\n"), "accepted", ""),
     "largest": (Response(body=b"{}".ljust(65_536)), "accepted", ""),
+    "long-header": (Response(headers={"Content-Security-Policy": "x" * 9000}), "accepted", ""),
+    "other-keys": (Response(body={"success": False, "error": "db down"}), "accepted", '"error": "db down"'),
+    "busy": (saying("skipped;reason=busy"), "skipped", "still busy"),
+    "throttled": (saying("skipped; reason=throttled;later=?1"), "skipped", "min_interval"),
+    "started": (saying("started"), "accepted", "only started"),
+    "short-ticket": (saying('started;ticket="abc";time-limit=5'), "failed", "malformed"),
+    "no-limit": (saying(f'started;ticket="{"t" * 22}"'), "failed", "malformed"),
+    "long-limit": (saying(f'started;ticket="{"t" * 22}";time-limit=604801'), "failed", "malformed"),
+    "unknown-word": (saying("postponed"), "failed", "malformed"),
+    "skipped-fault": (saying("skipped;reason=busy", {"fault": "Hung."}), "fault", "Hung."),
     "fault": (Response(body={"fault": "Disk full: «/var»"}), "fault", "Disk full: «/var»"),
     "odd-fault": (Response(body={"fault": "a\0b\ud800"}), "fault", "a\\x00b\\ud800"),
     "object-fault": (Response(body={"fault": {"code": 7}}), "fault", '{"code": 7}'),
@@ -70,7 +84,7 @@ def test_outcomes(host):
         f"/{name}/.well-known/cyclic-trigger/go" for name in replies
     )
     metrics = host.http.get("/metrics").text
-    wait_for(lambda: 'takoform_cron_runs_total{outcome="fault"} 3.0' in host.http.get("/metrics").text)
+    wait_for(lambda: 'takoform_cron_runs_total{outcome="fault"} 4.0' in host.http.get("/metrics").text)
     assert "takoform_cron_lateness_seconds_bucket" in metrics
 
 

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager, closing
 
 from sqlalchemy import select
 
-from pulumi_takoform.host.firing.dispatcher import Dispatcher
 from pulumi_takoform.host.firing.scheduler import Scheduler
-from pulumi_takoform.host.metrics import Metrics
+from pulumi_takoform.host.monitoring import Monitor
+from pulumi_takoform.host.store import history, reports
 from pulumi_takoform.host.store.changes import Changes
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.operations import Intent
@@ -23,23 +23,30 @@ class Replica:
         self.rig = rig
         self.answering = asyncio.Event()
         self.answering.set()
-        self.dispatcher = Dispatcher(rig.clock, self._send, cap)
-        self.scheduler = Scheduler(rig.database, self.dispatcher, Metrics())
+        self.scheduler = Scheduler(rig.database, self._send, cap, Monitor())
+        self.dispatcher, self._cap = self.scheduler.dispatcher, cap
 
     async def _send(self, url, timeout_seconds, window_seconds):
         self.rig.calls.append((url.removeprefix("http://"), self.rig.clock.now()))
         await self.answering.wait()
-        return ACCEPTED
+        return self.rig.verdict
+
+    @property
+    def _stuck(self):
+        queues = self.dispatcher._queues.values()
+        return not self.answering.is_set() and all(not q.calls or q.in_flight == self._cap for q in queues)
 
     async def step(self):
         """Claim, let the calls start, and record those that end."""
         while not await self.scheduler.step():
             pass
-        while self.dispatcher.busy and self.answering.is_set():
-            await asyncio.sleep(0)
-        await asyncio.sleep(0.02 if self.dispatcher.busy else 0)
+        await self.settle()
         if self.dispatcher.results:
             await self.scheduler.step()
+
+    async def settle(self):
+        while self.dispatcher.busy and not self._stuck:
+            await asyncio.sleep(0.001)
 
     async def crash(self):
         await self.dispatcher.cancel()
@@ -52,6 +59,8 @@ class Rig:
     def __init__(self, database):
         self.database, self.clock = database, database.clock
         self.calls, self.replicas = [], []
+        self.verdict = ACCEPTED
+        """What every worker answers."""
         self._changes = Changes(self.clock, lambda url: None)
         self._made = {}
 
@@ -92,6 +101,14 @@ class Rig:
 
     async def outcomes(self):
         return [run.outcome for run in await self.runs()]
+
+    async def failing(self):
+        """{name: the outcome of the run that makes it failing}"""
+        status = await self.database.read(history.status, self.clock, None)
+        return {run["trigger"]: run["outcome"] for run in status["failing"]}
+
+    async def report(self, ticket, verdict=ACCEPTED):
+        await self.database.write(reports.record, self.clock, await self.database.read(reports.run_of, ticket), verdict)
 
     async def _change(self, action, name, *arguments):
         made = self._made.setdefault(name, [uuid.uuid4().hex, 0])

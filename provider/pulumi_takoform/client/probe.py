@@ -41,9 +41,9 @@ async def _probe(url: str, timeout_seconds: float) -> list[Check]:
     trusted = ssl.create_default_context()  # The machine's authorities, which are what the host goes by.
     async with httpx.AsyncClient(timeout=httpx.Timeout(None, connect=10), trust_env=False, verify=trusted) as client:
         answer = await _post(client, url, protocol.BODY, timeout_seconds)
-        outcome, detail = answer.verdict
+        outcome, detail, _ = answer.verdict
         said = f"It reported a fault: {quote(detail, 1000)}" if outcome is Outcome.FAULT else detail
-        checks = [Check("a trigger is accepted", outcome is Outcome.ACCEPTED, said)]
+        checks = [Check("a trigger is accepted", outcome not in (Outcome.FAULT, Outcome.FAILED), said)]
         if outcome is Outcome.FAILED:
             return checks
         is_json = answer.content_type.partition(";")[0].strip().lower() == "application/json"
@@ -75,9 +75,12 @@ async def _post(client: httpx.AsyncClient, url: str, body: bytes, timeout_second
                 received += chunk
                 if len(received) > protocol.MAX_REPLY_BYTES:
                     break
-            return _Answer(protocol.judge_body(received), reply.headers.get("content-type", ""), received)
+            verdict = protocol.judge_reply(received, reply.headers.get_list(protocol.REPLY_HEADER))
+            return _Answer(verdict, reply.headers.get("content-type", ""), received)
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
         raise TakoformError(f"No connection to {url}: {printable(str(error)) or 'it timed out'}.") from None
+    except (httpx.InvalidURL, UnicodeError):
+        raise TakoformError(f"url {quote(url.removesuffix(protocol.PATH))}: its host or port is malformed.") from None
     except TimeoutError:
         return _Answer(protocol.timed_out(timeout_seconds))
     except httpx.RequestError as error:

@@ -41,6 +41,8 @@ class Listed(BaseModel):
     worker: str
     cron: str
     next_run: str | None
+    failing: bool | None = None
+    """None from a host that does not say."""
     last_outcome: str | None = None
     last_run: str | None = None
     owner: dict[str, str] | None = None

@@ -13,17 +13,18 @@ from aiohttp import web
 
 from pulumi_takoform.host.api.app import make_app
 from pulumi_takoform.host.api.provisioning import ProvisioningRoutes
+from pulumi_takoform.host.api.reports import ReportRoutes
 from pulumi_takoform.host.api.runs import RunRoutes
 from pulumi_takoform.host.api.v2 import V2Routes
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.firing.caller import Caller
-from pulumi_takoform.host.firing.dispatcher import Dispatcher
 from pulumi_takoform.host.firing.guard import Guard
 from pulumi_takoform.host.firing.scheduler import Scheduler
-from pulumi_takoform.host.metrics import Metrics
+from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.pruning import keep_pruning
 from pulumi_takoform.host.store.changes import Changes
 from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.text import quote
 
 log = logging.getLogger(__name__)
 
@@ -42,27 +43,28 @@ class Options:
 @asynccontextmanager
 async def running(database: Database, options: Options) -> AsyncIterator[int]:
     """Yields the port. On the way out it finishes the calls in flight, unless it is cancelled."""
-    guard, metrics = Guard(options.allow), Metrics()
+    guard, monitor = Guard(options.allow), Monitor()
     async with AsyncExitStack() as stack:
         caller = Caller(guard)
         stack.push_async_callback(caller.close)
-        dispatcher = Dispatcher(database.clock, caller.call, options.max_calls_per_worker)
-        stack.push_async_callback(dispatcher.cancel)
-        scheduler = Scheduler(database, dispatcher, metrics)
+        scheduler = Scheduler(database, caller.call, options.max_calls_per_worker, monitor)
+        stack.push_async_callback(scheduler.dispatcher.cancel)
         changes = Changes(database.clock, guard.url_problem)
         routes = [
             *V2Routes(database, changes, options.public_url).routes(),
             *ProvisioningRoutes(database, changes).routes(),
             *RunRoutes(database, scheduler).routes(),
+            *ReportRoutes(database, monitor).routes(),
         ]
-        app = make_app(options.token, routes, scheduler, metrics)
+        app = make_app(options.token, routes, database, scheduler, monitor)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=5, auto_decompress=False)
         await runner.setup()
         try:
             await web.TCPSite(runner, options.bind, options.port).start()
-        except OSError as error:
+        except (OSError, ValueError) as error:
             await runner.cleanup()
-            raise StartError(f"Cannot listen on {options.bind} port {options.port}: {error.strerror}.") from None
+            cause = error.strerror if isinstance(error, OSError) else "--bind must be an IP address or a host name"
+            raise StartError(f"Cannot listen on {quote(options.bind)} port {options.port}: {cause}.") from None
         firing = asyncio.create_task(scheduler.run())
         pruning = asyncio.create_task(keep_pruning(database, options.keep_runs_days))
         stack.callback(firing.cancel)

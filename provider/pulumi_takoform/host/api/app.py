@@ -1,19 +1,25 @@
 """All the routes in one application, with those for a load balancer and for Prometheus."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from pulumi_takoform.host.api.middleware import guard_and_report
+from pulumi_takoform.host.api.reports import REPORTS
 from pulumi_takoform.host.api.requests import MAX_REQUEST_BYTES
 from pulumi_takoform.host.api.v2 import DISCOVERY
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.scheduler import Scheduler
-from pulumi_takoform.host.metrics import Metrics
+from pulumi_takoform.host.monitoring import Monitor, failing_metrics
+from pulumi_takoform.host.store import history
+from pulumi_takoform.host.store.database import OUTAGES, Database
 
 
-def make_app(token: str, routes: Iterable[web.RouteDef], scheduler: Scheduler, metrics: Metrics) -> web.Application:
+def make_app(
+    token: str, routes: Iterable[web.RouteDef], database: Database, scheduler: Scheduler, monitor: Monitor
+) -> web.Application:
     async def alive(request: web.Request) -> web.Response:
         return web.json_response({"status": "ok"})
 
@@ -23,9 +29,12 @@ def make_app(token: str, routes: Iterable[web.RouteDef], scheduler: Scheduler, m
         return await alive(request)
 
     async def scrape(request: web.Request) -> web.Response:
-        return web.Response(body=generate_latest(metrics.registry), headers={"Content-Type": CONTENT_TYPE_LATEST})
+        body = generate_latest(monitor.registry)
+        with suppress(*OUTAGES):  # The heartbeat shows that, and must get through.
+            body += failing_metrics(await database.read(history.failing_names, database.clock))
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    middleware = guard_and_report(token, open_paths={DISCOVERY, "/healthz", "/readyz"})
+    middleware = guard_and_report(token, open_paths={DISCOVERY, REPORTS, "/healthz", "/readyz"})
     app = web.Application(middlewares=[middleware], client_max_size=MAX_REQUEST_BYTES)
     app.add_routes(routes)
     app.add_routes([web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", scrape)])

@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler, Middleware
 from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.store.database import OUTAGES
+from pulumi_takoform.host.store.reports import TICKET_USED
 
 log = logging.getLogger(__name__)
 _STATUSES = {
@@ -18,7 +19,14 @@ _STATUSES = {
     401: ["unauthenticated"],
     404: ["not_found", "capability_unavailable"],
     405: ["method_not_allowed"],
-    409: ["name_conflict", "generation_conflict", "dependency_conflict", "idempotency_conflict", OWNED_BY_ANOTHER],
+    409: [
+        "name_conflict",
+        "generation_conflict",
+        "dependency_conflict",
+        "idempotency_conflict",
+        OWNED_BY_ANOTHER,
+        TICKET_USED,
+    ],
     413: ["request_too_large"],
     415: ["unsupported_media_type"],
     422: ["invalid_spec", "unsupported_form", "capability_required"],

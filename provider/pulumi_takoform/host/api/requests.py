@@ -29,7 +29,7 @@ def query_of(request: web.Request, *allowed: str) -> dict[str, str]:
     for name, value in request.query.items():
         if name not in allowed or len(request.query.getall(name)) > 1:
             raise invalid_request(f"The query parameter {quote(name)} is unknown here, or repeated.")
-        pattern = IDENTIFIER_PATTERN if name in ("space", "name") else "[!-~]+"
+        pattern = IDENTIFIER_PATTERN if name in ("space", "name", "worker") else "[!-~]+"
         if not re.fullmatch(pattern, value):
             raise invalid_request(f"The {name} {quote(value)} does not match {pattern}.")
     return query
@@ -51,7 +51,7 @@ def page_size(query: dict[str, str]) -> int:
     return whole_number(query.get("limit", str(MAX_PAGE_SIZE)), "limit", 1, MAX_PAGE_SIZE)
 
 
-async def json_body(request: web.Request) -> Any:
+async def json_body(request: web.Request, *, strict: bool = True) -> Any:
     if request.content_type != "application/json" or request.headers.get("Content-Encoding", "identity") != "identity":
         raise ApiError("unsupported_media_type", "Send uncompressed JSON, with Content-Type: application/json.")
     try:
@@ -59,7 +59,8 @@ async def json_body(request: web.Request) -> Any:
             raise web.HTTPRequestEntityTooLarge(MAX_REQUEST_BYTES, request.content_length or 0)
         async with asyncio.timeout(_BODY_SECONDS):
             raw = await request.read()
-        return _checked(json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_unique_keys), MAX_DEPTH)
+        body = json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_unique_keys)
+        return _checked(body, MAX_DEPTH) if strict else body
     except web.HTTPRequestEntityTooLarge:
         raise ApiError("request_too_large", f"The body is over {MAX_REQUEST_BYTES} bytes.") from None
     except RecursionError:

@@ -1,5 +1,6 @@
 """The routes that only this host has: runs, last outcomes and status."""
 
+from itertools import accumulate
 from typing import Any
 
 from aiohttp import web
@@ -7,11 +8,15 @@ from aiohttp import web
 from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import Closed, Identifier
 from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.errors import invalid_request, not_found
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.store import history
 from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import quote
+
+_PAGE_DETAIL = 1_000_000
+"""A page of runs ends early once its details have this many characters, so that a client can take it."""
 
 
 class _Fire(Closed):
@@ -36,14 +41,18 @@ class RunRoutes:
     async def _triggers(self, request: web.Request) -> web.Response:
         query = requests.query_of(request, "space", "limit", "cursor")
         limit = requests.page_size(query)
-        return _page(
-            await self._database.read(history.triggers_page, query.get("space"), _cursor(query), limit + 1), limit
-        )
+        which = (query.get("space"), _cursor(query), limit + 1)
+        return _page(await self._database.read(history.triggers_page, self._database.clock, *which), limit)
 
     async def _runs(self, request: web.Request) -> web.Response:
-        query = requests.query_of(request, "space", "name", "limit", "cursor")
-        limit, which = requests.page_size(query), (query.get("space"), query.get("name"))
-        return _page(await self._database.read(history.runs_page, *which, _cursor(query), limit + 1), limit)
+        query = requests.query_of(request, *history.RUN_FILTERS, "limit", "cursor")
+        filters = {key: query[key] for key in history.RUN_FILTERS if key in query}
+        if filters.get("outcome", Outcome.RUNNING) not in list(Outcome):
+            raise invalid_request(f"outcome must be one of {', '.join(Outcome)}.")
+        limit = requests.page_size(query)
+        found = await self._database.read(history.runs_page, filters, _cursor(query), limit + 1)
+        fitting = sum(total <= _PAGE_DETAIL for total in accumulate(len(run["detail"]) for run in found))
+        return _page(found, min(limit, fitting))
 
     async def _run(self, request: web.Request) -> web.Response:
         run_id = requests.whole_number(request.match_info["id"], "A run's id", 1, requests.MAX_INTEGER)

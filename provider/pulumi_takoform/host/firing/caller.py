@@ -13,6 +13,7 @@ from pulumi_takoform.protocol import Verdict, failed
 from pulumi_takoform.text import printable
 
 _CONNECT_SECONDS = 10.0
+_MAX_HEADER_BYTES = 64 * 1024  # A security policy or a cookie can be well over aiohttp's 8 kB.
 _KEEP_ALIVE_SECONDS = 1.0  # Below any server's, so that no call is sent down a connection that is being closed.
 
 
@@ -37,6 +38,8 @@ class Caller:
             ),
             headers=protocol.HEADERS,
             auto_decompress=False,
+            max_line_size=_MAX_HEADER_BYTES,
+            max_field_size=_MAX_HEADER_BYTES,
             cookie_jar=aiohttp.DummyCookieJar(),
         )
 
@@ -56,7 +59,7 @@ class Caller:
                 body = b""
                 while len(body) <= protocol.MAX_REPLY_BYTES and not reply.content.at_eof():
                     body += await reply.content.read(protocol.MAX_REPLY_BYTES + 1 - len(body))
-                return protocol.judge_body(body)
+                return protocol.judge_reply(body, reply.headers.getall(protocol.REPLY_HEADER, []))
         except aiohttp.ClientSSLError as error:
             untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
             advice = "needs a certificate that this host trusts" if untrusted else "may speak plain http:// there"
@@ -77,7 +80,10 @@ class Caller:
 
     def _judge_target(self, base_url: str) -> URL | Verdict:
         problem = self._guard.url_problem(base_url)
-        return _not_called(problem) if problem else URL(protocol.trigger_url(base_url))
+        try:
+            return _not_called(problem) if problem else URL(protocol.trigger_url(base_url))
+        except ValueError:
+            return _not_called("its host or port is malformed.")
 
 
 def _not_called(problem: str) -> Verdict:

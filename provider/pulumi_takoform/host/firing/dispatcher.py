@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.firing.caller import NoConnectionError
@@ -18,6 +19,8 @@ from pulumi_takoform.protocol import Outcome, Verdict, failed
 log = logging.getLogger(__name__)
 Send = Callable[[str, float, float], Awaitable[Verdict]]
 """`Caller.call`."""
+Mark = Callable[[list[int]], Awaitable[set[int] | None]]
+"""Stores that these runs' calls are about to be sent. Returns those that must not be, or None if it could not tell."""
 
 _TURN_SECONDS = 0.01
 _SPARE_LAG_SECONDS = 0.002
@@ -25,12 +28,15 @@ _SPARE_CPU_SHARE = 0.7
 _STALL_SECONDS = 0.1
 _NEW_LANES_PER_TURN = 64
 _RETRY_SECONDS = (0.5, 1, 2, 4)
+_NO_RESULT = (Outcome.SKIPPED, Outcome.MISSED)
+_EARLIER_CALL = "An earlier call for this run may have started work, whose result is unknown. At the repeat: "
 
 
 @dataclass(slots=True)
 class _Queue:
     calls: deque[Call] = field(default_factory=deque)
     lanes: int = 0
+    in_flight: int = 0
     moved_at: float = 0
 
 
@@ -39,9 +45,12 @@ class Dispatcher:
 
     A quick worker is served fastest by few lanes, which reuse their connections. So a worker starts with one, and gets
     twice as many each turn, up to the cap, while the process has time to spare or the worker's queue stands still.
+
+    A call is marked in the database before it is sent, so that after a crash the calls that were never sent are known.
+    One transaction marks, for every worker that waits for it, as many calls as could be in flight at once.
     """
 
-    def __init__(self, clock: Clock, send: Send, cap: int) -> None:
+    def __init__(self, clock: Clock, send: Send, mark: Mark, cap: int) -> None:
         self.held: set[int] = set()
         """The runs that are waiting, in flight, or finished but not yet recorded."""
         self.results: list[Result] = []
@@ -50,7 +59,10 @@ class Dispatcher:
         self.changed = asyncio.Event()
         self._clock = clock
         self._send = send
+        self._mark = mark
         self._cap = cap
+        self._unmarked: dict[int, _Queue] = {}
+        self._marker: asyncio.Task[None] | None = None
         self._queues: dict[int, _Queue] = {}
         self._growing: dict[int, _Queue] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -97,7 +109,7 @@ class Dispatcher:
         self.unsent += self.withdraw()
 
     async def cancel(self) -> None:
-        tasks = [*self._tasks, *([self._opener] if self._opener else [])]
+        tasks = [*self._tasks, *filter(None, (self._opener, self._marker))]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -136,15 +148,36 @@ class Dispatcher:
         try:
             while queue.calls:
                 queue.moved_at = loop.time()
+                if not queue.calls[0].marked:
+                    self._unmarked[worker_id] = queue
+                    if self._marker is None or self._marker.done():
+                        self._marker = asyncio.create_task(self._mark_next_calls())
+                    await asyncio.shield(self._marker)
+                    continue
                 call = queue.calls.popleft()
+                queue.in_flight += 1
                 try:
                     await self._deliver(call)
                 except Exception:
                     log.exception("call crashed", extra={"fields": {"run": call.run_id}})
                     self._finish(call, failed("The host met an error of its own. See the host's log."))
+                queue.in_flight -= 1
         finally:
             queue.lanes -= 1
             self._drop_if_done(worker_id, queue)
+
+    async def _mark_next_calls(self) -> None:
+        queues, self._unmarked = self._unmarked.values(), {}
+        calls = [call for queue in queues for call in islice(queue.calls, self._cap - queue.in_flight)]
+        lost = await self._mark([call.run_id for call in calls if not call.marked])
+        if lost is None:
+            await asyncio.sleep(_RETRY_SECONDS[0])
+            return
+        for call in calls:
+            call.marked = call.run_id not in lost
+        for queue in queues if lost else ():
+            self.held -= lost.intersection(call.run_id for call in queue.calls)
+            queue.calls = deque(call for call in queue.calls if call.run_id not in lost)
 
     def _drop_if_done(self, worker_id: int, queue: _Queue) -> None:
         if not queue.lanes and not queue.calls and self._queues.get(worker_id) is queue:
@@ -180,5 +213,7 @@ class Dispatcher:
         self._finish(call, verdict, None if started_at is None else url, started_at)
 
     def _finish(self, call: Call, verdict: Verdict, url: str | None = None, started_at: float | None = None) -> None:
-        self.results.append(Result(call, verdict.outcome, verdict.detail, url, started_at, self._clock.now()))
+        if call.repeated and verdict.outcome in _NO_RESULT:
+            verdict = Verdict(Outcome.INTERRUPTED, _EARLIER_CALL + verdict.detail)
+        self.results.append(Result(call, verdict, url, started_at, self._clock.now()))
         self.changed.set()

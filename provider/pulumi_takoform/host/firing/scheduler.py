@@ -4,15 +4,14 @@ import asyncio
 import logging
 import math
 import uuid
-from collections import Counter
 from contextlib import suppress
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.errors import ApiError
-from pulumi_takoform.host.firing.dispatcher import Dispatcher
+from pulumi_takoform.host.firing.dispatcher import Dispatcher, Send
 from pulumi_takoform.host.firing.watch import BEAT_SECONDS, Watch
-from pulumi_takoform.host.metrics import Metrics
-from pulumi_takoform.host.store import calls, replicas, schedules
+from pulumi_takoform.host.monitoring import Monitor
+from pulumi_takoform.host.store import calls, replicas, reports, schedules
 from pulumi_takoform.host.store.calls import Result
 from pulumi_takoform.host.store.database import OUTAGES, Database, cause_of
 from pulumi_takoform.protocol import Outcome
@@ -28,14 +27,14 @@ _LAST_TRIES = 20
 
 
 class Scheduler:
-    def __init__(self, database: Database, dispatcher: Dispatcher, metrics: Metrics) -> None:
+    def __init__(self, database: Database, send: Send, max_calls_per_worker: int, monitor: Monitor) -> None:
         self.replica = uuid.uuid4().hex[:12]
         self.started = asyncio.Event()
         """Set once the first step has been tried."""
         self._database = database
         self._clock = database.clock
-        self._dispatcher = dispatcher
-        self._metrics = metrics
+        self.dispatcher = Dispatcher(self._clock, send, self._mark_started, max_calls_per_worker)
+        self._monitor = monitor
         self._watch = Watch()
         self._lock = asyncio.Lock()
         self._next_beat = -math.inf
@@ -52,13 +51,13 @@ class Scheduler:
     def stop(self) -> None:
         """Have `run` finish the calls in flight, leave the others to another replica, and return."""
         self._stopping = True
-        self._dispatcher.stop()
-        self._dispatcher.changed.set()
+        self.dispatcher.stop()
+        self.dispatcher.changed.set()
 
     async def run(self) -> None:
         failures = 0
-        while not self._stopping or self._dispatcher.busy or self._dispatcher.results or self._dispatcher.unsent:
-            self._dispatcher.changed.clear()
+        while not self._stopping or self.dispatcher.busy or self.dispatcher.results or self.dispatcher.unsent:
+            self.dispatcher.changed.clear()
             try:
                 wait = await self.step()
             except Exception as error:
@@ -67,7 +66,7 @@ class Scheduler:
                     log.error("database unavailable", extra={"fields": {"cause": cause_of(error)}})
                 elif failures == 1:
                     log.exception("scheduler step failed")
-                if self._stopping and not self._dispatcher.busy and failures > _LAST_TRIES:
+                if self._stopping and not self.dispatcher.busy and failures > _LAST_TRIES:
                     return
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
@@ -91,7 +90,7 @@ class Scheduler:
                 self._doubt()
                 raise
         self._stepped_at = self._clock.monotonic()
-        self._metrics.heartbeat.set(self._clock.now())
+        self._monitor.heartbeat.set(self._clock.now())
         return 0 if more else max(0, min(self._next_beat - self._stepped_at, next_minute - self._clock.now()))
 
     async def fire(self, space: str, name: str) -> int | None:
@@ -104,7 +103,7 @@ class Scheduler:
             except BaseException:
                 self._doubt()
                 raise
-            self._dispatcher.submit([call] if call else [])
+            self.dispatcher.submit([call] if call else [])
         return call.run_id if call else None
 
     def _doubt(self) -> None:
@@ -116,62 +115,61 @@ class Scheduler:
     async def _step(self) -> bool:
         """Returns whether there is more to do at once."""
         more = self._clock.monotonic() >= self._next_beat and await self._beat()
+        if results := self.dispatcher.results[:_RECORD_BATCH]:
+            await self._record(results)
         if self._stopping:
-            if unsent := list(self._dispatcher.unsent):
+            if unsent := list(self.dispatcher.unsent):
                 await self._database.write(replicas.release, self.replica, unsent)
-                del self._dispatcher.unsent[: len(unsent)]
+                del self.dispatcher.unsent[: len(unsent)]
         else:
             claimed = await self._database.write(schedules.claim, self._clock, self.replica, _BATCH)
-            self._dispatcher.submit(claimed.calls)
-            self._note_uncalled(Counter({Outcome.MISSED: claimed.gaps}))
+            self.dispatcher.submit(claimed.calls)
+            self._monitor.note_ended(claimed.ended)
             more = more or claimed.more
-        if results := self._dispatcher.results[:_RECORD_BATCH]:
-            await self._database.write(calls.record, self.replica, results)
-            del self._dispatcher.results[: len(results)]
-            self._dispatcher.held.difference_update(result.call.run_id for result in results)
-            self._note_results(results)
         return more or len(results) == _RECORD_BATCH
 
     async def _beat(self) -> bool:
         counted, others = await self._database.write(replicas.beat, self._clock, self.replica)
         if self._in_doubt or not counted:
-            self._dispatcher.withdraw()
-            self._dispatcher.submit(await self._database.read(replicas.owned, self.replica))
+            self.dispatcher.withdraw()
+            self.dispatcher.submit(await self._database.read(replicas.owned, self.replica))
             self._in_doubt = False
-        self._dispatcher.expire()
+        self.dispatcher.expire()
         if silent := self._watch.silent(others, self._clock.monotonic()):
             await self._database.write(replicas.remove_silent, silent)
             log.warning("replicas went silent", extra={"fields": {"replicas": list(silent)}})
         more = False
         if not self._stopping:
             taken, ended = await self._database.write(replicas.take_over, self._clock, self.replica, _BATCH)
-            self._dispatcher.submit(taken)
-            self._note_uncalled(ended)
+            self.dispatcher.submit(taken)
+            self._monitor.note_ended(ended)
+            overdue = await self._database.write(reports.fail_overdue, self._clock, _BATCH)
+            self._monitor.note_ended(overdue)
             if rewound := await self._database.write(schedules.rewind, self._clock, _BATCH):
                 log.warning("the clock went back", extra={"fields": {"triggers_planned_again": rewound}})
-            more = _BATCH in (len(taken) + ended.total(), rewound)
+            more = _BATCH in (len(taken) + len(ended), len(overdue), rewound)
         self._next_beat = self._clock.monotonic() + (0 if more else BEAT_SECONDS)
         return more
 
     async def _rest(self, seconds: float) -> None:
         until = self._clock.monotonic() + seconds
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._dispatcher.changed.wait(), seconds)
+            await asyncio.wait_for(self.dispatcher.changed.wait(), seconds)
             await asyncio.sleep(min(_GATHER_SECONDS, until - self._clock.monotonic()))
 
-    def _note_uncalled(self, ended: Counter[Outcome]) -> None:
-        for outcome, count in (+ended).items():
-            self._metrics.runs.labels(outcome.value).inc(count)
-            log.warning("runs ended with no reply", extra={"fields": {"outcome": outcome, "count": count}})
-
-    def _note_results(self, results: list[Result]) -> None:
-        outcomes = Counter(result.outcome for result in results)
-        for outcome, count in outcomes.items():
-            self._metrics.runs.labels(outcome.value).inc(count)
-        for call, outcome, detail, url, started_at, _ in results:
+    async def _record(self, results: list[Result]) -> None:
+        unaccepted = await self._database.write(calls.record, self._clock, self.replica, results)
+        del self.dispatcher.results[: len(results)]
+        self.dispatcher.held.difference_update(result.call.run_id for result in results)
+        self._monitor.note_ended(unaccepted, sum(result.verdict.outcome is Outcome.ACCEPTED for result in results))
+        for call, _, _, started_at, _ in results:
             if started_at is not None and not call.manual:
-                self._metrics.lateness.observe(started_at - call.scheduled_for)
-            if outcome is not Outcome.ACCEPTED:
-                fields = {"run": call.run_id, "outcome": outcome, "url": url, "detail": detail[:500]}
-                log.warning("run not accepted", extra={"fields": fields})
-        log.info("runs recorded", extra={"fields": dict(outcomes)})
+                self._monitor.lateness.observe(started_at - call.scheduled_for)
+
+    async def _mark_started(self, run_ids: list[int]) -> set[int] | None:
+        try:
+            return await self._database.write(calls.mark_started, self._clock, self.replica, run_ids)
+        except Exception as error:
+            if not isinstance(error, OUTAGES):  # `run` logs those.
+                log.exception("marking calls failed")
+            return None

@@ -110,6 +110,11 @@ def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.I
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def storable(text: str) -> str:
+    """JSON can carry a NUL or half a surrogate pair, and a database cannot."""
+    return text.replace("\0", "\\x00").encode(errors="backslashreplace").decode()
+
+
 def each(connection: Connection, items: Sequence[object]) -> ColumnElement[Any]:
     """A JSON column with a row for each item, sent as one parameter.
 

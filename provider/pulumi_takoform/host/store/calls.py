@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, cast, select, update
+from sqlalchemy import ColumnElement, Connection, cast, func, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.form.specs import WorkerSpec
-from pulumi_takoform.host.store import backends
+from pulumi_takoform.host.store import backends, health, reports
+from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.health import Ended
 from pulumi_takoform.host.store.tables import resources, runs
-from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.protocol import Outcome, Verdict
 
 WINDOW_CLOSED = "The window closed before a call started."
 DELETED = "The trigger was deleted before a call started."
@@ -25,6 +27,10 @@ class Call:
     """None if it was deleted after the match was claimed."""
     scheduled_for: int
     manual: bool = False
+    repeated: bool = False
+    """An earlier call for this run may have started work."""
+    marked: bool = False
+    """The database says that the call may have been sent. None is sent before that."""
 
     @property
     def closes_at(self) -> int:
@@ -33,11 +39,10 @@ class Call:
 
 class Result(NamedTuple):
     call: Call
-    outcome: Outcome
-    detail: str
+    verdict: Verdict
     url: str | None
     started_at: float | None
-    finished_at: float
+    answered_at: float
 
 
 @lru_cache(maxsize=1024)
@@ -57,18 +62,35 @@ def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
     return (ids[start : start + 5000] for start in range(0, len(ids), 5000))
 
 
-def record(connection: Connection, replica: str, results: Sequence[Result]) -> None:
-    """A run that another replica has taken over is left to it."""
-    rows = [
-        (call.run_id, outcome, detail and _storable(detail), url, started_at, finished_at)
-        for call, outcome, detail, url, started_at, finished_at in results
-    ]
-    row = backends.each(connection, rows)
-    columns = (runs.c.id, runs.c.outcome, runs.c.detail, runs.c.url, runs.c.started_at, runs.c.finished_at)
-    values = {column: cast(row[place].as_string(), column.type) for place, column in enumerate(columns)}
-    connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), runs.c.replica == replica).values(values))
+def mark_started(connection: Connection, clock: Clock, replica: str, run_ids: Sequence[int]) -> set[int]:
+    """Store that these runs' calls are about to be sent. Returns those that are no longer this replica's to send."""
+    started_at = func.coalesce(runs.c.started_at, clock.read(connection))
+    lost: set[int] = set()
+    for batch in batches(run_ids):
+        ours = runs.c.id.in_(batch) & _is_with(replica) & (runs.c.outcome == Outcome.RUNNING.value)
+        if connection.execute(update(runs).where(ours).values(started_at=started_at)).rowcount < len(batch):
+            lost |= set(batch) - set(connection.scalars(select(runs.c.id).where(ours)))
+    return lost
 
 
-def _storable(text: str) -> str:
-    """JSON can carry a NUL or half a surrogate pair, and a database cannot."""
-    return text.replace("\0", "\\x00").encode(errors="backslashreplace").decode()
+def record(connection: Connection, clock: Clock, replica: str, results: Sequence[Result]) -> list[Ended]:
+    """Returns the runs that ended, unless accepted. A run that another replica has taken over is left to it."""
+    row = backends.each(connection, list(map(_recorded, results)))
+    values = {runs.c[name]: cast(row[place].as_string(), runs.c[name].type) for place, name in enumerate(_RECORDED)}
+    connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), _is_with(replica)).values(values))
+    recorded = runs.c.id.in_([result.call.run_id for result in results]) & _is_with(replica)
+    return health.note_ended(connection, recorded, clock.read(connection))
+
+
+def _is_with(replica: str) -> ColumnElement[bool]:
+    """Once a run has a ticket it is no replica's, so recording a reply twice cannot undo its report."""
+    return (runs.c.replica == replica) & runs.c.ticket.is_(None)
+
+
+_RECORDED = ("id", "outcome", "detail", "url", "started_at", "finished_at", "ticket", "report_by")
+
+
+def _recorded(result: Result) -> tuple[Any, ...]:
+    call, (outcome, detail, promise), url, started_at, answered_at = result
+    end = (None, reports.digest(promise.ticket), answered_at + promise.time_limit) if promise else (answered_at,)
+    return (call.run_id, outcome, detail and backends.storable(detail), url, started_at, *end)

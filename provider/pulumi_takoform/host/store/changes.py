@@ -15,7 +15,7 @@ from pulumi_takoform.form.gate import gate_problem, in_use_problem
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM, TriggerSpec, WorkerSpec
 from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
-from pulumi_takoform.host.store import backends, operations, owners, schedules
+from pulumi_takoform.host.store import backends, health, operations, owners, schedules
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.operations import Intent
 from pulumi_takoform.host.store.tables import resources
@@ -47,7 +47,9 @@ class Changes:
         if made is None:
             raise ApiError("name_conflict", f"The name {quote(name)} is taken in space {quote(space)}.")
         if isinstance(spec, TriggerSpec) and worker_id is not None:
-            schedules.add(connection, made, worker_id, spec.cron, self.clock.read(connection))
+            now = self.clock.read(connection)
+            schedules.add(connection, made, worker_id, spec.cron, now)
+            health.name_taken(connection, space, name, now)
         return operation
 
     def update(self, connection: Connection, intent: Intent, raw: Document) -> Document:
@@ -76,6 +78,7 @@ class Changes:
         current = _locked(connection, intent)
         if current.form == TRIGGER_FORM:
             schedules.remove(connection, self.clock, current.id)
+            health.name_freed(connection, current.space, current.name, self.clock.read(connection))
         else:
             _refuse_if_in_use(connection, current, "be deleted")
         connection.execute(delete(resources).where(resources.c.id == current.id))

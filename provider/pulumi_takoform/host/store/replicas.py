@@ -1,17 +1,18 @@
 """Which replicas are alive, and who is to call the runs of one that is not."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, exists, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.host.store import health
 from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, batches, worker_specs
 from pulumi_takoform.host.store.clock import Clock
-from pulumi_takoform.host.store.tables import IS_RUNNING, replicas, runs, schedules
+from pulumi_takoform.host.store.health import Ended
+from pulumi_takoform.host.store.tables import IS_CALLING, replicas, runs, schedules
 from pulumi_takoform.protocol import Outcome
 
-_INTERRUPTED = "The host died before it recorded a reply, and none took over within the window. The work may have run."
+_INTERRUPTED = "The host died before it recorded a reply, and the call was not repeated. The work may have run."
 
 
 def beat(connection: Connection, clock: Clock, replica: str) -> tuple[bool, dict[str, int]]:
@@ -37,45 +38,44 @@ def leave(connection: Connection, replica: str) -> None:
 
 def release(connection: Connection, replica: str, run_ids: Sequence[int]) -> None:
     """Leave runs whose calls have not started to any other replica."""
+    unsent = update(runs).values(replica=None, started_at=case((runs.c.repeated, runs.c.started_at)))
     for batch in batches(run_ids):
-        connection.execute(update(runs).where(runs.c.id.in_(batch), runs.c.replica == replica).values(replica=None))
+        connection.execute(unsent.where(runs.c.id.in_(batch), runs.c.replica == replica))
 
 
-def take_over(connection: Connection, clock: Clock, replica: str, limit: int) -> tuple[list[Call], Counter[Outcome]]:
-    """Take up to `limit` runs that no living replica has. Returns those to call, and a count of those that ended."""
-    orphaned = IS_RUNNING & ~exists().where(replicas.c.id == runs.c.replica)
+def take_over(connection: Connection, clock: Clock, replica: str, limit: int) -> tuple[list[Call], list[Ended]]:
+    """Take up to `limit` runs that no living replica has. Returns those to call, and those that ended."""
+    orphaned = IS_CALLING & ~exists().where(replicas.c.id == runs.c.replica)
     live = exists().where(schedules.c.trigger_id == runs.c.trigger_id).label("live")
-    found = select(runs.c.id, runs.c.scheduled_for, runs.c.replica, live).where(orphaned).limit(limit)
-    rows = connection.execute(found.with_for_update(skip_locked=True, of=runs)).all()
-    ended: Counter[Outcome] = Counter()
+    started = runs.c.started_at.is_not(None)
+    found = select(runs.c.id, runs.c.scheduled_for, runs.c.manual, started.label("started"), live).where(orphaned)
+    rows = connection.execute(found.limit(limit).with_for_update(skip_locked=True, of=runs)).all()
     if not rows:
-        return [], ended
+        return [], []
     now = clock.read(connection)
     taken, endings = [], dict[tuple[Outcome, str], list[int]]()
     for row in rows:
-        if row.live and now < row.scheduled_for + WINDOW_SECONDS:
+        if row.live and now < row.scheduled_for + WINDOW_SECONDS and not (row.manual and row.started):
             taken.append(row.id)
-        elif row.replica is None:
-            endings.setdefault((Outcome.MISSED, WINDOW_CLOSED if row.live else DELETED), []).append(row.id)
-        else:
+        elif row.started:
             endings.setdefault((Outcome.INTERRUPTED, _INTERRUPTED), []).append(row.id)
+        else:
+            endings.setdefault((Outcome.MISSED, WINDOW_CLOSED if row.live else DELETED), []).append(row.id)
     for (outcome, detail), ids in endings.items():
-        never_started = {"started_at": None} if outcome is Outcome.MISSED else {}
-        values = {"outcome": outcome.value, "detail": detail, "finished_at": now, **never_started}
+        values = {"outcome": outcome.value, "detail": detail, "finished_at": now}
         connection.execute(update(runs).where(runs.c.id.in_(ids)).values(values))
-        ended[outcome] += len(ids)
-    connection.execute(update(runs).where(runs.c.id.in_(taken)).values(replica=replica))
+    connection.execute(update(runs).where(runs.c.id.in_(taken)).values(replica=replica, repeated=started))
+    ended = health.note_ended(connection, runs.c.id.in_([row.id for row in rows]), now)
     return _calls(connection, runs.c.id.in_(taken)), ended
 
 
 def owned(connection: Connection, replica: str) -> list[Call]:
     """Every run that the database expects `replica` to finish."""
-    return _calls(connection, IS_RUNNING & (runs.c.replica == replica))
+    return _calls(connection, IS_CALLING & (runs.c.replica == replica))
 
 
 def _calls(connection: Connection, which: ColumnElement[bool]) -> list[Call]:
-    rows = connection.execute(
-        select(runs.c.id, runs.c.worker_id, runs.c.scheduled_for, runs.c.manual).where(which)
-    ).all()
+    wanted = select(runs.c.id, runs.c.worker_id, runs.c.scheduled_for, runs.c.manual, runs.c.repeated)
+    rows = connection.execute(wanted.where(which)).all()
     specs = worker_specs(connection, (row.worker_id for row in rows))
-    return [Call(row.id, row.worker_id, specs.get(row.worker_id), row.scheduled_for, row.manual) for row in rows]
+    return [Call(run_id, worker_id, specs.get(worker_id), *rest) for run_id, worker_id, *rest in rows]

@@ -11,9 +11,10 @@ from sqlalchemy import ColumnElement, Connection, Insert, delete, literal, selec
 
 from pulumi_takoform.cron.grammar import parse
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.store import backends
+from pulumi_takoform.host.store import backends, health
 from pulumi_takoform.host.store.calls import Call, worker_specs
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.health import Ended
 from pulumi_takoform.host.store.tables import attached, runs, schedules, triggers, workers
 from pulumi_takoform.protocol import Outcome
 
@@ -25,7 +26,7 @@ _DUE = select(schedules.c.trigger_id, schedules.c.cron, schedules.c.next_at)
 @dataclass
 class Claimed:
     calls: list[Call] = field(default_factory=list)
-    gaps: int = 0
+    ended: list[Ended] = field(default_factory=list)
     more: bool = False
 
 
@@ -78,7 +79,7 @@ def start_manual_run(connection: Connection, clock: Clock, replica: str, space: 
     """None if there is no such trigger."""
     now = clock.read(connection)
     named = (triggers.c.space == space) & (triggers.c.name == name)
-    values = {"scheduled_for": int(now), "started_at": now, "manual": True, "replica": replica}
+    values = {"scheduled_for": int(now), "manual": True, "replica": replica}
     made = connection.execute(_new_runs(connection, named, values).returning(runs.c.id, runs.c.worker_id)).first()
     if made is None:
         return None
@@ -99,7 +100,9 @@ def rewind(connection: Connection, clock: Clock, limit: int) -> int:
         connection.execute(update(schedules).where(schedules.c.trigger_id == row.trigger_id).values(plan))
         # What the wrong clock wrote off as missed is still to come.
         gaps = (runs.c.trigger_id == row.trigger_id) & runs.c.claimed_match.is_(None) & (runs.c.missed_until >= minute)
-        connection.execute(delete(runs).where(gaps, runs.c.scheduled_for >= minute))
+        mistaken = delete(runs).where(gaps, runs.c.scheduled_for >= minute).returning(runs.c.id)
+        for run_id in connection.scalars(mistaken).all():
+            health.retract(connection, run_id, now)
         connection.execute(update(runs).where(gaps).values(missed_until=minute - WINDOW_SECONDS))
     return len(rows)
 
@@ -133,18 +136,20 @@ def _claim(connection: Connection, due: Sequence[Sequence[Any]], now: float, rep
         if next_at == minute or _next_match(cron, minute - WINDOW_SECONDS) == minute:
             open_now.append(trigger_id)
         plans[_next_match(cron, minute)].append(trigger_id)
+    uncalled: list[int] = []
     for (first, last), ids in gaps.items():
         gap = {"scheduled_for": first, "missed_until": last, "finished_at": now, "outcome": Outcome.MISSED.value}
-        connection.execute(_new_runs(connection, schedules.c.trigger_id.in_(ids), gap | {"detail": _GAP}))
+        new = _new_runs(connection, schedules.c.trigger_id.in_(ids), gap | {"detail": _GAP})
+        uncalled += connection.scalars(new.returning(runs.c.id))
     for next_at, ids in plans.items():
         connection.execute(
             update(schedules).where(schedules.c.trigger_id.in_(ids)).values(next_at=next_at, planned_at=now)
         )
-    claimed = Claimed(gaps=sum(map(len, gaps.values())))
+    claimed = Claimed(ended=health.note_ended(connection, runs.c.id.in_(uncalled), now) if uncalled else [])
     if open_now:
-        run = {"scheduled_for": minute, "claimed_match": minute, "started_at": now, "replica": replica}
-        new = _new_runs(connection, schedules.c.trigger_id.in_(open_now), run).returning(runs.c.id, runs.c.worker_id)
-        made = connection.execute(new).all()
+        run = {"scheduled_for": minute, "claimed_match": minute, "replica": replica}
+        new = _new_runs(connection, schedules.c.trigger_id.in_(open_now), run)
+        made = connection.execute(new.returning(runs.c.id, runs.c.worker_id)).all()
         specs = worker_specs(connection, (worker_id for _, worker_id in made))
         claimed.calls = [Call(run_id, worker_id, specs.get(worker_id), minute) for run_id, worker_id in made]
     return claimed

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     literal_column,
     text,
 )
@@ -19,6 +20,11 @@ from sqlalchemy import (
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer(), "sqlite")
 _Uid = Text().with_variant(Text(collation="C"), "postgresql")  # Lists are in ASCII order.
+
+
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
 
 resources = Table(
     "resources",
@@ -69,20 +75,36 @@ runs = Table(
     Column("outcome", Text, nullable=False),
     Column("detail", Text, nullable=False),
     Column("url", Text),
-    Column("started_at", Double),
+    Column("started_at", Double),  # Stored before the call is sent, so a running run without it has had no call.
     Column("finished_at", Double),
     Column("replica", Text),  # Who is to make the call. Null while a running run waits for anyone.
+    Column("repeated", Boolean, nullable=False, server_default=false()),  # A replica that died may have called.
+    Column("ticket", Text),  # The digest of the ticket that a report must bring.
+    Column("report_by", Double),  # Set only while the run awaits its report.
+    Column("reported", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("trigger_id", "claimed_match", name="runs_once"),
     Index("runs_history", "trigger_name", "space", "id"),
-    Index(
-        "runs_running",
-        "replica",
-        sqlite_where=text("outcome = 'running'"),
-        postgresql_where=text("outcome = 'running'"),
-    ),
+    _partial_index("runs_calling", "replica", "scheduled_for", where="outcome = 'running' AND ticket IS NULL"),
+    _partial_index("runs_ticket", "ticket", where="ticket IS NOT NULL"),
+    _partial_index("runs_awaiting", "report_by", where="report_by IS NOT NULL"),
     sqlite_autoincrement=True,
 )
 IS_RUNNING = runs.c.outcome == literal_column("'running'")  # A literal, or the partial index goes unused.
+IS_CALLING = IS_RUNNING & runs.c.ticket.is_(None)
+"""Its call is still to be made or answered. Any other running run awaits a report."""
+
+troubles = Table(  # A name has a row while its last result is a failure, or its receiver is skipping its matches.
+    "troubles",
+    metadata,
+    Column("space", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("failed_run", _Id),
+    Column("failed_at", Double),
+    Column("skips", BigInteger, nullable=False),  # The matches that the receiver has skipped since the last result.
+    Column("skipped_since", BigInteger),  # The first of those matches.
+    Column("skipped_run", _Id),  # The run of the last of them.
+    Column("name_used_at", Double, nullable=False),  # Once no trigger has the name: when it was freed.
+)
 
 operations = Table(
     "operations",

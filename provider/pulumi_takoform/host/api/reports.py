@@ -1,0 +1,38 @@
+"""The route at which a service reports the end of its background work. The ticket is its only credential."""
+
+import re
+
+from aiohttp import web
+
+from pulumi_takoform import protocol
+from pulumi_takoform.form.routes import OWN_ROOT
+from pulumi_takoform.host.api import requests
+from pulumi_takoform.host.errors import invalid_request, not_found
+from pulumi_takoform.host.monitoring import Monitor
+from pulumi_takoform.host.store import reports
+from pulumi_takoform.host.store.database import Database
+
+REPORTS = f"{OWN_ROOT}/reports"
+
+
+class ReportRoutes:
+    def __init__(self, database: Database, monitor: Monitor) -> None:
+        self._database = database
+        self._monitor = monitor
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.post(REPORTS, self._report)]
+
+    async def _report(self, request: web.Request) -> web.Response:
+        # Not strictly: a fault's text can hold half a surrogate pair, and must not be lost for that.
+        match await requests.json_body(request, strict=False):
+            case {"ticket": str(ticket), **rest} if rest.keys() <= {"fault"}:
+                verdict = protocol.judge_report(rest.get("fault"))
+            case _:
+                raise invalid_request('A report is {"ticket": "..."}, or {"ticket": "...", "fault": "..."}.')
+        if not re.fullmatch(protocol.TICKET_PATTERN, ticket):
+            raise not_found("That is not a ticket.")
+        run_id = await self._database.read(reports.run_of, ticket)  # A read, so that a wrong ticket takes no lock.
+        unaccepted = await self._database.write(reports.record, self._database.clock, run_id, verdict)
+        self._monitor.note_ended(unaccepted, accepted=0 if unaccepted else 1)
+        return web.json_response({})

@@ -1,0 +1,168 @@
+"""The one rule for whether a trigger is failing.
+
+Of its finished runs that were not skipped, the one that finished last is not accepted. Or its receiver has skipped all
+its matches, three or more, for 12 hours, and no run awaits a report.
+
+Whatever ends a run calls `note_ended` in the same transaction, which keeps the table `troubles` up to date. So the
+cost of asking grows with the number of failing triggers, and not with the history.
+"""
+
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    and_,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    literal,
+    select,
+    tuple_,
+    update,
+)
+
+from pulumi_takoform.host.store import backends
+from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.tables import IS_RUNNING, runs, schedules, triggers, troubles
+from pulumi_takoform.protocol import Outcome
+
+_SKIPS = 3
+_SKIPPING_SECONDS = 12 * 3600
+_LAPSE_SECONDS = 3600
+"""A failure goes by space and name, so it lasts through a replacement. It lapses this long after the name is freed."""
+
+OF_TRIGGER = (troubles.c.space == triggers.c.space) & (troubles.c.name == triggers.c.name)
+_OF_RUN = (troubles.c.space == runs.c.space) & (troubles.c.name == runs.c.trigger_name)
+_IS_LIVE = exists().where(OF_TRIGGER, schedules.c.trigger_id == triggers.c.id).correlate(troubles)
+
+
+class Ended(NamedTuple):
+    """A run that has just finished."""
+
+    id: int
+    space: str
+    trigger_name: str
+    outcome: str
+    detail: str
+    url: str | None
+    manual: bool
+    scheduled_for: int
+    finished_at: float
+
+
+@dataclass
+class _Trouble:
+    failed_run: int | None = None
+    failed_at: float | None = None
+    skips: int = 0
+    skipped_since: int | None = None
+    skipped_run: int | None = None
+
+    def after(self, run: Ended, now: float) -> "_Trouble":
+        if run.outcome == Outcome.SKIPPED:
+            by_receiver = run.url is not None
+            if run.manual or not by_receiver or run.id <= (self.skipped_run or 0):
+                return self
+            since = self.skipped_since or run.scheduled_for
+            return _Trouble(self.failed_run, self.failed_at, self.skips + 1, since, run.id)
+        # Replicas can record out of order. A failure in the future was timed by a clock that has been put back.
+        if self.failed_at is not None and run.finished_at < self.failed_at <= now:
+            return self
+        return _Trouble() if run.outcome == Outcome.ACCEPTED else _Trouble(run.id, run.finished_at)
+
+
+_TROUBLE = [troubles.c[field.name] for field in fields(_Trouble)]
+
+
+def failing_run(now: float) -> ColumnElement[Any]:
+    """For a row of `troubles`, the id of the run that makes its trigger failing; null if it is not failing."""
+    waiting = runs.alias("waiting")
+    awaiting = select(waiting.c.space, waiting.c.trigger_name).where(waiting.c.report_by.is_not(None))
+    only_skips = and_(
+        troubles.c.skips >= _SKIPS,
+        troubles.c.skipped_since <= int(now) - _SKIPPING_SECONDS,
+        tuple_(troubles.c.space, troubles.c.name).not_in(awaiting),
+    )
+    return func.coalesce(troubles.c.failed_run, case((only_skips, troubles.c.skipped_run)))
+
+
+def failing(now: float, space: str | None = None) -> Select[Any]:
+    """The `space`, `name` and `run` of each live trigger that is failing."""
+    run = failing_run(now)
+    within = [troubles.c.space == space] if space else []
+    return select(troubles.c.space, troubles.c.name, run.label("run")).where(run.is_not(None), _IS_LIVE, *within)
+
+
+def is_evidence(run_id: ColumnElement[Any]) -> ColumnElement[bool]:
+    """Whether `troubles` refers to a run, which must then be kept."""
+    columns = (troubles.c.failed_run, troubles.c.skipped_run)
+    failed, skipped = (run_id.in_(select(column).where(column.is_not(None))) for column in columns)
+    return failed | skipped
+
+
+def note_ended(connection: Connection, which: ColumnElement[bool], now: float) -> list[Ended]:
+    """Take in the finished runs among `which`, and return those that were not accepted."""
+    which &= ~IS_RUNNING
+    names = select(runs.c.space, runs.c.trigger_name, literal(0), literal(now)).distinct()
+    names = names.where(which, runs.c.outcome != Outcome.ACCEPTED.value).order_by(runs.c.space, runs.c.trigger_name)
+    blank = backends.insert(connection, troubles).from_select(["space", "name", "skips", "name_used_at"], names)
+    # An update, so that a row which is there already is locked, and no other replica deletes it meanwhile.
+    connection.execute(blank.on_conflict_do_update(index_elements=["space", "name"], set_={"name_used_at": now}))
+    query = select(*(runs.c[name] for name in Ended._fields), *_TROUBLE).join_from(runs, troubles, _OF_RUN)
+    rows = connection.execute(query.where(which).order_by(runs.c.finished_at, runs.c.id).with_for_update(of=troubles))
+    found: dict[tuple[str, str], _Trouble] = {}
+    ended = []
+    for row in rows:
+        run, stored = Ended(*row[: -len(_TROUBLE)]), _Trouble(*row[-len(_TROUBLE) :])
+        found[run.space, run.trigger_name] = found.get((run.space, run.trigger_name), stored).after(run, now)
+        ended.append(run)
+    _store(connection, found)
+    return [run for run in ended if run.outcome != Outcome.ACCEPTED]
+
+
+def retract(connection: Connection, run_id: int, now: float) -> None:
+    """A failed run has been deleted as a mistake. If it made its trigger failing, go by the run before it."""
+    gone = delete(troubles).where(troubles.c.failed_run == run_id).returning(troubles.c.space, troubles.c.name)
+    for space, name in connection.execute(gone).all():
+        earlier = select(runs.c.id).where(runs.c.space == space, runs.c.trigger_name == name, ~IS_RUNNING)
+        earlier = earlier.where(runs.c.outcome != Outcome.SKIPPED.value).order_by(runs.c.finished_at.desc())
+        note_ended(connection, runs.c.id == connection.scalar(earlier.limit(1)), now)
+
+
+def name_freed(connection: Connection, space: str, name: str, now: float) -> None:
+    connection.execute(update(troubles).where(_named(space, name)).values(name_used_at=now))
+
+
+def name_taken(connection: Connection, space: str, name: str, now: float) -> None:
+    connection.execute(delete(troubles).where(_named(space, name), _lapsed(now)))
+
+
+def prune(connection: Connection, clock: Clock) -> None:
+    connection.execute(delete(troubles).where(_lapsed(clock.read(connection)), ~_IS_LIVE))
+
+
+def _named(space: object, name: object) -> ColumnElement[bool]:
+    return (troubles.c.space == space) & (troubles.c.name == name)
+
+
+def _lapsed(now: float) -> ColumnElement[bool]:
+    return troubles.c.name_used_at <= now - _LAPSE_SECONDS
+
+
+def _store(connection: Connection, found: dict[tuple[str, str], _Trouble]) -> None:
+    named = _named(bindparam("in_space"), bindparam("of_name"))
+    over, lasting = [], []
+    for (space, name), trouble in found.items():
+        key = {"in_space": space, "of_name": name}
+        if trouble == _Trouble():
+            over.append(key)
+        else:
+            lasting.append(key | vars(trouble))
+    for statement, rows in ((delete(troubles).where(named), over), (update(troubles).where(named), lasting)):
+        if rows:
+            connection.execute(statement, rows)

@@ -1,0 +1,30 @@
+"""How long runs are kept."""
+
+from sqlalchemy import Connection, delete, exists, func, select
+
+from pulumi_takoform.host.store import health
+from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.tables import IS_RUNNING, runs, schedules
+
+ALWAYS_KEPT = 5
+"""A live trigger keeps this many runs at any age, so that a yearly one has a history, and a clock that jumps far
+ahead cannot erase the record of a claim."""
+
+_other = runs.alias("other")
+
+
+def prune_old(connection: Connection, clock: Clock, keep_seconds: float, after: int, limit: int) -> int | None:
+    """Delete the expired among the next `limit` runs. Returns the id to go on after, or None when that is all."""
+    ids = select(runs.c.id, runs.c.scheduled_for).where(runs.c.id > after).order_by(runs.c.id).limit(limit).subquery()
+    last, oldest = connection.execute(select(func.max(ids.c.id), func.min(ids.c.scheduled_for))).one()
+    cutoff = int(clock.read(connection) - keep_seconds)
+    if last is None or oldest >= cutoff:
+        return None if last is None else int(last)
+    newer = select(_other.c.id).where(_other.c.trigger_name == runs.c.trigger_name, _other.c.space == runs.c.space)
+    enough_newer = newer.where(_other.c.id > runs.c.id).offset(ALWAYS_KEPT - 1).limit(1).correlate(runs).exists()
+    deleted = ~exists().where(schedules.c.trigger_id == runs.c.trigger_id)
+    expired = (runs.c.scheduled_for < cutoff) & ~IS_RUNNING & (deleted | enough_newer)
+    connection.execute(
+        delete(runs).where(runs.c.id > after, runs.c.id <= last, expired, ~health.is_evidence(runs.c.id))
+    )
+    return int(last)
