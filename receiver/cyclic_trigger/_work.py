@@ -6,7 +6,9 @@ import logging
 import threading
 import traceback
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncContextDecorator, ContextDecorator
+from contextvars import copy_context
 from itertools import pairwise
 from types import AsyncGeneratorType, GeneratorType
 
@@ -45,7 +47,7 @@ def run(work: Work) -> str | None:
 
 async def run_async(work: Work) -> str | None:
     try:
-        result = work() if inspect.iscoroutinefunction(work) else await asyncio.to_thread(_call_in_thread, work)
+        result = work() if inspect.iscoroutinefunction(work) else await _call_in_own_thread(work)
         _check_result(await _awaited(result) if inspect.isawaitable(result) else result)
     except BaseException as error:
         return _judge(error)
@@ -59,11 +61,19 @@ def stopped() -> str:
     return fault
 
 
-def _call_in_thread(work: Work) -> object:
-    try:
-        return work()
-    except StopIteration as error:  # A future cannot carry this one, and would never end.
-        raise RuntimeError("the work raised StopIteration") from error
+async def _call_in_own_thread(work: Work) -> object:
+    """Not in the loop's own pool, which a few long jobs would fill, and which the app needs too."""
+
+    def call() -> object:
+        try:
+            return work()
+        except StopIteration as error:  # A future cannot carry this one, and would never end.
+            raise RuntimeError("the work raised StopIteration") from error
+
+    pool = ThreadPoolExecutor(1, "cyclic-trigger")
+    result = pool.submit(copy_context().run, call)
+    pool.shutdown(wait=False)
+    return await asyncio.wrap_future(result)
 
 
 async def _awaited(awaitable: Awaitable[object]) -> object:

@@ -8,6 +8,14 @@ import pytest
 from tests.receiver.harness import GO
 
 
+@pytest.fixture(autouse=True, scope="package")
+def _no_proxy():
+    """A report must go to the test's own host, whatever proxy the developer has."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "*")
+        yield
+
+
 @pytest.fixture
 def loop():
     loop = asyncio.new_event_loop()

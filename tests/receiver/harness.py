@@ -1,12 +1,15 @@
 """Start real uvicorn and real gunicorn, and read a receiver's reply."""
 
 import os
+import re
+import signal
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 
 from scripts import sandbox
+from tests.support.api import OWN
 
 GO = "/.well-known/cyclic-trigger/go"
 FAILED = "The work failed. See the service's log."
@@ -31,8 +34,47 @@ def served(server, app, folder, *options, cwd=sandbox.ROOT, **environment):
     }[server]
     command, log = [sys.executable, "-m", server, *address, *options, app], folder / f"{server}-{port}.log"
     with (
-        sandbox.server(command, port, log, cwd=cwd, env=os.environ | environment) as process,
+        sandbox.server(command, port, log, cwd=cwd, env=os.environ | environment, process_group=0) as process,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http,
     ):
         http.process, http.log = process, log
         yield http
+
+
+def kill(server):
+    """End a server and its workers at once."""
+    with suppress(ProcessLookupError):
+        os.killpg(server.process.pid, signal.SIGKILL)
+
+
+def failing(host):
+    """The names of the triggers that the host holds to be failing."""
+    return {run["trigger"] for run in host.http.get(f"{OWN}/status").raise_for_status().json()["failing"]}
+
+
+@contextmanager
+def serving_jobs(server, folder, *options, **environment):
+    """Serves jobs.py. The server is killed at the end, since a gentle stop would wait for work that hangs."""
+    app, usual = {
+        "uvicorn": ("tests.receiver.jobs:asgi", ["--factory"]),
+        "gunicorn": ("tests.receiver.jobs:chain('wsgi')", ["--preload", "--timeout", 300, "--graceful-timeout", 300]),
+    }[server]
+    folder.mkdir(exist_ok=True)
+    with served(server, app, folder, *usual, *options, JOBS_FOLDER=str(folder), **environment) as http:
+        try:
+            yield http
+        finally:
+            kill(http)
+
+
+def add_job(host, name, server, job, **worker):
+    host.add_trigger(name, host.add_worker(f"{name}.w", str(server.base_url.join(job.path)), **worker))
+
+
+def fire(host, name):
+    host.http.post(f"{OWN}/runs", json={"space": "default", "name": name}).raise_for_status()
+
+
+def stop_gently(server):
+    server.process.terminate()
+    sandbox.wait_for(lambda: re.search("Shutting down|Handling signal: term", server.log.read_text()))

@@ -1,5 +1,6 @@
 """The report of background work, as a stand-in for the host sees it."""
 
+import asyncio
 import re
 import threading
 
@@ -7,7 +8,7 @@ import pytest
 
 from cyclic_trigger import Fault, Receiver
 from scripts.sandbox import wait_for
-from tests.receiver.harness import FAILED, said
+from tests.receiver.harness import FAILED, GO, said
 from tests.support.api import OWN
 from tests.support.servers import Response, serving
 
@@ -91,3 +92,21 @@ def test_only_the_newest_reports_keep_trying(call, caplog, monkeypatch):
         status = 200
         wait_for_the_last_try()
     assert caplog.text.count("not delivered") == 1
+
+
+def test_a_cancelled_request_is_no_stop(service):
+    """gunicorn's ASGI worker cancels a request soon after its caller has gone."""
+
+    async def scenario():
+        release, sent, received = asyncio.Event(), asyncio.Queue(), asyncio.Queue()
+        received.put_nowait({"type": "http.request", "body": b"{}"})
+        scope = {"type": "http", "asgi": {"spec_version": "2.4"}, "method": "POST", "path": GO}
+        request = asyncio.create_task(reporting(service, release.wait).asgi()(scope, received.get, sent.put))
+        await sent.get()
+        assert request.cancel()
+        await asyncio.wait([request])
+        release.set()
+        await asyncio.to_thread(wait_for, lambda: service.requests)
+
+    asyncio.run(scenario())
+    assert [list(report.json) for report in service.requests] == [["ticket"]]

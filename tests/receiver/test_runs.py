@@ -1,0 +1,100 @@
+"""What the real host records when a server stops abruptly, work hangs for days, or a service is of another kind."""
+
+import signal
+import sys
+
+import pytest
+
+from scripts import sandbox
+from scripts.sandbox import wait_for
+from tests.receiver.harness import STOPPED, add_job, failing, fire, serving_jobs, stop_gently
+from tests.receiver.jobs import Job
+from tests.support.clocks import at
+from tests.support.releases import FIRST_RELEASE, released_environment
+
+
+def start(host, server, job, **worker):
+    add_job(host, "job", server, job, **worker)
+    fire(host, "job")
+    wait_for(lambda: job.count("started"))
+
+
+def result(host):
+    [run] = wait_for(lambda: host.finished_runs(1))
+    return run["outcome"], run["detail"]
+
+
+@pytest.mark.parametrize(("way", "number"), [("plain", "SIGINT"), ("plain", "SIGQUIT"), ("async", "SIGQUIT")])
+def test_work_that_gunicorn_cuts_short_is_a_fault(host, tmp_path, way, number):
+    with serving_jobs("gunicorn", tmp_path, "--workers", 2) as server:
+        start(host, server, Job(tmp_path, "ends", way))
+        server.process.send_signal(signal.Signals[number])
+        assert result(host) == ("fault", STOPPED)
+        server.process.wait(60)
+
+
+@pytest.mark.parametrize(
+    ("kind", "way", "options", "stops_itself"),
+    [
+        ("uvicorn", "background", ["--workers", 2], False),
+        ("uvicorn", "async-background", ["--lifespan", "off"], False),
+        ("uvicorn", "async-background", ["--limit-max-requests", 1], True),
+        ("gunicorn", "background", ["--max-requests", 1], True),
+    ],
+)
+def test_a_gentle_stop_waits_for_background_work_and_its_report(host, tmp_path, kind, way, options, stops_itself):
+    job = Job(tmp_path, "ends", way)
+    with serving_jobs(kind, tmp_path, *options, REPORT_TO=host.url) as server:
+        start(host, server, job)
+        if not stops_itself:
+            stop_gently(server)
+        waiting = {"uvicorn": "Waiting for background tasks", "gunicorn": "Worker exiting"}[kind]
+        wait_for(lambda: waiting in server.log.read_text())
+        job.open_gate()
+        assert (result(host)[0], job.count("finished")) == ("accepted", 1)
+        if kind == "uvicorn":
+            server.process.wait(60)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("uvicorn", ["--timeout-graceful-shutdown", 1]), ("gunicorn", ["--max-requests", 1, "--timeout", 3])],
+)
+def test_a_stop_that_waits_no_longer_logs_and_reports_the_loss(host, tmp_path, kind, options):
+    with serving_jobs(kind, tmp_path, *options, REPORT_TO=host.url) as server:
+        start(host, server, Job(tmp_path, "hangs", "background"))
+        if kind == "uvicorn":
+            wait_for(lambda: host.runs()[0]["detail"])  # The loss is reported only once, so the host needs the ticket.
+            stop_gently(server)
+        assert result(host) == ("fault", STOPPED)
+        assert STOPPED in server.log.read_text()
+
+
+def test_work_that_hangs_on_day_1_is_still_failing_on_days_2_and_3(host, tmp_path):
+    with serving_jobs("uvicorn", tmp_path) as server:
+        add_job(host, "job", server, Job(tmp_path, "hangs", "plain"), timeoutSeconds=3)
+        for day in (1, 2, 3):
+            host.clock.set(at(f"2027-01-0{4 + day} 03:00"))
+            runs = wait_for(lambda day=day: host.finished_runs(day))
+            assert (runs[0]["outcome"], failing(host)) == ("failed" if day == 1 else "skipped", {"job"})
+
+
+def test_background_work_with_no_report_is_accepted_and_the_detail_says_so(host, tmp_path):
+    with serving_jobs("uvicorn", tmp_path) as server:
+        start(host, server, Job(tmp_path, "hangs", "background"))
+        outcome, detail = result(host)
+    assert (outcome, "background" in detail) == ("accepted", True)
+
+
+def test_the_first_releases_receiver_and_a_plain_service_are_accepted(host, service, tmp_path):
+    port, log = sandbox.free_port(), tmp_path / "log"
+    command = [sys.executable, "-v", sandbox.ROOT / "examples/quickstart/service.py", port]
+    released = released_environment(tmp_path)
+    with sandbox.server(command, port, log, env=sandbox.clean_environment() | released):
+        for name, url in {"released": f"http://127.0.0.1:{port}", "plain": service.url}.items():
+            host.add_trigger(name, host.add_worker(f"{name}.w", url))
+            fire(host, name)
+        runs = wait_for(lambda: host.finished_runs(2))
+    assert f"{tmp_path}/{FIRST_RELEASE}/receiver/cyclic_trigger" in log.read_text()
+    assert "cleaning up" in log.read_text()
+    assert ([(run["outcome"], run["detail"]) for run in runs], failing(host)) == ([("accepted", "")] * 2, set())
