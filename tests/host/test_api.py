@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from scripts.sandbox import ROOT
-from tests.support.api import OWN, TOKEN, TRIGGER, V2, WORKER, new_key, trigger_spec, worker_spec
+from tests.support.api import OWN, STANDARD, TOKEN, TRIGGER, V2, WORKER, ZONED, new_key, trigger_spec, worker_spec
 from tests.support.crons import TYPED
 from tests.support.hosts import host_in_thread
 
@@ -121,6 +121,40 @@ def test_typed_crons(host):
         spec = trigger_spec(worker, case["typed"])
         for reply in (host.post(TRIGGER, f"t{number}", spec), host.put(existing, spec)):
             assert reply.is_success if case["valid"] else problem(reply) == (422, "invalid_spec"), case
+
+
+@pytest.mark.parametrize(("form", "zone", "first"), [(STANDARD, None, "04T12:05"), (ZONED, "Asia/Tokyo", "05T00:00")])
+def test_the_wider_forms_have_a_triggers_life_cycle(host, form, zone, first):
+    worker, cron = host.add_worker("api"), "*/5 9-17 * * 1-5"
+    assert host.http.get(f"{V2}/support", params={"form": form}).json()["supported"]
+    assert problem(host.post(form, "t", trigger_spec(host.add_worker("deaf", handlers=[]), cron, zone)))[0] == 422
+    uid = host.add_trigger("t", worker, cron, form=form, zone=zone)
+    observed = {"cron": cron, "timezone": zone or "UTC", "scheduleReady": True, "nextMatchAt": f"2027-01-{first}:00Z"}
+    assert (host.get(uid)["observed"], host.get(uid)["spec"]) == (observed, trigger_spec(worker, cron, zone))
+    assert problem(host.put(uid, trigger_spec(worker, cron, None if zone else "UTC"))) == (422, "invalid_spec")
+    assert problem(host.delete(worker)) == (409, "dependency_conflict")
+    assert [host.delete(uid).status_code, host.delete(worker).status_code] == [200, 200]
+
+
+def test_a_crafted_cron_or_zone_is_refused_with_its_cause(host):
+    worker = host.add_worker("api")
+    for cron, zone, words in [
+        ("0 9 * * MON-FRI", None, 'Write "0 9 * * 1-5"'),
+        ("0 0 */2 * 1", None, "both day fields"),
+        ("*/0 * * * *", None, "no minute"),
+        (f"0-{'9' * 400} * * * *", None, "minute"),
+        ("1," * 30_000 + "1 * * * *", None, "the limit is 512"),
+        ("@daily", "Europe/London", "portable"),
+        ("0 9 * * *", "Europe/Londn", '"Europe/London"'),
+        ("0 9 * * *", "EST", "abbreviation"),
+        ("0 9 * * *", "../zones", "no such zone"),
+        ("0 9 * * *", "\0\x1b[2J" + "x" * 60_000, "no such zone"),
+    ]:
+        reply = host.post(ZONED if zone else STANDARD, "t", trigger_spec(worker, cron, zone))
+        detail = reply.json()["detail"]
+        assert (problem(reply), words in detail, len(detail) < 1500) == ((422, "invalid_spec"), True, True), detail
+        assert detail.replace("\n", "").isprintable()
+    assert host.triggers() == {}
 
 
 def test_the_gate_and_references(host):

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import OperationalError
 
 from pulumi_takoform.host.pruning import prune
-from pulumi_takoform.host.store import history, schedules
+from pulumi_takoform.host.store import claims, history
 from pulumi_takoform.host.store.tables import operations
 from tests.support.clocks import at
 
@@ -153,9 +153,9 @@ async def test_a_claim_whose_commit_was_not_confirmed_is_still_called(rig):
     rig.start()
     write = rig.database.write
 
-    async def lose_the_answer(work, *arguments):
-        result = await write(work, *arguments)
-        if work is schedules.claim:
+    async def lose_the_answer(work, *arguments, **options):
+        result = await write(work, *arguments, **options)
+        if work is claims.claim:
             raise OUTAGE
         return result
 

@@ -8,6 +8,8 @@ TOKEN = "token-for-the-tests-4f9c"
 V2 = "/apis/forms.takoform.com/v2"
 OWN = "/apis/pulumi-takoform/v1"
 TRIGGER = "https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/"
+STANDARD = "https://forms.pulumi-takoform.example/WorkerCronTrigger/0.2.0/"
+ZONED = "https://forms.pulumi-takoform.example/TimezoneSchedule/0.1.0/"
 WORKER = "https://forms.pulumi-takoform.example/HttpWorker/0.1.0/"
 NOWHERE = "http://127.0.0.1:1"
 
@@ -16,8 +18,8 @@ def worker_spec(url=NOWHERE, handlers=("scheduled",), **more):
     return {"versions": [{"url": url, "handlers": list(handlers), "weight": 10_000}], **more}
 
 
-def trigger_spec(worker_uid, cron):
-    return {"worker": {"resourceUid": worker_uid}, "cron": cron}
+def trigger_spec(worker_uid, cron, zone=None):
+    return {"worker": {"resourceUid": worker_uid}, "cron": cron} | ({} if zone is None else {"timezone": zone})
 
 
 def new_key():
@@ -49,8 +51,9 @@ class Api:
             self.post(WORKER, name, worker_spec(url, handlers, **more), space).raise_for_status().json()["resourceUid"]
         )
 
-    def add_trigger(self, name, worker_uid, cron="0 3 * * *", space="default"):
-        return self.post(TRIGGER, name, trigger_spec(worker_uid, cron), space).raise_for_status().json()["resourceUid"]
+    def add_trigger(self, name, worker_uid, cron="0 3 * * *", space="default", form=TRIGGER, zone=None):
+        spec = trigger_spec(worker_uid, cron, zone)
+        return self.post(ZONED if zone else form, name, spec, space).raise_for_status().json()["resourceUid"]
 
     def set_cron(self, uid, cron):
         self.put(uid, self.get(uid)["spec"] | {"cron": cron}).raise_for_status()
@@ -68,7 +71,7 @@ class Api:
         return {
             r["name"]: (names[r["spec"]["worker"]["resourceUid"]], r["spec"]["cron"], r["uid"])
             for r in everything
-            if r["form"] == TRIGGER
+            if r["form"] != WORKER
         }
 
     def runs(self, **filters):

@@ -22,6 +22,7 @@ _OPTIONS = {
     "allow": (),
     "max_calls_per_worker": 64,
     "keep_runs_days": 90,
+    "keep_runs": 1000,
 }
 
 

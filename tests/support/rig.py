@@ -14,7 +14,7 @@ from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.operations import Intent
 from pulumi_takoform.host.store.tables import runs
 from pulumi_takoform.protocol import ACCEPTED
-from tests.support.api import TRIGGER, WORKER, trigger_spec, worker_spec
+from tests.support.api import TRIGGER, WORKER, ZONED, trigger_spec, worker_spec
 from tests.support.clocks import StillClock
 
 
@@ -81,17 +81,18 @@ class Rig:
             self.clock.advance(2)
             await self.step()
 
-    async def add(self, name, cron, worker=None):
+    async def add(self, name, cron, worker=None, form=TRIGGER, zone=None):
         worker = worker or name
         if f"{worker}.w" not in self._made:
             await self._change(
                 "create", f"{worker}.w", WORKER, "default", f"{worker}.w", worker_spec(f"http://{worker}")
             )
         self._made[name] = [uuid.uuid4().hex, 0, self._made[f"{worker}.w"][0]]
-        await self._change("create", name, TRIGGER, "default", name, trigger_spec(self._made[name][2], cron))
+        spec = trigger_spec(self._made[name][2], cron, zone)
+        await self._change("create", name, ZONED if zone else form, "default", name, spec)
 
-    async def edit(self, name, cron):
-        await self._change("update", name, trigger_spec(self._made[name][2], cron))
+    async def edit(self, name, cron, zone=None):
+        await self._change("update", name, trigger_spec(self._made[name][2], cron, zone))
 
     async def remove(self, name):
         await self._change("delete", name)

@@ -41,6 +41,15 @@ def serve(
     keep_runs_days: Annotated[
         int, typer.Option(min=1, max=36_500, envvar="TAKOFORM_KEEP_RUNS_DAYS", help="How long runs are kept.")
     ] = 90,
+    keep_runs: Annotated[
+        int,
+        typer.Option(
+            min=1,
+            max=100_000,
+            envvar="TAKOFORM_KEEP_RUNS",
+            help="For each standard or zoned trigger: how many accepted runs are kept, and how many others.",
+        ),
+    ] = 1000,
 ) -> None:
     """Run the embedded host."""
     from pulumi_takoform.host import server
@@ -72,7 +81,9 @@ def serve(
                 where, folder = str(Path(where).resolve()), Path(where).parent
             token_path = token_file or folder / _TOKEN_FILE
             token = check_token(given_token or load_or_make_token(token_path))
-            options = server.Options(token, bind, port, public_url, allow or (), max_calls_per_worker, keep_runs_days)
+            options = server.Options(
+                token, bind, port, public_url, allow or (), max_calls_per_worker, keep_runs_days, keep_runs
+            )
             server.serve(store, options, announce)
     except StartError as error:
         raise CommandError(str(error)) from None

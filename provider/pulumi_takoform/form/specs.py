@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.alias_generators import to_camel
 
 from pulumi_takoform.cron import grammar
+from pulumi_takoform.cron.api import MAX_LENGTH, check_zone, read_portable
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH, check_worker_url
 from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
@@ -14,6 +15,8 @@ from pulumi_takoform.text import quote
 
 FORMS_ORIGIN = "https://forms.pulumi-takoform.example"
 TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.1.0/"
+STANDARD_TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.2.0/"
+ZONED_FORM = f"{FORMS_ORIGIN}/TimezoneSchedule/0.1.0/"
 WORKER_FORM = f"{FORMS_ORIGIN}/HttpWorker/0.1.0/"
 
 TOTAL_WEIGHT = 10_000
@@ -23,6 +26,11 @@ _HANDLER_PATTERN = r"^[a-z][A-Za-z0-9_-]{0,62}$"
 
 def _closed(cron: str) -> str:
     grammar.parse(cron)
+    return cron
+
+
+def _portable(cron: str) -> str:
+    read_portable(cron)
     return cron
 
 
@@ -45,6 +53,8 @@ def _whole_traffic(versions: list["Version"]) -> list["Version"]:
 Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
 Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
 ClosedCron = Annotated[str, AfterValidator(_closed), Field(json_schema_extra={"pattern": grammar.PATTERN})]
+PortableCron = Annotated[str, AfterValidator(_portable), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
+Zone = Annotated[str, AfterValidator(check_zone)]
 Handler = Annotated[str, AfterValidator(_handler), Field(json_schema_extra={"pattern": _HANDLER_PATTERN})]
 TimeoutSeconds = Annotated[int, Field(ge=1, le=3600), Whole]
 
@@ -64,6 +74,19 @@ class TriggerSpec(Closed):
 
     worker: Reference = Field(description="An HttpWorker in the same space. It cannot change.")
     cron: ClosedCron = Field(description="Minute, hour, day-of-month, month and day-of-week, in UTC.")
+
+
+class StandardTriggerSpec(TriggerSpec):
+    """Has the host invoke a worker's `scheduled` handler on a UTC schedule, with lists, ranges and steps."""
+
+    cron: PortableCron = Field(description="Five fields in the portable form, in UTC.")
+
+
+class ZonedSpec(TriggerSpec):
+    """Has the host invoke a worker's `scheduled` handler on a schedule that goes by a time zone's clock."""
+
+    cron: PortableCron = Field(description="Five fields in the portable form, by the zone's clock.")
+    timezone: Zone = Field(description="A place in the IANA database, such as Europe/London.")
 
 
 class Version(Closed):

@@ -38,6 +38,7 @@ class Options:
     allow: Sequence[str]
     max_calls_per_worker: int
     keep_runs_days: float
+    keep_runs: int
 
 
 @asynccontextmanager
@@ -66,7 +67,7 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
             cause = error.strerror if isinstance(error, OSError) else "--bind must be an IP address or a host name"
             raise StartError(f"Cannot listen on {quote(options.bind)} port {options.port}: {cause}.") from None
         firing = asyncio.create_task(scheduler.run())
-        pruning = asyncio.create_task(keep_pruning(database, options.keep_runs_days))
+        pruning = asyncio.create_task(keep_pruning(database, options.keep_runs_days, options.keep_runs))
         stack.callback(firing.cancel)
         await scheduler.started.wait()
         port: int = runner.addresses[0][1]

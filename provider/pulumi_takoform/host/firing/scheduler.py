@@ -11,9 +11,10 @@ from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.dispatcher import Dispatcher, Send
 from pulumi_takoform.host.firing.watch import BEAT_SECONDS, Watch
 from pulumi_takoform.host.monitoring import Monitor
-from pulumi_takoform.host.store import calls, replicas, reports, schedules
+from pulumi_takoform.host.store import calls, claims, replicas, reports, schedules
 from pulumi_takoform.host.store.calls import Result
 from pulumi_takoform.host.store.database import OUTAGES, Database, cause_of
+from pulumi_takoform.host.store.matches import minute_of
 from pulumi_takoform.protocol import Outcome
 
 log = logging.getLogger(__name__)
@@ -82,7 +83,7 @@ class Scheduler:
     async def step(self) -> float:
         """Do what is due, and return how many seconds can pass before the next step."""
         # Taken first, so that a minute which begins during this step is not slept through.
-        next_minute = schedules.minute_of(self._clock.now()) + WINDOW_SECONDS
+        next_minute = minute_of(self._clock.now()) + WINDOW_SECONDS
         async with self._lock:
             try:
                 more = await self._step()
@@ -99,7 +100,7 @@ class Scheduler:
             raise ApiError("temporarily_unavailable", "This replica's scheduler is not running.")
         async with self._lock:
             try:
-                call = await self._database.write(schedules.start_manual_run, self._clock, self.replica, space, name)
+                call = await self._database.write(claims.start_manual_run, self._clock, self.replica, space, name)
             except BaseException:
                 self._doubt()
                 raise
@@ -115,21 +116,23 @@ class Scheduler:
     async def _step(self) -> bool:
         """Returns whether there is more to do at once."""
         more = self._clock.monotonic() >= self._next_beat and await self._beat()
-        if results := self.dispatcher.results[:_RECORD_BATCH]:
+        if results := self.dispatcher.results[:_RECORD_BATCH]:  # First, or a call that has ended would seem in flight.
             await self._record(results)
         if self._stopping:
             if unsent := list(self.dispatcher.unsent):
                 await self._database.write(replicas.release, self.replica, unsent)
                 del self.dispatcher.unsent[: len(unsent)]
-        else:
-            claimed = await self._database.write(schedules.claim, self._clock, self.replica, _BATCH)
+        elif len(results) < _RECORD_BATCH:
+            claimed = await self._database.write(claims.claim, self._clock, self.replica, _BATCH)
             self.dispatcher.submit(claimed.calls)
             self._monitor.note_ended(claimed.ended)
             more = more or claimed.more
         return more or len(results) == _RECORD_BATCH
 
     async def _beat(self) -> bool:
-        counted, others = await self._database.write(replicas.beat, self._clock, self.replica)
+        counted, others = await self._database.write(
+            replicas.beat, self._clock, self.replica, claiming=not self._stopping
+        )
         if self._in_doubt or not counted:
             self.dispatcher.withdraw()
             self.dispatcher.submit(await self._database.read(replicas.owned, self.replica))
@@ -147,7 +150,9 @@ class Scheduler:
             self._monitor.note_ended(overdue)
             if rewound := await self._database.write(schedules.rewind, self._clock, _BATCH):
                 log.warning("the clock went back", extra={"fields": {"triggers_planned_again": rewound}})
-            more = _BATCH in (len(taken) + len(ended), len(overdue), rewound)
+            if rezoned := await self._database.write(schedules.apply_zone_rules, _BATCH):
+                log.info("the zone rules changed", extra={"fields": {"triggers_planned_again": rezoned}})
+            more = _BATCH in (len(taken) + len(ended), len(overdue), rewound, rezoned)
         self._next_beat = self._clock.monotonic() + (0 if more else BEAT_SECONDS)
         return more
 

@@ -8,10 +8,11 @@ from sqlalchemy import Connection, Row, select
 
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.matches import Timing
 from pulumi_takoform.host.store.tables import resources, schedules
 from pulumi_takoform.text import timestamp
 
-_RESOURCES = select(resources, schedules.c.cron, schedules.c.next_at).select_from(
+_RESOURCES = select(resources, schedules.c.cron, schedules.c.zone, schedules.c.next_at).select_from(
     resources.outerjoin(schedules, schedules.c.trigger_id == resources.c.id)
 )
 
@@ -34,7 +35,13 @@ def page(
 
 
 def _document(row: Row[Any], observed_at: str) -> dict[str, Any]:
-    observed = {} if row.cron is None else {"cron": row.cron, "timezone": "UTC", "scheduleReady": True}
+    observed: dict[str, Any] = {}
+    if row.cron is not None:
+        observed = {
+            "cron": row.cron,
+            "timezone": row.zone or "UTC",
+            "scheduleReady": Timing(row.cron, row.zone).readable,
+        }
     if row.next_at is not None:
         observed["nextMatchAt"] = timestamp(row.next_at)
     return {

@@ -4,6 +4,7 @@ A trigger's change holds its worker's row shared, and a worker's change holds it
 made and its worker losing `scheduled`, the second sees the first, on any replica.
 """
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,15 +14,30 @@ from sqlalchemy import Connection, Row, delete, select, update
 
 from pulumi_takoform.form.gate import gate_problem, in_use_problem
 from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM, TriggerSpec, WorkerSpec
+from pulumi_takoform.form.specs import (
+    STANDARD_TRIGGER_FORM,
+    TRIGGER_FORM,
+    WORKER_FORM,
+    ZONED_FORM,
+    StandardTriggerSpec,
+    TriggerSpec,
+    WorkerSpec,
+    ZonedSpec,
+)
 from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
 from pulumi_takoform.host.store import backends, health, operations, owners, schedules
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.matches import Timing
 from pulumi_takoform.host.store.operations import Intent
 from pulumi_takoform.host.store.tables import resources
 from pulumi_takoform.text import quote
 
-SPECS: dict[str, type[TriggerSpec | WorkerSpec]] = {TRIGGER_FORM: TriggerSpec, WORKER_FORM: WorkerSpec}
+SPECS: dict[str, type[TriggerSpec | WorkerSpec]] = {
+    TRIGGER_FORM: TriggerSpec,
+    STANDARD_TRIGGER_FORM: StandardTriggerSpec,
+    ZONED_FORM: ZonedSpec,
+    WORKER_FORM: WorkerSpec,
+}
 Document = dict[str, Any]
 
 
@@ -48,7 +64,7 @@ class Changes:
             raise ApiError("name_conflict", f"The name {quote(name)} is taken in space {quote(space)}.")
         if isinstance(spec, TriggerSpec) and worker_id is not None:
             now = self.clock.read(connection)
-            schedules.add(connection, made, worker_id, spec.cron, now)
+            schedules.add(connection, made, worker_id, _timing(raw), now)
             health.name_taken(connection, space, name, now)
         return operation
 
@@ -59,11 +75,11 @@ class Changes:
         current = _locked(connection, intent)
         spec = self.valid_spec(current.form, raw)
         if isinstance(spec, TriggerSpec):
-            old = TriggerSpec.model_validate_json(current.spec)
-            if spec.worker != old.worker:
+            old = json.loads(current.spec)  # Not validated, so that a schedule which no longer passes can be mended.
+            if raw["worker"] != old["worker"]:
                 raise invalid_spec("worker: a trigger's worker cannot change. Delete the trigger, and make another.")
-            if spec.cron != old.cron:
-                schedules.edit(connection, self.clock, current.id, spec.cron)
+            if _timing(raw) != _timing(old):
+                schedules.edit(connection, self.clock, current.id, _timing(raw))
         elif gate_problem(current.name, spec.handlers):
             _refuse_if_in_use(connection, current, 'drop its "scheduled" handler')
         connection.execute(
@@ -76,7 +92,7 @@ class Changes:
         if not new:
             return operation
         current = _locked(connection, intent)
-        if current.form == TRIGGER_FORM:
+        if current.form != WORKER_FORM:
             schedules.remove(connection, self.clock, current.id)
             health.name_freed(connection, current.space, current.name, self.clock.read(connection))
         else:
@@ -87,7 +103,7 @@ class Changes:
     def valid_spec(self, form: str, raw: Document) -> TriggerSpec | WorkerSpec:
         """The rules that depend on nothing stored."""
         if form not in SPECS:
-            raise ApiError("unsupported_form", f"This host serves only {' and '.join(SPECS)}.")
+            raise ApiError("unsupported_form", f"This host serves only {', '.join(SPECS)}.")
         try:
             spec = SPECS[form].model_validate(raw)
         except ValidationError as error:
@@ -96,6 +112,10 @@ class Changes:
             if problem := self.url_problem(version.url):
                 raise invalid_spec(f"url {quote(version.url)}: {problem}")
         return spec
+
+
+def _timing(spec: Document) -> Timing:
+    return Timing(spec["cron"], spec.get("timezone"))
 
 
 def _revision(intent: Intent, operation: Document, spec: TriggerSpec | WorkerSpec) -> Document:

@@ -89,7 +89,7 @@ def triggers_page(
 ) -> list[dict[str, Any]]:
     failing_run = health.failing_run(clock.read(connection))
     query = select(
-        *(schedules.c.trigger_id, schedules.c.cron, schedules.c.next_at),
+        *(schedules.c.trigger_id, schedules.c.cron, schedules.c.zone, schedules.c.next_at),
         *(triggers.c.uid, triggers.c.name, triggers.c.space, triggers.c.owner, workers.c.name.label("worker")),
         *(failing_run.label("failing_run"), runs.c.outcome, runs.c.scheduled_for),
     )
@@ -105,6 +105,7 @@ def triggers_page(
             "space": row.space,
             "worker": row.worker,
             "cron": row.cron,
+            "timezone": row.zone or "UTC",
             "next_run": _time(row.next_at),
             "failing": row.failing_run is not None,
             "last_outcome": row.outcome,

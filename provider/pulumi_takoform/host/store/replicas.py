@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, Connection, case, delete, exists, select, update
 
+from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store import health
 from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, batches, worker_specs
@@ -15,13 +16,13 @@ from pulumi_takoform.protocol import Outcome
 _INTERRUPTED = "The host died before it recorded a reply, and the call was not repeated. The work may have run."
 
 
-def beat(connection: Connection, clock: Clock, replica: str) -> tuple[bool, dict[str, int]]:
+def beat(connection: Connection, clock: Clock, replica: str, *, claiming: bool) -> tuple[bool, dict[str, int]]:
     """Say that `replica` is alive. Returns whether it was still counted so, and the others' beat counts."""
-    now = clock.read(connection)
-    mine = update(replicas).where(replicas.c.id == replica).values(beats=replicas.c.beats + 1, beat_at=now)
+    state = {"beat_at": clock.read(connection), "zone_rules": ZONE_RULES_VERSION if claiming else None}
+    mine = update(replicas).where(replicas.c.id == replica).values(beats=replicas.c.beats + 1, **state)
     counted = connection.execute(mine).rowcount == 1
     if not counted:
-        connection.execute(replicas.insert().values(id=replica, beats=0, beat_at=now))
+        connection.execute(replicas.insert().values(id=replica, beats=0, **state))
     others = connection.execute(select(replicas.c.id, replicas.c.beats).where(replicas.c.id != replica))
     return counted, {other: beats for other, beats in others}  # noqa: C416 (a result has keys(), which misleads dict)
 

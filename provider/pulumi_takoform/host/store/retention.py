@@ -2,9 +2,11 @@
 
 from sqlalchemy import Connection, delete, exists, func, select
 
+from pulumi_takoform.form.specs import STANDARD_TRIGGER_FORM, ZONED_FORM
 from pulumi_takoform.host.store import health
 from pulumi_takoform.host.store.clock import Clock
-from pulumi_takoform.host.store.tables import IS_RUNNING, runs, schedules
+from pulumi_takoform.host.store.tables import IS_RUNNING, resources, runs, schedules
+from pulumi_takoform.protocol import Outcome
 
 ALWAYS_KEPT = 5
 """A live trigger keeps this many runs at any age, so that a yearly one has a history, and a clock that jumps far
@@ -28,3 +30,25 @@ def prune_old(connection: Connection, clock: Clock, keep_seconds: float, after: 
         delete(runs).where(runs.c.id > after, runs.c.id <= last, expired, ~health.is_evidence(runs.c.id))
     )
     return int(last)
+
+
+def trim(connection: Connection, keep: int, after: int, limit: int) -> int | None:
+    """Cut the history of the next `limit` triggers that can fire every minute down to `keep` accepted runs and `keep`
+    others, besides the run that decides whether each is failing. Returns the id to go on after, or None at the end.
+    """
+    # The concatenation keeps a planner on the primary key.
+    frequent = select(resources.c.id).where((resources.c.form + "").in_([STANDARD_TRIGGER_FORM, ZONED_FORM]))
+    ids = connection.scalars(frequent.where(resources.c.id > after).order_by(resources.c.id).limit(limit)).all()
+    if not ids:
+        return None
+    accepted = _other.c.outcome == Outcome.ACCEPTED.value
+    kind = (_other.c.trigger_id, accepted)
+    ranked = select(
+        _other.c.id,
+        func.row_number().over(partition_by=kind, order_by=_other.c.id.desc()).label("place"),
+        (accepted & (_other.c.finished_at == func.max(_other.c.finished_at).over(partition_by=kind))).label("latest"),
+    )
+    finished = ranked.where(_other.c.trigger_id.in_(ids), _other.c.outcome != Outcome.RUNNING.value).subquery()
+    surplus = select(finished.c.id).where(finished.c.place > keep, ~finished.c.latest)
+    connection.execute(delete(runs).where(runs.c.id.in_(surplus), ~health.is_evidence(runs.c.id)))
+    return int(ids[-1])

@@ -53,6 +53,9 @@ schedules = Table(
     Column("next_at", BigInteger),  # The next unclaimed match; null for a date that never comes.
     Column("edited_at", Double, nullable=False),  # No match at or before this fires.
     Column("planned_at", Double, nullable=False),  # When next_at was worked out. If in the future, the clock went back.
+    Column("zone", Text),  # Null for UTC.
+    Column("zone_rules", Text),  # With a zone: the version of the rules by which next_at was worked out.
+    _partial_index("schedules_zone_rules", "zone_rules", where="zone_rules IS NOT NULL"),
     Index("schedules_due", "next_at"),
     Index("schedules_planned", "planned_at"),
     Index("schedules_worker", "worker_id"),
@@ -126,6 +129,7 @@ replicas = Table(
     Column("id", Text, primary_key=True),
     Column("beats", BigInteger, nullable=False),
     Column("beat_at", Double, nullable=False),
+    Column("zone_rules", Text),  # The version that it has. Null once it is stopping, and claims nothing.
 )
 
 triggers = resources.alias("triggers")
