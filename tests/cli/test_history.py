@@ -1,12 +1,14 @@
 """`list`, `runs`, `fire` and `status`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from unittest import mock
 
 import pytest
 
 from pulumi_takoform import WorkerCronTrigger
 from scripts.sandbox import wait_for
-from tests.support.api import NOWHERE
+from tests.support.api import NOWHERE, OWN, STANDARD
 from tests.support.clocks import at
 from tests.support.command import takoform_cron
 from tests.support.engine import Engine
@@ -53,7 +55,8 @@ def test_a_manual_run_uses_up_no_match_and_history_pages(cli, host, service):
     assert [run["manual"] for run in first.json] == [False, True, True]
     assert first.json[0]["scheduled_for"] == "2027-01-05T03:00:00Z"
     rest = cli("runs", "nightly", *first.err.split()[-2:], "--format", "json")
-    assert (first.json + rest.json, rest.err, len(service.requests)) == (host.runs(), "", 4)
+    assert ([run["id"] for run in first.json + rest.json], rest.err, len(service.requests)) == ([4, 3, 2, 1], "", 4)
+    assert rest.json[0].items() > host.runs()[-1].items()
 
 
 def test_a_fault_is_shown_as_text(cli, service):
@@ -85,6 +88,82 @@ def test_status_follows_the_latest_finished_run(cli, host, service):
     host.add_trigger("nightly", host.worker)  # Another trigger, which does not answer for its namesake.
     [listed] = cli("list", "--format", "json").json
     assert (listed["failing"], listed["last_outcome"]) == (False, None)
+
+
+def test_the_wider_forms_are_listed_fired_and_judged_like_any_trigger(cli, host, service):
+    host.add_trigger("poll", host.worker, "*/5 * * * *", form=STANDARD)
+    host.add_trigger("report", host.worker, "0 9 * * 1-5", zone="Asia/Tokyo")
+    assert cli("fire", "poll").code == 0
+    service.respond = lambda request: Response(500)
+    assert (cli("fire", "report").code, cli("status").code) == (1, 1)
+    listed = cli("list", "--format", "json").json[1:]
+    assert [(t["timezone"], t["next_run"], t["failing"], t["schedule"]) for t in listed] == [
+        ("UTC", "2027-01-04T12:05:00Z", False, "Every 5 minutes"),
+        ("Asia/Tokyo", "2027-01-05T00:00:00Z", True, "At 09:00, Monday to Friday, Asia/Tokyo time"),
+    ]
+    assert "failed (failing)" in cli("list").out
+
+
+def test_runs_are_picked_by_worker_and_outcome_and_a_skipped_one_clears_nothing(cli, host, service):
+    host.add_trigger("other", host.add_worker("down"))
+    service.respond = lambda request: Response(headers={"Cyclic-Trigger": "skipped;reason=busy"})
+    assert [cli("fire", name).code for name in ("nightly", "other")] == [1, 1]
+    for options, found in [
+        (["--worker", "down"], ["other"]),
+        (["--outcome", "skipped"], ["nightly"]),
+        (["--worker", "down", "--outcome", "skipped"], []),
+    ]:
+        assert [run["trigger"] for run in cli("runs", *options, "--format", "json").json] == found
+    assert cli("runs", "--worker", "dwon").code == 2
+    assert [run["trigger"] for run in cli("status", "--format", "json").json["failing"]] == ["other"]
+
+
+def test_fire_waits_for_a_report_and_shows_how_long_the_work_took(cli, host, service):
+    ticket = "t" * 22
+    service.respond = lambda request: Response(headers={"Cyclic-Trigger": f'started;ticket="{ticket}";time-limit=9000'})
+    with ThreadPoolExecutor(1) as pool:
+        firing = pool.submit(cli, "fire", "nightly")
+        wait_for(lambda: any(run["detail"] for run in host.runs()))
+        host.clock.set(host.clock.now() + 7500)
+        host.http.post(f"{OWN}/reports", json={"ticket": ticket, "fault": "No disk."}).raise_for_status()
+    assert (firing.result().code, "2h05m  fault" in firing.result().out) == (1, True)
+    assert 7500 <= cli("runs", "--format", "json").json[0]["duration_seconds"] < 7560
+
+
+def test_status_of_a_mistyped_space_names_the_real_ones(cli):
+    for options, code in (([], 0), (["--require-triggers"], 2)):
+        ran = cli("status", "--space", "prdo", *options)
+        assert (ran.code, 'These spaces have some: "default"' in ran.err) == (code, True)
+    ran = cli("status", "--space", "default", "--require-triggers")
+    assert (ran.code, ran.err) == (0, "")
+
+
+def test_fire_asks_a_person_which_space_and_not_a_script(cli, host, service):
+    assert cli("fire", "nightly", terminal=True).code == 0
+    host.add_trigger("nightly", host.add_worker("api", service.url, space="dev"), space="dev")
+    asked = [cli("fire", "nightly", terminal=True, stdin=typed) for typed in (b"\n", b"dev\n")]
+    assert [(ran.code, '"default", "dev"' in ran.err) for ran in asked] == [(2, True), (0, True)]
+    assert cli("fire", "nightly", stdin=b"dev\n").code == 0
+    assert [run["space"] for run in host.runs()] == ["default", "dev", "default"]
+
+
+def test_many_long_faults_fit_in_a_reply(cli, host, service):
+    fault = "é" * 31_500
+    service.respond = lambda request: Response(body=f'{{"fault": "{fault}"}}'.encode())
+    for number in range(39):
+        host.add_trigger(f"t{number}", host.worker)
+    host.clock.set(MATCH)
+    wait_for(lambda: host.http.get(f"{OWN}/status").json()["failing_count"] == 40)
+    with mock.patch("pulumi_takoform.client.transport.MAX_REPLY_BYTES", 6_500_000):  # The 40 take 7.5 MB.
+        assert cli("status").code == 1
+        assert [run["detail"] for run in cli("runs", "--format", "json").json] == [fault] * 40
+
+
+@pytest.mark.parametrize("name", ["caf\udce9", "x" * 70_000], ids=["not-utf-8", "long"])
+def test_an_impossible_name_gets_a_message(name):
+    for arguments in (["fire", name], ["runs", name], ["runs", "--worker", name], ["status", "--space", name]):
+        ran = takoform_cron(*arguments, TAKOFORM_ENDPOINT=NOWHERE)
+        assert (ran.code, "cannot be a name" in ran.err, len(ran.err) < 400) == (2, True, True)
 
 
 @pytest.mark.parametrize("command", ["fire", "runs"])

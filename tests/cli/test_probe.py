@@ -33,13 +33,22 @@ def test_it_takes_the_whole_url_too_and_sends_no_token(service):
     }
 
 
+def test_it_passes_a_receiver_that_skips_and_says_so(service):
+    service.respond = lambda request: Response(headers={"Cyclic-Trigger": "skipped;reason=busy"})
+    ran = takoform_cron("probe", service.url)
+    assert (ran.code, "started none" in ran.out) == (0, True)
+
+
 def test_a_service_that_never_answers_is_a_finding():
     with stuck_service() as service:
         ran = takoform_cron("probe", service.url, "--timeout", 0.2)
     assert (ran.code, "Timed out" in ran.out) == (1, True)
 
 
-@pytest.mark.parametrize(("url", "words"), [(NOWHERE, "No connection"), ("api.example", "must start with http")])
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [(NOWHERE, "No connection"), ("http://[::1]x:1", "malformed"), ("api.example", "must start with http")],
+)
 def test_it_exits_2_when_it_cannot_tell(url, words):
     ran = takoform_cron("probe", url)
     assert (ran.code, words in ran.err) == (2, True)

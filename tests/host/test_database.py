@@ -69,6 +69,17 @@ def test_a_database_from_a_newer_release_is_refused_untouched(database_url):
     assert (file.exists() and file.read_bytes()) == before
 
 
+@pytest.mark.parametrize("password", ["P@ssw0rd", "P@ss/w0rd", "P@ss?w0rd", "P@ss@w0rd"])
+def test_a_password_with_an_at_sign_is_refused_before_part_of_it_passes_for_the_host(password):
+    with pytest.raises(StartError, match="write it as %40"):
+        backends.parse_url(f"postgresql://cron:{password}@db/cron")
+
+
+@pytest.mark.parametrize("rest", ["me@server:pw@db/cron", "me:p%40w@db/cron", "me:pw@db/cron?application_name=a@b"])
+def test_other_at_signs_are_taken(rest):
+    assert backends.parse_url(f"postgresql://{rest}").host == "db"
+
+
 def test_with_postgresql_the_machines_clock_does_not_count(postgres_url):
     with closing(Database(postgres_url)) as database, database.engine.connect() as connection:
         true_time = time.time()

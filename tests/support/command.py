@@ -24,11 +24,13 @@ class Ran:
         return json.loads(self.out)
 
 
-def takoform_cron(*arguments, stdin=b"", **environment):
+def takoform_cron(*arguments, stdin=b"", terminal=False, **environment):
     out, err = io.StringIO(), io.StringIO()
+    typed = io.TextIOWrapper(io.BytesIO(stdin))
+    typed.isatty = err.isatty = lambda: terminal
     with (
         mock.patch.object(sys, "argv", ["takoform-cron", *map(str, arguments)]),
-        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))),
+        mock.patch.object(sys, "stdin", typed),
         mock.patch.dict(os.environ, environment),
         redirect_stdout(out),
         redirect_stderr(err),

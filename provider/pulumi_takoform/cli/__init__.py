@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli import check, explain, history, probe, serve
+from pulumi_takoform.cli import check, explain, history, probe, serve, triggers
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
 
@@ -22,10 +22,10 @@ app = typer.Typer(
 app.command(context_settings={"allow_extra_args": True})(explain.explain)
 app.command()(check.check)
 app.command()(serve.serve)
-app.command("list")(history.list_triggers)
+app.command("list")(triggers.list_triggers)
 app.command()(history.runs)
 app.command()(history.fire)
-app.command()(history.status)
+app.command()(triggers.status)
 app.command()(probe.probe)
 
 

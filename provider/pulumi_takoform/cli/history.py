@@ -1,4 +1,4 @@
-"""`takoform-cron list`, `runs`, `fire` and `status`."""
+"""`takoform-cron runs` and `fire`."""
 
 import sys
 from itertools import islice
@@ -6,51 +6,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table
-from pulumi_takoform.client.settings import START_A_HOST, Settings, from_environment, normal_endpoint, retry_seconds
-from pulumi_takoform.cron.words import describe_text
+from pulumi_takoform.cli.connection import AnySpace, Endpoint, checked_name, embedded, space_option
+from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.protocol import Outcome
-from pulumi_takoform.text import quote
+from pulumi_takoform.text import printable, quote, quote_all
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.port import Host
-    from pulumi_takoform.client.runs import Listed, Run, RunsClient
-    from pulumi_takoform.client.transport import Transport
+    from pulumi_takoform.client.runs import Run, RunsClient
 
-Endpoint = Annotated[str | None, typer.Option(metavar="URL", help="The host. By default TAKOFORM_ENDPOINT.")]
-AnySpace = Annotated[str | None, typer.Option(help="By default TAKOFORM_SPACE, or else every space.")]
-_PATIENCE = "5"  # Seconds. A monitor wants its answer sooner than a deployment does.
-
-
-def list_triggers(endpoint: Endpoint = None, space: AnySpace = None, output: FormatOption = Format.TEXT) -> None:
-    """Show the triggers, their next runs and last outcomes."""
-    triggers = sorted(_triggers(endpoint, _space(space)), key=lambda trigger: (trigger.space, trigger.name))
-    if output is Format.JSON:
-        print_json([vars(trigger) | {"schedule": describe_text(trigger.cron)} for trigger in triggers])
-    elif triggers:
-        print_table(
-            ["NAME", "SPACE", "WORKER", "CRON", "NEXT RUN (UTC)", "LAST OUTCOME", "OWNER", "SCHEDULE"],
-            [
-                [
-                    t.name,
-                    t.space,
-                    t.worker,
-                    t.cron,
-                    _time(t.next_run),
-                    t.last_outcome or "-",
-                    _owner(t),
-                    describe_text(t.cron),
-                ]
-                for t in triggers
-            ],
-        )
-    else:
-        print("No triggers.")
+_NAME = "A trigger's name on the host."
 
 
 def runs(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A trigger's name on the host.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", callback=checked_name, help=_NAME)] = None,
+    worker: Annotated[
+        str | None, typer.Option(metavar="NAME", callback=checked_name, help="Only this worker's runs.")
+    ] = None,
+    outcome: Annotated[Outcome | None, typer.Option(help="Only the runs with this outcome.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many runs to show.")] = 50,
     before: Annotated[int | None, typer.Option(min=1, metavar="ID", help="Show the runs older than this one.")] = None,
     endpoint: Endpoint = None,
@@ -58,112 +31,72 @@ def runs(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Show the history of runs, newest first."""
-    found = list(islice(_embedded(endpoint).runs(_space(space), name, before, limit + 1), limit + 1))
+    listed = embedded(endpoint).runs(space, name, before, limit + 1, worker=worker, outcome=outcome)
+    found = list(islice(listed, limit + 1))
     shown = found[:limit]
     if output is Format.JSON:
-        print_json([vars(run) for run in shown])
+        print_json([run.model_dump() for run in shown])
     elif shown:
-        _print_runs(shown)
+        print_runs(shown)
     else:
-        print("No runs yet.")
+        print("No such runs." if outcome else "No runs yet.")
     if len(found) > limit:
         print(f"There are older runs: add --before {shown[-1].id}", file=sys.stderr)
 
 
 def fire(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A trigger's name on the host.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", callback=checked_name, help=_NAME)],
     wait: Annotated[bool, typer.Option(help="Wait for the outcome.")] = True,
     endpoint: Endpoint = None,
-    space: Annotated[str | None, typer.Option(help='By default TAKOFORM_SPACE, or else "default".')] = None,
+    space: Annotated[str | None, space_option(f'"{DEFAULT_SPACE}"')] = None,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Run a trigger now. The run is recorded as manual."""
-    client = _embedded(endpoint)
-    run = client.fire(_space(space) or DEFAULT_SPACE, name)
-    run = client.finished(run) if wait else run
+    client = embedded(endpoint)
+    run = client.fire(space or _space_meant(client, name), name)
+    while wait and run.outcome == Outcome.RUNNING:
+        if run.detail:
+            print(f"{printable(run.detail)} Waiting; Ctrl-C leaves run {run.id} going.", file=sys.stderr)
+        run = client.changed(run)
     if output is Format.JSON:
-        print_json(vars(run))
+        print_json(run.model_dump())
     else:
-        _print_runs([run])
+        print_runs([run])
     finish(ok=run.outcome in (Outcome.ACCEPTED, Outcome.RUNNING))
 
 
-def status(endpoint: Endpoint = None, space: AnySpace = None, output: FormatOption = Format.TEXT) -> None:
-    """Exit 1 if a trigger is failing or the scheduler is behind."""
-    space = _space(space)
-    found = _embedded(endpoint).status(space)
-    if output is Format.JSON:
-        print_json(found.model_dump())
-    else:
-        if found.failing:
-            _print_runs(found.failing)
-        scheduler = (
-            f"behind (last heartbeat {_time(found.scheduler.heartbeat_at)})" if found.scheduler.behind else "on time"
-        )
-        failing = f"{found.failing_count} of {found.triggers} triggers failing"
-        if space and not found.triggers:
-            failing = f"space {quote(space)} has no triggers"
-        print(f"{'OK' if found.ok else 'FAILING'}: {failing}; the scheduler is {scheduler}.")
-    finish(ok=found.ok)
+def print_runs(shown: "list[Run]") -> None:
+    headings = ["ID", "TRIGGER", "SPACE", "SCHEDULED (UTC)", "STARTED", "TOOK", "OUTCOME", "DETAIL"]
+    print_table(headings, list(map(_row, shown)))
 
 
-def _space(given: str | None) -> str | None:
-    return given or from_environment("SPACE")
-
-
-def _connect(endpoint: str | None) -> "tuple[Transport, Host]":
-    from pulumi_takoform.client.discovery import discover
-    from pulumi_takoform.client.transport import Transport
-
-    endpoint = endpoint or from_environment("ENDPOINT")
-    if endpoint is None:
-        raise CommandError(f"{START_A_HOST} Or pass --endpoint URL.")
-    patience = retry_seconds(from_environment("RETRY_SECONDS") or _PATIENCE)
-    transport = Transport(Settings(normal_endpoint(endpoint), from_environment("TOKEN"), patience))
-    return transport, discover(transport)
-
-
-def _embedded(endpoint: str | None) -> "RunsClient":
-    from pulumi_takoform.client.runs import RunsClient
-
-    return RunsClient(*_connect(endpoint))
-
-
-def _triggers(endpoint: str | None, space: str | None) -> "list[Listed]":
-    from pulumi_takoform.client.runs import list_triggers
-
-    return list_triggers(*_connect(endpoint), space)
-
-
-def _owner(trigger: "Listed") -> str:
-    return f"{trigger.owner['project']}/{trigger.owner['stack']}" if trigger.owner else "-"
-
-
-def _time(stamp: str | None) -> str:
-    return stamp[:19].replace("T", " ") if stamp else "-"
-
-
-def _print_runs(shown: "list[Run]") -> None:
-    def detail(run: "Run") -> str:
-        gap = (
-            f" The gap lasts to the match at {_time(run.missed_until)}."
-            if run.missed_until not in (None, run.scheduled_for)
-            else ""
-        )
-        return f"{'(manual) ' * run.manual}{run.detail}{gap}"
-
-    print_table(
-        ["ID", "TRIGGER", "SPACE", "SCHEDULED (UTC)", "STARTED", "OUTCOME", "DETAIL"],
-        [
-            [
-                str(r.id),
-                r.trigger,
-                r.space,
-                _time(r.scheduled_for),
-                (r.started_at or "")[11:-1] or "-",
-                r.outcome,
-                detail(r),
-            ]
-            for r in shown
-        ],
+def _space_meant(client: "RunsClient", name: str) -> str:
+    """A person is asked if the name is in several spaces. A script always gets the default."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return DEFAULT_SPACE
+    spaces = sorted(trigger.space for trigger in client.triggers(None) if trigger.name == name)
+    if len(spaces) < 2:
+        return DEFAULT_SPACE
+    print(
+        f"{quote(name)} is in the spaces {quote_all(spaces)}. Fire it in which? ", end="", file=sys.stderr, flush=True
     )
+    if (answer := sys.stdin.readline().strip()) not in spaces:
+        raise CommandError("Nothing was fired. Name one of those spaces, or pass --space.")
+    return answer
+
+
+def _row(run: "Run") -> list[str]:
+    detail = f"{'(manual) ' * run.manual}{run.detail}"
+    if run.missed_until not in (None, run.scheduled_for):
+        detail += f" The gap lasts to the match at {short_time(run.missed_until)}."
+    times = (short_time(run.scheduled_for), (run.started_at or "")[11:-1] or "-", _took(run.duration_seconds))
+    return [str(run.id), run.trigger, run.space, *times, run.outcome, detail]
+
+
+def _took(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    if seconds < 60:
+        return f"{seconds:.2f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"

@@ -55,5 +55,10 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table))
 
 
+def short_time(stamp: str | None) -> str:
+    """An RFC 3339 time from the host, to the second, for a table."""
+    return stamp[:19].replace("T", " ") if stamp else "-"
+
+
 def finish(*, ok: bool) -> NoReturn:
     raise typer.Exit(0 if ok else FINDING)

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from datetime import datetime
 from typing import TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
-from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.client.errors import RefusedError, TakoformError
 from pulumi_takoform.client.port import Attachment, Host
 from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.client.v2 import V2Host
@@ -33,6 +34,16 @@ class Run(BaseModel):
     missed_until: str | None
     url: str | None
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def duration_seconds(self) -> float | None:
+        """None unless both ends of the work are known."""
+        if not self.started_at or not self.finished_at or self.outcome in (Outcome.INTERRUPTED, Outcome.SKIPPED):
+            return None
+        return max(
+            0.0, (datetime.fromisoformat(self.finished_at) - datetime.fromisoformat(self.started_at)).total_seconds()
+        )
+
 
 class Listed(BaseModel):
     name: str
@@ -40,6 +51,7 @@ class Listed(BaseModel):
     uid: str
     worker: str
     cron: str
+    timezone: str = "UTC"
     next_run: str | None
     failing: bool | None = None
     """None from a host that does not say."""
@@ -57,6 +69,8 @@ class Status(BaseModel):
     ok: bool
     scheduler: SchedulerStatus
     triggers: int
+    other_spaces: list[str] = []
+    """If there are no triggers here: the spaces that have some."""
     failing_count: int
     failing: list[Run]
 
@@ -76,8 +90,25 @@ class RunsClient:
     def triggers(self, space: str | None) -> Iterator[Listed]:
         return self._items("triggers", Page[Listed], space=space)
 
-    def runs(self, space: str | None, name: str | None, before: int | None, page_size: int) -> Iterator[Run]:
-        return self._items("runs", Page[Run], space=space, name=name, cursor=before, limit=min(page_size, 1000))
+    def runs(
+        self,
+        space: str | None,
+        name: str | None,
+        before: int | None,
+        page_size: int,
+        *,
+        worker: str | None = None,
+        outcome: str | None = None,
+    ) -> Iterator[Run]:
+        filters = {"space": space, "name": name, "worker": worker, "outcome": outcome}
+        try:
+            yield from self._items("runs", Page[Run], cursor=before, limit=min(page_size, 1000), **filters)
+        except RefusedError as refusal:
+            if refusal.code == "invalid_request" and "query parameter" in str(refusal):
+                raise TakoformError(
+                    "--worker and --outcome need a newer host. Upgrade pulumi-takoform there."
+                ) from None
+            raise
 
     def status(self, space: str | None) -> Status:
         return self._transport.request("GET", f"{self._root}/status", query={"space": space} if space else None).parse(
@@ -91,13 +122,14 @@ class RunsClient:
             Run
         )
 
-    def finished(self, run: Run) -> Run:
-        pause = 0.05
-        while run.outcome == Outcome.RUNNING:
+    def changed(self, run: Run) -> Run:
+        """The run, once it has ended or has news."""
+        pause, latest = 0.05, run
+        while (latest.outcome, latest.detail) == (run.outcome, run.detail):
             time.sleep(pause)
             pause = min(pause * 1.5, 1)
-            run = self._transport.request("GET", f"{self._root}/runs/{run.id}").parse(Run)
-        return run
+            latest = self._transport.request("GET", f"{self._root}/runs/{run.id}").parse(Run)
+        return latest
 
     def _items(self, route: str, page: type[Page[T]], **query: str | int | None) -> Iterator[T]:
         given = {name: value for name, value in query.items() if value is not None}

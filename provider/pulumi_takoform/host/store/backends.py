@@ -1,5 +1,6 @@
 """All that differs between SQLite and PostgreSQL, apart from the clock."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,23 +26,30 @@ from sqlalchemy.exc import ArgumentError, OperationalError
 from pulumi_takoform.host.errors import StartError
 
 _MIGRATION_LOCK = 0x74616B6F  # "tako"
-_USAGE = "--database must be sqlite:///PATH or postgresql://USER@HOST/DATABASE."
+USAGE = "--database must be sqlite:///PATH or postgresql://USER@HOST/DATABASE, with options that its driver takes."
+_STRAY_AT = re.compile(r"[^:]+://[^:/]*:[^@]*@(?![^@/?]*/[^@/?]*\?\w+=).*@", re.DOTALL)
+"""A second @ after a password, unless it is in an option. The password's end would pass for the host, and be shown."""
 
 
 def parse_url(text: str) -> URL:
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
-        raise StartError(_USAGE) from None
+        raise StartError(USAGE) from None
     if url.drivername in ("postgresql", "postgres", "postgresql+psycopg"):
+        if _STRAY_AT.match(text):
+            raise StartError("--database has a second @. In a password, write it as %40.")
         return url.set(drivername="postgresql+psycopg")
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
-    raise StartError(_USAGE)
+    raise StartError(USAGE)
 
 
 def open_engine(url: URL, connections: int) -> Engine:
-    return _sqlite(url, connections) if url.drivername == "sqlite" else _postgresql(url, connections)
+    try:
+        return _sqlite(url, connections) if url.drivername == "sqlite" else _postgresql(url, connections)
+    except (ArgumentError, ValueError, TypeError):
+        raise StartError(USAGE) from None
 
 
 def _quick_json(value: object) -> str:

@@ -13,7 +13,7 @@ from pulumi_takoform.host.store import backends, health, reports
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.health import Ended
 from pulumi_takoform.host.store.tables import resources, runs
-from pulumi_takoform.protocol import Outcome, Verdict
+from pulumi_takoform.protocol import Verdict
 
 WINDOW_CLOSED = "The window closed before a call started."
 DELETED = "The trigger was deleted before a call started."
@@ -67,7 +67,7 @@ def mark_started(connection: Connection, clock: Clock, replica: str, run_ids: Se
     started_at = func.coalesce(runs.c.started_at, clock.read(connection))
     lost: set[int] = set()
     for batch in batches(run_ids):
-        ours = runs.c.id.in_(batch) & _is_with(replica) & (runs.c.outcome == Outcome.RUNNING.value)
+        ours = runs.c.id.in_(batch) & _is_with(replica) & runs.c.finished_at.is_(None)
         if connection.execute(update(runs).where(ours).values(started_at=started_at)).rowcount < len(batch):
             lost |= set(batch) - set(connection.scalars(select(runs.c.id).where(ours)))
     return lost

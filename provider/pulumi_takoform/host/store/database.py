@@ -45,7 +45,7 @@ class Database:
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         try:
-            with self.engine.begin() as connection:
+            with self._first_connection() as connection, connection.begin():
                 backends.lock_for_migration(connection)
                 found = MigrationContext.configure(
                     connection, opts={"version_table": VERSION_TABLE}
@@ -75,6 +75,15 @@ class Database:
         self._writers.shutdown()
         self._readers.shutdown()
         self.engine.dispose()
+
+    def _first_connection(self) -> Connection:
+        try:
+            return self.engine.connect()
+        except (
+            ValueError,
+            TypeError,
+        ):  # Some of what is wrong with a URL shows only now, and not as the driver's error.
+            raise StartError(backends.USAGE) from None
 
     def _transaction(self, write: bool, work: Callable[[Connection], T]) -> T:
         with self.engine.begin() as connection:

@@ -1,0 +1,68 @@
+"""`takoform-cron list` and `status`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect, embedded
+from pulumi_takoform.cli.history import print_runs
+from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
+from pulumi_takoform.cron.api import describe_stored
+from pulumi_takoform.text import quote, quote_all
+
+if TYPE_CHECKING:
+    from pulumi_takoform.client.runs import Listed
+
+
+def list_triggers(endpoint: Endpoint = None, space: AnySpace = None, output: FormatOption = Format.TEXT) -> None:
+    """Show the triggers, their next runs and last outcomes."""
+    from pulumi_takoform.client import runs
+
+    triggers = sorted(runs.list_triggers(*connect(endpoint), space), key=lambda trigger: (trigger.space, trigger.name))
+    if output is Format.JSON:
+        print_json([vars(t) | {"schedule": describe_stored(t.cron, t.timezone)} for t in triggers])
+    elif triggers:
+        headings = ["NAME", "SPACE", "WORKER", "CRON", "NEXT RUN (UTC)", "LAST OUTCOME", "OWNER", "SCHEDULE"]
+        print_table(headings, list(map(_row, triggers)))
+    else:
+        print("No triggers.")
+
+
+def status(
+    require_triggers: Annotated[
+        bool, typer.Option("--require-triggers", help="Exit 2 if there are none, as in a mistyped space.")
+    ] = False,
+    endpoint: Endpoint = None,
+    space: AnySpace = None,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Exit 1 if a trigger is failing or the scheduler is behind."""
+    found = embedded(endpoint).status(space)
+    summary = f"{found.failing_count} of {found.triggers} triggers failing"
+    if not found.triggers:
+        empty = f"space {quote(space)} has no triggers" if space else "the host has no triggers"
+        others = f" These spaces have some: {quote_all(found.other_spaces)}." if found.other_spaces else ""
+        if require_triggers:
+            raise CommandError(f"{empty}.{others}")
+        if space:
+            summary = empty
+            print(f"warning: {empty}.{others} A monitor should pass --require-triggers.", file=sys.stderr)
+    if output is Format.JSON:
+        print_json(found.model_dump())
+    else:
+        if found.failing:
+            print_runs(found.failing)
+        behind = f"behind (last heartbeat {short_time(found.scheduler.heartbeat_at)})"
+        scheduler = behind if found.scheduler.behind else "on time"
+        print(f"{'OK' if found.ok else 'FAILING'}: {summary}; the scheduler is {scheduler}.")
+    finish(ok=found.ok)
+
+
+def _row(trigger: "Listed") -> list[str]:
+    return [
+        *(trigger.name, trigger.space, trigger.worker, trigger.cron, short_time(trigger.next_run)),
+        (trigger.last_outcome or "-") + (" (failing)" if trigger.failing else ""),
+        f"{trigger.owner['project']}/{trigger.owner['stack']}" if trigger.owner else "-",
+        describe_stored(trigger.cron, trigger.timezone),
+    ]
