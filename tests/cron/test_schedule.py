@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pulumi_takoform.cron.api import describe, read
+from pulumi_takoform.cron.timeline import ONE_MINUTE, timeline
 from tests.support.crons import standard
 
 
@@ -43,6 +45,16 @@ def search(cron, start, direction=1, days=9 * 366):
 def test_matches_agree_with_a_day_by_day_search(cron, start):
     assert cron.next_match(start) == next(search(cron, start), None)
     assert cron.previous_match(start) == next(search(cron, start, -1), None)
+
+
+@settings(max_examples=60)
+@given(crons, moments, st.sampled_from([None, "Pacific/Kiritimati", "Australia/Lord_Howe", "America/Santiago"]))
+def test_a_timeline_has_the_matches_of_its_year(cron, moment, zone):
+    cron, start = replace(cron, zone=zone), moment.astimezone(UTC).replace(second=0, microsecond=0)
+    end, expected, match = start + timedelta(days=365, minutes=7), 0, start - ONE_MINUTE
+    while (match := cron.next_match(match)) and match < end:
+        expected |= 1 << (match - start) // ONE_MINUTE
+    assert hex(timeline(cron, start, end)) == hex(expected)
 
 
 @settings(max_examples=40)

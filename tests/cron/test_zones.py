@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from pulumi_takoform.cron.api import CronError, check_zone, read
+from pulumi_takoform.cron.timeline import timeline
 
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
 NAMES = files("tzdata").joinpath("zones").read_text().split()
@@ -54,6 +55,7 @@ def assert_agrees_around(change, name, hours=4):
     for text in [*fixed, f"*/20 {around} * * *", "*/20 0-22 * * *", "15,45 * * * *", f"0 * {first.day} * *"]:
         cron = read(text, timezone=name)
         expected = list(watch_the_clock(cron, zone, start, minutes))
+        assert timeline(cron, start, start + minutes * MINUTE) == sum(1 << (at - start) // MINUTE for at in expected)
         for moment in (start + n * MINUTE for n in range(0, minutes, 5)):
             if (later := bisect_right(expected, moment)) < len(expected):
                 assert cron.next_match(moment) == expected[later], (name, text, moment)

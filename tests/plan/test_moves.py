@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plan.test_rules import NOW, check, found
+from tests.plan.plans import NOW, check, found
 from tests.support.command import takoform_cron
 
 PROGRAM = """
@@ -40,6 +40,7 @@ def plan(stack):
 def test_a_swap_counts_as_an_edit_and_a_rename_needs_an_alias(plan):
     assert found(check(plan)) == {
         ("run-repeated", "later 30 12 * * *"),
+        ("run-repeated", "more 0 15 * * *"),
         ("run-skipped", "earlier 0 12 * * *"),
         ("name-taken", "new-a"),
     }
@@ -53,4 +54,4 @@ def test_the_update_fails_as_name_taken_says(stack, plan):
 def test_a_move_to_another_space_is_shown(plan, output, words):
     report = takoform_cron("check", "--now", NOW, "--format", output, stdin=plan.encode()).out
     assert f"its space changes from {words}" in report
-    assert report.count(" in space ") == 2
+    assert report.count(" in space ") == 2  # The worker's own change, and the heading of its triggers.

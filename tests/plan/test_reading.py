@@ -5,12 +5,14 @@ import json
 import re
 import signal
 import subprocess
+import tracemalloc
 
 import pytest
 from markdown_it import MarkdownIt
 
 from pulumi_takoform.plan import preview
 from scripts.sandbox import wait_for
+from tests.plan.plans import plan_of, trigger, worker
 from tests.support.command import takoform_cron
 
 NAMES = [
@@ -103,6 +105,19 @@ def test_two_plans_a_strange_step_and_too_much_are_refused(plan, monkeypatch):
     assert "limit of 1 MiB" in refusal(plan.ljust(2**20).encode() + b" ")
 
 
+def test_a_plan_of_empty_steps_is_refused_in_little_memory(monkeypatch):
+    raw = b'{"changeSummary": {}, "steps": [' + b"{}," * 100_000 + b"{}]}"
+    refusal(b"")  # So that imports are not counted.
+    tracemalloc.start()
+    try:
+        assert "not shaped" in refusal(raw)
+        assert tracemalloc.get_traced_memory()[1] < 50 * len(raw)
+    finally:
+        tracemalloc.stop()
+    monkeypatch.setattr(preview, "MAX_VALUES", 100_000)
+    assert "limit of 100,000 JSON values" in refusal(raw)
+
+
 def test_pulumis_other_outputs_are_named(stack, plan):
     saved = stack.folder / "saved.json"
     assert "in text" in refusal(stack.run("preview", "--save-plan", str(saved), PULUMI_EXPERIMENTAL="1").encode())
@@ -142,5 +157,33 @@ def test_no_name_becomes_markup(plan):
     )
     assert set(re.findall(r"<([^ />]+)", page)) == OUR_TAGS
     cells = [html.unescape(cell) for cell in re.findall(r"<tr>\n<td><code>(.*)</code></td>", page)]
-    assert len(cells) == len(NAMES)
+    assert len(cells) == len(NAMES) + 1  # The worker has a row too.
     assert set(NAMES[:5]) <= set(cells)
+
+
+def test_no_value_of_a_worker_or_a_zone_becomes_markup():
+    steps = [worker(name, [name], [f"{name}2"], space=name) for name in NAMES]
+    steps += [trigger(name, None, {"cron": name, "timezone": name}, worker=name, space=name) for name in NAMES]
+    shown = check(plan_of(*steps).encode(), "--format", "markdown").out
+    page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(shown)
+    assert set(re.findall(r"<([^ />]+)", page)) <= OUR_TAGS
+    assert shown.replace("\n", "").isprintable()
+
+
+def test_new_triggers_take_a_line_each_under_their_worker_after_the_findings():
+    steps = [trigger(f"t{n:03}", None, f"{n % 60} {n // 60} * * *", worker=f"w{n % 2}") for n in range(144)]
+    lines = check(plan_of(*steps, trigger("zz", None, "0 0 30 2 *", worker="w1")).encode()).out.splitlines()
+    assert lines[0] == 'warning [never-fires] "zz"'
+    assert [lines.index(f'Triggers of worker "w{n}":') for n in (0, 1)] == [3, 77]
+    assert len(lines) == 153
+
+
+@pytest.mark.parametrize(("options", "findings"), [([], 0), (["--deny", "update"], 400)])
+def test_markdown_fits_a_comment_and_counts_what_it_leaves_out(options, findings):
+    crons = [f"{n % 60} {n // 60} * * *" for n in range(400)]
+    steps = [trigger(f"{'夜' * 30}{n}", cron, f"{cron[:-1]}1-6", worker=f"w{n % 3}") for n, cron in enumerate(crons)]
+    shown = check(plan_of(*steps).encode(), "--format", "markdown", *options).out
+    assert 50_000 < len(shown.encode()) < 65_536
+    left_out = re.search(r"Left out to fit a comment: (\d+) findings and (\d+) changes", shown.splitlines()[-1])
+    assert shown.count("\n- **") + int(left_out[1]) == findings
+    assert shown.count("| update |") + int(left_out[2]) == 400

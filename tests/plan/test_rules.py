@@ -1,14 +1,9 @@
 """Each rule on plans from the real Pulumi CLI, with a case that trips it and a near miss."""
 
-import json
-
-import jsonschema
 import pytest
 
-from scripts.sandbox import ROOT
+from tests.plan.plans import NOW, check, found
 from tests.support.command import takoform_cron
-
-NOW = "2027-01-13T12:00:00Z"  # A Wednesday.
 
 # name: cron before, cron after, the rules that it trips. Each has a worker to itself, unless it has a dot in its name.
 CASES = {
@@ -43,17 +38,19 @@ BASE = """
 workers = {{name: HttpWorker(name, url="http://127.0.0.1:1", handlers=["scheduled"]) for name in {workers}}}
 for name, cron in {crons}.items():
     WorkerCronTrigger(name, worker=workers[name.partition(".")[0]], cron=cron)
-def worker(name, handlers=("scheduled",), on_host=None):
-    return HttpWorker(name, name=on_host or name, url="http://127.0.0.1:1", handlers=list(handlers))
+def worker(name, handlers=("scheduled",), on_host=None, path=""):
+    return HttpWorker(name, name=on_host or name, url=f"http://127.0.0.1:1{{path}}", handlers=list(handlers))
 """
 BEFORE = """
 WorkerCronTrigger("dropped", worker=worker("shrinking"), cron="0 3 * * *")
 WorkerCronTrigger("moved", worker=worker("left"), cron="0 3 * * *")
 WorkerCronTrigger("goes-with-its-worker", worker=worker("renamed"), cron="0 3 * * *")
 worker("right"), worker("idle")
+WorkerCronTrigger("job", worker=worker("repointed", path="/jobs/cleanup"), cron="0 3 * * *")
 """
 AFTER = """
-worker("shrinking", ["fetch"]), worker("idle", ["fetch"]), worker("left"), worker("renamed")
+worker("shrinking", ["fetch"]), worker("idle", ["fetch"], path="/elsewhere"), worker("left"), worker("renamed")
+WorkerCronTrigger("job", worker=worker("repointed", path="/jobs/billing"), cron="0 3 * * *")
 WorkerCronTrigger("moved", worker=(right := worker("right")), cron="0 3 * * *")
 WorkerCronTrigger("secret", worker=right, cron=pulumi.Output.secret("7 7 * * *"))
 WorkerCronTrigger("unknown", worker=worker("new").uid.apply(lambda uid: "right"), cron="0 4 * * *")
@@ -63,17 +60,6 @@ WorkerCronTrigger("unknown", worker=worker("new").uid.apply(lambda uid: "right")
 def program(side):
     crons = {name: case[side] for name, case in CASES.items() if case[side]}
     return BASE.format(workers=sorted({name.partition(".")[0] for name in CASES}), crons=crons)
-
-
-def check(plan, *options):
-    ran = takoform_cron("check", "--now", NOW, "--format", "json", *options, stdin=plan.encode())
-    jsonschema.validate(ran.json, json.loads((ROOT / "schema" / "check-report.json").read_text()))
-    assert ran.code == (0 if ran.json["ok"] else 1)
-    return ran.json
-
-
-def found(report):
-    return {(finding["rule"], (finding["urn"] or "").split("::")[-1]) for finding in report["findings"]}
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +80,7 @@ def test_each_rule_finds_its_cases_and_no_others(plan):
     report = check(plan)
     assert found(report) == expected
     assert {f["rule"] for f in report["findings"] if f["severity"] == "error"} == {"handler-dropped"}
-    assert (report["ok"], report["unchanged"], report["notes"]) == (False, 1, [])
+    assert (report["ok"], report["unchanged"], report["notes"]) == (False, 2, [])
 
 
 def test_a_change_is_shown_in_words_with_its_reason_and_next_runs(plan):
@@ -127,6 +113,16 @@ def test_warnings_fail_only_with_strict(plan):
 )
 def test_deny(plan, op, names):
     assert {name for rule, name in found(check(plan, "--deny", op)) if rule == "denied"} == names
+
+
+def test_a_workers_new_url_is_shown_and_can_be_denied(plan):
+    for output in ("text", "json", "markdown"):
+        shown = takoform_cron("check", "--format", output, stdin=plan.encode()).out
+        assert 0 < shown.index("/jobs/cleanup") < shown.index("/jobs/billing")
+    denials = {f["urn"].split("::")[-1]: f["message"] for f in check(plan, "--deny", "repoint")["findings"]}
+    assert "forbids" in denials["repointed"]
+    assert "hides which worker" in denials["idle"]  # The trigger "unknown" may call it.
+    assert "shrinking" not in denials
 
 
 @pytest.mark.parametrize("flag", ["--deny", "--ignore"])

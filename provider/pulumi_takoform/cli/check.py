@@ -1,7 +1,9 @@
 """`takoform-cron check`."""
 
+import gc
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -18,11 +20,25 @@ class ReportFormat(StrEnum):
     MARKDOWN = "markdown"
 
 
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """A large plan is millions of objects with no cycle among them, which the collector would walk again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_no_cycle_collection()
 def check(
     file: Annotated[str, typer.Argument(metavar="[FILE]", help="The plan. By default, standard input.")] = "-",
     deny: Annotated[
         list[str] | None,
-        typer.Option(metavar="OP", help="Fail if a trigger would see a create, update, replace or delete."),
+        typer.Option(
+            metavar="OP",
+            help="Fail on a trigger's create, update, replace or delete, or on a worker's repoint (another URL).",
+        ),
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help="Switch a rule off.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
@@ -31,12 +47,12 @@ def check(
 ) -> None:
     """Judge the output of `pulumi preview --json`."""
     from pulumi_takoform.plan import render
-    from pulumi_takoform.plan.changes import Action, plan_of
+    from pulumi_takoform.plan.changes import plan_of
     from pulumi_takoform.plan.preview import COMMAND, UnreadablePlanError, read_preview
     from pulumi_takoform.plan.report import judge
-    from pulumi_takoform.plan.rules import RULES
+    from pulumi_takoform.plan.rules import DENIABLE, RULES
 
-    denied = [Action(op) for op in _chosen("--deny", deny, list(Action))]
+    denied = _chosen("--deny", deny, DENIABLE)
     ignored, moment = _chosen("--ignore", ignore, list(RULES)), clock(now)
     if file == "-" and sys.stdin.isatty():
         raise CommandError(f"Give a file, or pipe a plan in: {COMMAND} | takoform-cron check")

@@ -1,9 +1,10 @@
 """A schedule, whichever grammar it was written in, and when it fires."""
 
 from bisect import bisect_left, bisect_right
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, tzinfo
 from functools import lru_cache
 
 from pulumi_takoform.cron.fields import DAY, DAYS_IN_MONTH, FIELDS, HOUR, MONTH, WEEKDAY, Values
@@ -11,7 +12,6 @@ from pulumi_takoform.cron.spelling import spell
 from pulumi_takoform.cron.zones import jump_over, offsets_at, rules_of
 
 WINDOW_SECONDS = 60
-_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,33 +105,39 @@ class Cron:
 
     def wall_times(self, start: datetime, *, forward: bool = True) -> Iterator[datetime]:
         """The matches from `start` on, or back, by a clock that never changes. All are marked as UTC."""
-        first, hours, minutes = start.date(), self.hours, self.minutes
-        order = 1 if forward else -1
-        for day in self._dates(first, forward=forward):
-            for hour in _from(hours, start.hour, forward=forward) if day == first else hours[::order]:
+        first = start.date()
+        for day in self.dates(first, forward=forward):
+            for hour in _from(self.hours, start.hour if day == first else None, forward=forward):
                 this_hour = day == first and hour == start.hour
-                for minute in _from(minutes, start.minute, forward=forward) if this_hour else minutes[::order]:
+                for minute in _from(self.minutes, start.minute if this_hour else None, forward=forward):
                     wall = datetime(day.year, day.month, day.day, hour, minute, tzinfo=UTC)
                     if not forward or wall >= start:
                         yield wall
 
-    def _dates(self, day: date, *, forward: bool) -> Iterator[date]:
-        """The next one is at most eight years away, as February 29 can be."""
+    def dates(self, start: date, *, forward: bool = True) -> Iterator[date]:
+        """The dates that match, from `start` on or back. None is over eight years from the last."""
         if self.never_fires:
             return
-        days, weekdays = _either(self.days, self.weekdays)
-        step = _DAY if forward else -_DAY
-        while MINYEAR < day.year < MAXYEAR:
-            if day.month not in self.months:
-                day = (day.replace(day=28) + 4 * _DAY).replace(day=1) if forward else day.replace(day=1) - _DAY
-                continue
-            if day.day in days or day.isoweekday() % 7 in weekdays:
-                yield day
-            day += step
+        for year in range(start.year, MAXYEAR) if forward else range(start.year, MINYEAR, -1):
+            for month in _from(self.months, start.month if year == start.year else None, forward=forward):
+                days = _days_in(year, month, self.days, self.weekdays)
+                for day in _from(
+                    days, start.day if (year, month) == (start.year, start.month) else None, forward=forward
+                ):
+                    yield date(year, month, day)
 
 
-def _from(values: Values, start: int, *, forward: bool) -> Values:
+def _from(values: Values, start: int | None, *, forward: bool) -> Values:
+    if start is None:
+        return values if forward else values[::-1]
     return values[bisect_left(values, start) :] if forward else values[: bisect_right(values, start)][::-1]
+
+
+@lru_cache(maxsize=4096)
+def _days_in(year: int, month: int, days: Values, weekdays: Values) -> Values:
+    days, weekdays = _either(days, weekdays)
+    monday_based, length = monthrange(year, month)
+    return tuple(day for day in range(1, length + 1) if day in days or (monday_based + day) % 7 in weekdays)
 
 
 def _either(days: Values, weekdays: Values) -> tuple[Values, Values]:

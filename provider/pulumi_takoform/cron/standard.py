@@ -98,6 +98,8 @@ def _long_step(parts: tuple[Part, ...], part: Part, term: Term) -> list[str]:
 
 def _both_days(parts: tuple[Part, ...], doubtful: Part) -> list[str]:
     cron = cron_of(parts)
+    if not (cron.by_day or cron.by_weekday):
+        return ["both day fields are set, and each covers its whole range.", f"Write {_in_words(cron)}."]
     why = "covers its whole range" if doubtful.whole else "starts with *"
     if cron.by_day and cron.by_weekday:
         either = cron

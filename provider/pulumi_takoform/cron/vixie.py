@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pulumi_takoform.cron.dialects import other_dialect
 from pulumi_takoform.cron.fields import FIELDS, HOUR, WEEKDAY, WEEKDAYS, Field, Values
@@ -73,6 +74,7 @@ def take_apart(text: str) -> tuple[Part, ...]:
     return tuple(map(read_part, FIELDS, texts))
 
 
+@lru_cache(maxsize=4096)
 def read_part(field: Field, text: str) -> Part:
     terms = tuple(_term(field, term, text) for term in text.split(","))
     values = {value for term in terms for value in range(term.first, term.last + 1, term.step)}

@@ -2,9 +2,11 @@
 
 import re
 from bisect import bisect_left
-from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cache
+from datetime import datetime, timedelta, tzinfo
+from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import tzdata  # type: ignore[import-untyped]
 
@@ -35,6 +37,13 @@ _ABBREVIATIONS = {
     }.items()
     for abbreviation in abbreviations.split()
 }
+
+
+class ClockChange(NamedTuple):
+    at: datetime
+    before: timedelta
+    after: timedelta
+    """The offset from UTC. If it grows, the clock skips some times; otherwise it repeats some."""
 
 
 def check_zone(name: str) -> str:
@@ -68,7 +77,7 @@ def rules_of(name: str) -> tzinfo:
 def offsets_at(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:
     """The offsets from UTC before and after the change that skips or repeats a time on the clock. Else they are equal.
 
-    A time on the clock, `wall`, is a datetime whose fields count, and whose own zone does not.
+    A time on the clock, `wall`, is marked as UTC, so that `wall - offset` is its instant.
     """
     return zone.utcoffset(wall) or timedelta(), zone.utcoffset(wall.replace(fold=1)) or timedelta()
 
@@ -76,12 +85,30 @@ def offsets_at(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:
 def jump_over(wall: datetime, zone: tzinfo) -> datetime:
     """The instant at which the clock jumps over a time that it skips."""
     before, after = offsets_at(wall, zone)
-    earliest = wall.replace(tzinfo=UTC) - after
+    return _change_between(wall - after, wall - before, zone)
 
-    def has_jumped(seconds: int) -> bool:
-        return (earliest + timedelta(seconds=seconds)).astimezone(zone).utcoffset() == after
 
-    return earliest + timedelta(seconds=bisect_left(range(int((after - before).total_seconds())), True, key=has_jumped))
+def offset_at(moment: datetime, zone: tzinfo) -> timedelta:
+    return moment.astimezone(zone).utcoffset() or timedelta()
+
+
+@lru_cache(maxsize=1024)
+def clock_changes(name: str, start: datetime, end: datetime) -> list[ClockChange]:
+    """Those after `start` and up to `end`. No zone changes its clock twice in a day."""
+    zone = rules_of(name)
+    days = [*(start + timedelta(days=n) for n in range((end - start).days + 1)), end]
+    return [
+        ClockChange(_change_between(early, late, zone), before, after)
+        for (early, before), (late, after) in pairwise((day, offset_at(day, zone)) for day in days)
+        if before != after
+    ]
+
+
+def _change_between(early: datetime, late: datetime, zone: tzinfo) -> datetime:
+    early, after = early.replace(microsecond=0), offset_at(late, zone)
+    seconds = range(int((late - early).total_seconds()))
+    changed = bisect_left(seconds, True, key=lambda n: offset_at(early + timedelta(seconds=n), zone) == after)
+    return early + timedelta(seconds=changed)
 
 
 @cache

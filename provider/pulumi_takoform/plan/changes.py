@@ -1,20 +1,18 @@
 """What a preview's steps do to triggers and workers."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from pulumi_takoform.cron.grammar import CronError, parse
-from pulumi_takoform.cron.schedule import Cron
-from pulumi_takoform.form.gate import SCHEDULED
-from pulumi_takoform.plan.preview import Preview, ResourceState, Step, UnreadablePlanError
+from pulumi_takoform.plan.inputs import TriggerInputs, WorkerInputs, live_trigger, trigger_inputs, worker_inputs
+from pulumi_takoform.plan.preview import Diagnostic, Preview, ResourceState, Step, UnreadablePlanError
 from pulumi_takoform.text import quote
 
-TRIGGER_TYPE = "pulumi-python:dynamic/takoform:WorkerCronTrigger"
-WORKER_TYPE = "pulumi-python:dynamic/takoform:HttpWorker"
+_ZONED_TYPE = "pulumi-python:dynamic/takoform:TimezoneSchedule"
+_TRIGGER_TYPE = "pulumi-python:dynamic/takoform:WorkerCronTrigger"
+_WORKER_TYPE = "pulumi-python:dynamic/takoform:HttpWorker"
 _STACK_TYPE = "pulumi:pulumi:Stack"
-_UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
-_SECRET = "[secret]"
 
 
 class Action(StrEnum):
@@ -36,37 +34,13 @@ _ACTIONS: dict[str, Action | None] = {
 _NOT_CHANGES = {"read", "read-replacement", "refresh", "discard", "discard-replaced", "remove-pending-replace"}
 
 
-@dataclass(frozen=True, slots=True)
-class Declared:
-    """A trigger's inputs. A value is None if the plan hides it, and `hidden` then says how."""
-
-    cron: str | None
-    worker: str | None
-    space: str | None
-    name: str | None
-    hidden: dict[str, str]
-    verified: bool
-    worker_uid: object
-    adopt: bool
-
-    @property
-    def schedule(self) -> Cron | None:
-        try:
-            return parse(self.cron) if self.cron else None
-        except CronError:  # Read from a host by a refresh.
-            return None
-
-    @property
-    def target(self) -> tuple[str, str] | None:
-        return (self.space, self.worker) if self.space and self.worker else None
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Trigger:
     urn: str
     action: Action | None
-    before: Declared | None
-    after: Declared | None
+    before: TriggerInputs | None
+    """For a create, the live trigger that it adopts."""
+    after: TriggerInputs | None
     replace_reasons: list[str]
 
     @property
@@ -74,11 +48,20 @@ class Trigger:
         return name_in(self.urn)
 
 
+@dataclass(slots=True)
+class Worker:
+    urn: str
+    action: Action
+    before: WorkerInputs | None
+    after: WorkerInputs | None
+
+
 @dataclass(frozen=True)
 class Plan:
-    preview: Preview
+    errors: list[Diagnostic]
     triggers: list[Trigger]
-    workers_losing_handler: set[tuple[str, str]]
+    workers: list[Worker]
+    """Those that change."""
     left_out: int
     """How many unchanged resources the preview counted and did not list."""
     hiding_deletes: list[str]
@@ -93,22 +76,25 @@ def name_in(urn: str) -> str:
 
 
 def plan_of(preview: Preview) -> Plan:
-    _decisive(preview, _STACK_TYPE)  # Every plan has this step, so one that we cannot read is no plan to trust.
-    shown = sum(step.op == "same" for step in preview.steps)
-    left_out = max(0, (preview.change_summary or {}).get("same", 0) - shown)
-    workers = _decisive(preview, WORKER_TYPE)
-    losing = {
-        (str(_inputs(step.old_state).get("space")), str(_inputs(step.old_state).get("name")))
-        for step in workers
-        if step.op == "update" and _has_handler(step.old_state) is not False and _has_handler(step.new_state) is False
-    }
-    hiding = [step.urn for step in workers if step.op == "replace"]  # With the flag, create-replacement comes last.
-    return Plan(preview, [_trigger(step) for step in _decisive(preview, TRIGGER_TYPE)], losing, left_out, hiding)
+    by_type = defaultdict(list)
+    for step in preview.steps:
+        if step.op not in _NOT_CHANGES:
+            by_type[_type_in(step.urn)].append(step)
+    _decisive(by_type[_STACK_TYPE])  # Every plan has this step, so one that we cannot read is no plan to trust.
+    counted = preview.change_summary.same if preview.change_summary else 0
+    workers = _decisive(by_type[_WORKER_TYPE])
+    return Plan(
+        preview.errors,
+        [_trigger(step) for step in _decisive(by_type[_TRIGGER_TYPE] + by_type[_ZONED_TYPE])],
+        [_worker(step, action) for step in workers if (action := _ACTIONS[step.op])],
+        left_out=max(0, counted - sum(step.op == "same" for step in preview.steps)),
+        # With --show-replacement-steps, create-replacement comes last.
+        hiding_deletes=[step.urn for step in workers if step.op == "replace"],
+    )
 
 
-def _decisive(preview: Preview, type_token: str) -> list[Step]:
-    """One step for each resource of a type: the one that says what becomes of it."""
-    steps = [s for s in preview.steps if _type_in(s.urn) == type_token and s.op not in _NOT_CHANGES]
+def _decisive(steps: list[Step]) -> list[Step]:
+    """One step for each resource: the one that says what becomes of it."""
     if strange := next((step for step in steps if step.op not in _ACTIONS), None):
         raise UnreadablePlanError(f"The plan has a step that this release does not know: {quote(strange.op)}.")
     # An alias gives the old half of a replacement another URN than the new half.
@@ -128,48 +114,28 @@ def _inputs(state: ResourceState | None) -> dict[str, Any]:
     return state.inputs if state else {}
 
 
-def _has_handler(state: ResourceState | None) -> bool | None:
-    handlers = _inputs(state).get("handlers")
-    return SCHEDULED in handlers if isinstance(handlers, list) else None
+def _worker(step: Step, action: Action) -> Worker:
+    before = None if action is Action.CREATE else worker_inputs(_inputs(step.old_state))
+    after = None if action is Action.DELETE else worker_inputs(_inputs(step.new_state))
+    return Worker(step.urn, action, before, after)
 
 
 def _trigger(step: Step) -> Trigger:
     action = _ACTIONS[step.op]
-    before = None if action is Action.CREATE else _declared(step.old_state)
-    after = None if action is Action.DELETE else _declared(step.new_state)
+    after = None if action is Action.DELETE else _trigger_inputs(step.new_state)
+    before = live_trigger(_inputs(step.new_state)) if action is Action.CREATE else _trigger_inputs(step.old_state)
     reasons = step.replace_reasons or []
     if action is Action.REPLACE and before and after:
         reasons = _full_reasons(reasons, before, after)
     return Trigger(step.urn, action, before, after, reasons)
 
 
-def _full_reasons(given: list[str], before: Declared, after: Declared) -> list[str]:
+def _full_reasons(given: list[str], before: TriggerInputs, after: TriggerInputs) -> list[str]:
     """Of a trigger that is replaced with its worker, Pulumi gives no reason, or the worker alone."""
     reworked = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
     reasons = given or (["worker"] if reworked or before.worker != after.worker else [])
     return ["space", *reasons] if before.space != after.space and "space" not in reasons else reasons
 
 
-def _declared(state: ResourceState | None) -> Declared:
-    inputs = _inputs(state)
-    shown: dict[str, str] = {}
-    hidden: dict[str, str] = {}
-    for field in ("cron", "worker", "space", "name"):
-        value = inputs.get(field)
-        if value == _SECRET or isinstance(value, dict):
-            hidden[field] = "secret"
-        elif value == _UNKNOWN or not isinstance(value, str):
-            hidden[field] = "not known until `up`"
-        else:
-            shown[field] = value
-    verified = inputs.get("gate") == "verified"
-    return Declared(
-        shown.get("cron"),
-        shown.get("worker"),
-        shown.get("space"),
-        shown.get("name"),
-        hidden,
-        verified,
-        inputs.get("worker_uid"),
-        inputs.get("adopt", False) is not False,  # One that is unknown or secret may be True.
-    )
+def _trigger_inputs(state: ResourceState | None) -> TriggerInputs:
+    return trigger_inputs(_inputs(state), zoned=state is not None and _type_in(state.urn) == _ZONED_TYPE)

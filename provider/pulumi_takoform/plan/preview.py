@@ -3,14 +3,16 @@
 import json
 import re
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from pulumi_takoform.form.problems import summary_of
 
 MAX_BYTES = 256 * 1024 * 1024
+MAX_VALUES = 10_000_000
+"""A tiny value takes many times its text in memory. A real plan of MAX_BYTES has about half as many."""
 COMMAND = "pulumi preview --json --show-sames --show-replacement-steps"
 _CHUNK_BYTES = 1024 * 1024
 _MAX_FALSE_STARTS = 100
@@ -18,6 +20,10 @@ _KEYS = {"config", "steps", "diagnostics", "duration", "changeSummary", "maybeCo
 _DOCUMENT_START = re.compile(r'^[ \t\ufeff]*(\{(?=\s*")|\[(?=\s*\{))', re.MULTILINE)
 _PLAN_START = re.compile(rf'\{{\s*"({"|".join(_KEYS)})"')
 _TEXT_PREVIEW = re.compile(r"Previewing (update|changes)|^Resources:", re.MULTILINE)
+
+_Item = TypeVar("_Item")
+_Many = Annotated[list[_Item], Field(fail_fast=True, max_length=500_000)]
+"""An error for each bad item would take a thousand times the item's size."""
 
 
 class UnreadablePlanError(Exception):
@@ -39,7 +45,7 @@ class Step(_Part):
     urn: str
     old_state: ResourceState | None = None
     new_state: ResourceState | None = None
-    replace_reasons: list[str] | None = None
+    replace_reasons: _Many[str] | None = None
 
 
 class Diagnostic(_Part):
@@ -48,10 +54,14 @@ class Diagnostic(_Part):
     severity: str = ""
 
 
+class Summary(_Part):
+    same: int = 0
+
+
 class Preview(_Part):
-    steps: list[Step] = []
-    diagnostics: list[Diagnostic] = []
-    change_summary: dict[str, int] | None = None
+    steps: _Many[Step] = []
+    diagnostics: _Many[Diagnostic] = []
+    change_summary: Summary | None = None
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -77,6 +87,8 @@ def _text_of(source: BinaryIO) -> str:
     raw = b"".join(islice(iter(lambda: source.read(_CHUNK_BYTES), b""), MAX_BYTES // _CHUNK_BYTES + 1))
     if len(raw) > MAX_BYTES:
         raise UnreadablePlanError(f"The input is over the limit of {MAX_BYTES // 2**20} MiB.")
+    if len(raw) > MAX_VALUES and sum(map(raw.count, b",{[")) > MAX_VALUES:
+        raise UnreadablePlanError(f"The input is over the limit of {MAX_VALUES:,} JSON values.")
     encoding = json.detect_encoding(raw)
     try:
         return raw.decode(encoding)

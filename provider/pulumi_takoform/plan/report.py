@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from pydantic import BaseModel, Field
 
-from pulumi_takoform.cron.schedule import Cron
-from pulumi_takoform.cron.words import describe_text
-from pulumi_takoform.plan.changes import Action, Declared, Plan, Trigger
-from pulumi_takoform.plan.rules import RULES, Context, Severity
+from pulumi_takoform.cron.api import Cron, Grammar
+from pulumi_takoform.plan.changes import Action, Plan, Trigger, Worker, name_in
+from pulumi_takoform.plan.inputs import TriggerInputs, Version, WorkerInputs
+from pulumi_takoform.plan.rules import RULES, Severity
+from pulumi_takoform.plan.rules.context import Context
 
 _NEXT_RUNS = 3
 
@@ -18,6 +19,8 @@ class Side(BaseModel):
     """A trigger before or after its change. A value is null if it is unknown or secret."""
 
     cron: str | None
+    grammar: Grammar
+    timezone: str | None = Field(description="Also null for a WorkerCronTrigger, which is in UTC.")
     schedule: str = Field(description="The cron in words.")
     worker: str | None
     space: str | None
@@ -28,10 +31,27 @@ class Change(BaseModel):
     urn: str
     resource: str = Field(description="The name in the program.")
     action: Action
-    before: Side | None
+    before: Side | None = Field(description="For a create, the live trigger that it adopts.")
     after: Side | None
     replace_reasons: list[str] = Field(description="The arguments that force a replacement.")
     next: list[datetime] = Field(description="The next runs after the change.")
+
+
+class WorkerSide(BaseModel):
+    """A worker before or after its change. A value is null if it is unknown or secret."""
+
+    space: str | None
+    name: str | None = Field(description="The name on the host.")
+    versions: list[Version] | None
+    timeout_seconds: int | None
+
+
+class WorkerChange(BaseModel):
+    urn: str
+    resource: str = Field(description="The name in the program.")
+    action: Action
+    before: WorkerSide | None
+    after: WorkerSide | None
 
 
 class Finding(BaseModel):
@@ -45,18 +65,19 @@ class Report(BaseModel):
     """What `takoform-cron check --format json` prints."""
 
     ok: bool = Field(description="Whether the exit code is 0.")
-    changes: list[Change]
+    changes: list[Change] = Field(description="Of triggers.")
+    workers: list[WorkerChange]
     findings: list[Finding]
     unchanged: int = Field(description="Triggers that are in the plan and do not change.")
     notes: list[str]
 
 
-def judge(plan: Plan, now: datetime, *, deny: Collection[Action], ignore: Collection[str], strict: bool) -> Report:
+def judge(plan: Plan, now: datetime, *, deny: Collection[str], ignore: Collection[str], strict: bool) -> Report:
     context = Context(plan, now, deny)
     findings = [
-        Finding(rule=rule.name, severity=rule.severity, urn=urn, message=message)
-        for rule in RULES.values()
-        if rule.name not in ignore
+        Finding(rule=name, severity=rule.severity, urn=urn, message=message)
+        for name, rule in RULES.items()
+        if name not in ignore
         for urn, message in rule.find(context)
     ]
     changes = [_change(trigger, trigger.action, now) for trigger in plan.triggers if trigger.action]
@@ -66,8 +87,14 @@ def judge(plan: Plan, now: datetime, *, deny: Collection[Action], ignore: Collec
             f"The plan leaves out unchanged resources ({plan.left_out}), so any triggers among them were not checked. "
             "Add --show-sames to `pulumi preview --json` to include them."
         )
-    ok = not any(strict or finding.severity == "error" for finding in findings)
-    return Report(ok=ok, changes=changes, findings=findings, unchanged=len(plan.triggers) - len(changes), notes=notes)
+    return Report(
+        ok=not any(strict or finding.severity == "error" for finding in findings),
+        changes=changes,
+        workers=[_worker_change(worker) for worker in plan.workers],
+        findings=findings,
+        unchanged=len(plan.triggers) - len(changes),
+        notes=notes,
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -88,6 +115,27 @@ def _change(trigger: Trigger, action: Action, now: datetime) -> Change:
     )
 
 
-def _side(declared: Declared) -> Side:
-    words = f"A schedule that is {declared.hidden['cron']}" if declared.cron is None else describe_text(declared.cron)
-    return Side(cron=declared.cron, schedule=words, worker=declared.worker, space=declared.space, name=declared.name)
+def _side(inputs: TriggerInputs) -> Side:
+    return Side(
+        cron=inputs.cron,
+        grammar=inputs.grammar,
+        timezone=inputs.timezone,
+        schedule=inputs.words,
+        worker=inputs.worker,
+        space=inputs.space,
+        name=inputs.name,
+    )
+
+
+def _worker_change(worker: Worker) -> WorkerChange:
+    return WorkerChange(
+        urn=worker.urn,
+        resource=name_in(worker.urn),
+        action=worker.action,
+        before=worker.before and _worker_side(worker.before),
+        after=worker.after and _worker_side(worker.after),
+    )
+
+
+def _worker_side(inputs: WorkerInputs) -> WorkerSide:
+    return WorkerSide.model_validate(inputs, from_attributes=True)

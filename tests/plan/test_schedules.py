@@ -1,0 +1,177 @@
+"""The rules for wider schedules, for a worker's times as a whole, and for adoptions and URLs."""
+
+from itertools import zip_longest
+
+import pytest
+
+from pulumi_takoform import equivalent_crons
+from tests.plan.plans import NOW, UNKNOWN, check, found, plan_of, trigger, worker
+from tests.support.command import takoform_cron
+
+
+def rules(*steps, options=()):
+    return sorted(finding["rule"] for finding in check(plan_of(*steps), *options)["findings"])
+
+
+def by_position(before, after):
+    """The closed triggers of two schedules, named by their place in the list."""
+    sides = ([{"cron": cron} for cron in equivalent_crons(text)] if text else [] for text in (before, after))
+    return [trigger(f"t{n}", old, new) for n, (old, new) in enumerate(zip_longest(*sides))]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("0 6,18 * * *", "0 6,9,18 * * *", []),
+        ("0 6,9,18 * * *", "0 6,18 * * *", []),
+        ("0 * * * *", "0 */2 * * *", []),
+        ("0 6,18 * * *", "0 6,9 * * *", ["run-skipped"]),
+        ("0 6,9 * * *", "0 6,18 * * *", ["run-repeated"]),
+        ("0 23 * * 1-5", "0 5 * * 1-5", ["run-skipped"]),
+        ("0 9 * * 1-5", "0 9 * * 2-6", ["run-repeated"]),
+        ("0 23 * * *", "0 5 * * 1", []),
+        ("0 3 1 6 *", "0 3 2 1 *", ["run-skipped"]),
+        (None, "0 13 25-31,1-5 * *", []),
+        (None, "0 13 28,31 * *", []),
+        (None, "0 13 31 1,3 *", []),
+    ],
+)
+def test_a_worker_is_judged_alike_whether_its_times_are_one_trigger_or_many(before, after, expected):
+    assert rules(*by_position(before, after)) == rules(trigger("one", before, after)) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected", "words"),
+    [
+        ("0 23 * * *", "0 5 * * *", "run-skipped", "no run today, where the old times give 1 and the new 1"),
+        ("0 23 * * *", "0 5 * * *", "run-skipped", "Wed 2027-01-13 23:00 UTC is dropped. Apply it after that time"),
+        (
+            "0 1,2 * * *",
+            "0 14,15 * * *",
+            "run-repeated",
+            "14:00 UTC is extra. To avoid it, apply after Wed 2027-01-13 15",
+        ),
+        ("0 22 * * * in Asia/Tokyo", "0 8 * * * in Asia/Tokyo", "run-skipped", "13:00 UTC (Wed 22:00 local)"),
+        ("0 8 * * * in Asia/Tokyo", "0 10 * * * in Asia/Tokyo", None, ""),  # Both are past, on different UTC days.
+        ("0 9 * * * in Europe/London", "0 9 * * * in America/New_York", "run-repeated", "2 runs today"),
+        ("0 * * * *", "*/6 * * * *", "frequency-jump", "10 times as often: Every 6 minutes"),
+        ("0 * * * *", "0-8 * * * *", None, ""),
+        ("0 3 1 * * in Asia/Tokyo", "0 3 * * * in Asia/Tokyo", "frequency-jump", "30 times"),
+        ({"cron": "0 3 1 * *"}, {"cron": "0 3 * * *"}, None, ""),
+        ("0 0 30 2 *", "* * * * *", None, ""),
+        (None, "* 3 * * *", "frequency-jump", "60 times in that hour"),
+        (None, "0-59 3 * * *", None, ""),
+        (None, "* 3,4 * * *", None, ""),
+        (None, "*/45 * * * *", "uneven-step", "at :00 and :45"),
+        (None, "0 0-23/5 * * *", "uneven-step", "hour field"),
+        (None, "0 0 */2 * *", "uneven-step", "each month"),
+        (None, "*/15 8/12 * */3 */7", None, ""),
+        (None, "0 9-17/5 * * *", None, ""),
+        (None, "30 1 * * * in Europe/London", "clock-change", "On 2027-03-28 the clock in Europe/London skips 01:30"),
+        (None, "30 1 * * * in Europe/London", "clock-change", "first time only, Sun 2027-10-31 00:30 UTC"),
+        (None, "30 1 * * 1-5 in Europe/London", None, ""),
+        (None, "0 2 * * * in Europe/London", None, ""),
+        (None, "30 * * * * in Europe/London", None, ""),
+        (None, "0 0 30,31 * *", "skips-months", "Day 30 does not come in February."),
+        (None, "0 0 29 1-3 *", "skips-months", "except in a leap year"),
+        (None, "0 0 31 2,4 *", "never-fires", "0 0 31 2,4 *"),
+        (None, "0 0 1-7 * MON", "day-or-weekday", "every Monday"),
+        (None, "0 9 * * * in [secret]", "unverified", "timezone is secret"),
+        (None, {"cron": "0 9 * * *", "gate": UNKNOWN}, "unverified", "handler is unverified"),
+    ],
+)
+def test_one_trigger(before, after, expected, words):
+    findings = check(plan_of(trigger("job", before, after)))["findings"]
+    assert [(f["rule"], words in f["message"]) for f in findings] == ([(expected, True)] if expected else [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("*/15 * * * *", "30 9 * * 1", ["duplicate"]),
+        ("*/15 * * * *", "5/15 * * * *", []),
+        ("0 9 * * 1-5", "0 9 * * 6,7", []),
+        ("0 9 * * * in Asia/Tokyo", "0 9 * * 1 in Asia/Tokyo", ["duplicate"]),
+        ("0 8 * * *", "0 9 * * * in Europe/London", ["duplicate"]),  # In summer.
+        ("0 9 * * *", "0 9 * * * in Asia/Tokyo", []),
+        ("0 9 15 * *", "0 9 31 * *", []),
+        ("0 8 15 * *", "0 9 31 * *", ["skips-months"]),
+        ("0 9 15 * * in Asia/Tokyo", "0 9 31 * *", ["skips-months"]),
+    ],
+)
+def test_a_new_trigger_beside_an_old_one(old, new, expected):
+    assert found(check(plan_of(trigger("old", old, old), trigger("new", None, new)))) == {(r, "new") for r in expected}
+
+
+def test_a_weekly_run_that_is_lost_beside_a_daily_edit():
+    assert rules(trigger("daily", "0 3 * * *", "0 4 * * *"), trigger("weekly", "0 9 * * 5", "0 9 * * 1")) == [
+        "run-skipped"
+    ]
+
+
+def test_an_edit_is_followed_to_a_renamed_worker():
+    moved = trigger("job", {"cron": "0 23 * * *", "worker": "old"}, {"cron": "0 5 * * *"}) | {"op": "replace"}
+    assert rules(moved) == ["run-skipped"]
+
+
+def test_a_change_of_grammar_and_a_zone_are_shown():
+    regrammared = trigger("a", {"cron": "0 9 * * 1"}, "0 9 * * MON") | {"op": "replace", "replaceReasons": ["grammar"]}
+    plan = plan_of(regrammared, trigger("b", None, "0 9 * * * in Asia/Tokyo"))
+    shown = takoform_cron("check", "--now", NOW, stdin=plan.encode()).out
+    assert 'because its grammar changes from "closed" to "standard"' in shown
+    assert 'Asia/Tokyo time ("0 9 * * *"); next Thu 2027-01-14 00:00 UTC (Thu 09:00 local)' in shown
+
+
+@pytest.mark.parametrize(
+    ("inputs", "before", "denial"),
+    [
+        ({"live_cron": "0 3 * * 1"}, "At 03:00 UTC every Monday", "change its schedule"),
+        ({"live_cron": "00 3 1 1 *"}, "At 03:00 UTC on January 1", None),
+        ({"live_cron": "0 3 1 1 *", "live_timezone": "Japan"}, "At 03:00 on January 1, Japan time", "change its"),
+        ({"live_cron": "0 3 */2 * *"}, "A schedule that hosts read differently", "cannot be upheld"),
+        ({"live_cron": "[secret]"}, "A schedule that is secret", "cannot be upheld"),
+        ({"space": UNKNOWN}, None, "cannot be upheld"),
+        ({}, None, None),
+    ],
+)
+def test_an_adoption_shows_the_live_schedule_and_is_an_update_if_it_changes_it(inputs, before, denial):
+    plan = plan_of(trigger("job", None, {"cron": "0 3 1 1 *"}, adopt=True, **inputs))
+    report = check(plan, "--deny", "update")
+    [change] = report["changes"]
+    assert (change["action"], change["before"] and change["before"]["schedule"]) == ("create", before)
+    assert [denial in f["message"] for f in report["findings"] if f["rule"] == "denied"] == [True] * bool(denial)
+    assert not check(plan, "--deny", "create")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("step", "denial"),
+    [
+        (worker("api", ["http://a"], ["http://b"]), "forbids"),
+        (worker("api", ["http://a"], ["http://a", "http://b"]), "forbids"),
+        (worker("api", ["http://a"], ["http://b"]) | {"op": "create-replacement"}, "forbids"),
+        (worker("api", ["http://a", "http://b"], ["http://b"]), None),
+        (worker("api", ["http://a"], ["http://a"], timeout_seconds=60), None),
+        (worker("api", None, ["http://a"]), None),
+        (worker("idle", ["http://a"], ["http://b"]), None),
+        (worker("api", ["http://a"], [UNKNOWN]), "cannot be upheld"),
+        (worker("api", ["[secret]"], ["[secret]"], timeout_seconds=60), "cannot be upheld"),
+        (worker("api", ["http://a"], ["http://a"], versions="[secret]"), "cannot be upheld"),
+        (worker("api", None, ["http://a"], adopt=True), "cannot be upheld"),
+    ],
+)
+def test_deny_repoint(step, denial):
+    plan = plan_of(step, trigger("job", "0 3 * * *", "0 3 * * *"))
+    assert (check(plan)["ok"], len(check(plan)["workers"])) == (True, 1)
+    assert [denial in f["message"] for f in check(plan, "--deny", "repoint")["findings"]] == [True] * bool(denial)
+
+
+def test_deny_repoint_fails_if_the_plan_may_have_left_out_the_workers_triggers():
+    report = check(plan_of(worker("api", ["http://a"], ["http://b"]), left_out=1), "--deny", "repoint")
+    assert (report["ok"], "--show-sames" in report["findings"][0]["message"]) == (False, True)
+
+
+def test_a_workers_credentials_are_never_shown():
+    plan = plan_of(worker("api", ["http://a"], ["http://a"], token="hunter2", headers={"X-Key": "hunter2"}))
+    for output in ("text", "json", "markdown"):
+        shown = takoform_cron("check", "--format", output, stdin=plan.encode()).out
+        assert ("update" in shown, "hunter2" in shown) == (True, False)
