@@ -29,4 +29,4 @@ jobs:
 
       - name: Check
         shell: bash # Named, it has pipefail.
-        run: takoform-cron check plan.json --deny delete --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+        run: takoform-cron check plan.json --deny delete,repoint --format markdown | tee -a "$GITHUB_STEP_SUMMARY"

@@ -13,17 +13,24 @@ def loop(name, schedule):
     on = worker(name)
     for cron in equivalent_crons(schedule):
         WorkerCronTrigger(f"{name} {cron}", worker=on, cron=cron)
+def by_position(name, schedule):
+    on = worker(name)
+    for position, cron in enumerate(equivalent_crons(schedule)):
+        WorkerCronTrigger(f"{name} {position}", worker=on, cron=cron)
 def named(resource, name, **more):
     WorkerCronTrigger(resource, name=name, worker=worker(name), cron="0 3 * * *", **more)
 """
 BEFORE = """
 loop("later", "0 */6 * * *"), loop("earlier", "30 */6 * * *"), loop("more", "0 3 * * *"), loop("slid", "0 1,2 * * *")
+by_position("grown", "0 6,18 * * *"), by_position("shrunk", "0 6,9,18 * * *")
 named("old-a", "a"), named("old-b", "b"), named("old-c", "c")
 WorkerCronTrigger("moving", worker=worker("home"), cron="0 3 * * *")
 """
 AFTER = """
 loop("later", "30 */6 * * *"), loop("earlier", "0 */6 * * *"), loop("more", "0 15,16 * * *")
 loop("slid", "0 2,3 * * *")
+by_position("grown", "0 6,9,18 * * *"), by_position("shrunk", "0 6,18 * * *")
+by_position("month-end", "0 13 25-31,1-5 * *")
 named("new-a", "a"), named("new-b", "b", adopt=True)
 named("new-c", "c", opts=pulumi.ResourceOptions(aliases=[pulumi.Alias(name="old-c")]))
 WorkerCronTrigger("moving", worker=worker("home", space="prod"), cron="0 3 * * *", space="prod")

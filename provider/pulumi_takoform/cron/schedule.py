@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, tzinfo
 from functools import lru_cache
+from itertools import islice
 
 from pulumi_takoform.cron.fields import DAY, DAYS_IN_MONTH, FIELDS, HOUR, MONTH, WEEKDAY, Values
 from pulumi_takoform.cron.spelling import spell
@@ -66,23 +67,25 @@ class Cron:
 
     def next_match(self, after: datetime) -> datetime | None:
         """The first match strictly later than `after`, in UTC, or None if the date never comes."""
-        return self._nearest(after, forward=True)
+        return next(self._matches(after, forward=True), None)
 
     def previous_match(self, before: datetime) -> datetime | None:
         """The last match strictly earlier than `before`."""
-        return self._nearest(before, forward=False)
+        return next(self._matches(before, forward=False), None)
 
     def next_matches(self, after: datetime, count: int) -> list[datetime]:
-        matches: list[datetime] = []
-        while len(matches) < count and (match := self.next_match(matches[-1] if matches else after)):
-            matches.append(match)
-        return matches
+        return list(islice(self._matches(after, forward=True), count))
 
-    def _nearest(self, start: datetime, *, forward: bool) -> datetime | None:
+    def _matches(self, start: datetime, *, forward: bool) -> Iterator[datetime]:
         start = start.astimezone(UTC)
         if self.zone is None:
-            return next((wall for wall in self.wall_times(start, forward=forward) if wall != start), None)
-        zone = rules_of(self.zone)
+            yield from (wall for wall in self.wall_times(start, forward=forward) if wall != start)
+            return
+        while match := self._nearest(start, rules_of(self.zone), forward=forward):
+            yield match
+            start = match
+
+    def _nearest(self, start: datetime, zone: tzinfo, *, forward: bool) -> datetime | None:
         # Around a repeated hour, the clock's order is not time's. So start from the far copy of `start`, and go on
         # until a time has all its instants on the wanted side: no time beyond it can have a nearer one.
         nearer = min if forward else max
