@@ -100,7 +100,9 @@ def test_one_trigger(before, after, expected, words):
     ],
 )
 def test_a_new_trigger_beside_an_old_one(old, new, expected):
-    assert found(check(plan_of(trigger("old", old, old), trigger("new", None, new)))) == {(r, "new") for r in expected}
+    report = check(plan_of(trigger("old", old, old), trigger("new", None, new)))
+    assert found(report) == {(rule, "new") for rule in expected}
+    assert all('This and "old"' in f["message"] for f in report["findings"] if f["rule"] == "duplicate")
 
 
 def test_a_weekly_run_that_is_lost_beside_a_daily_edit():

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from functools import reduce
+from itertools import chain
 from operator import or_
 
 from pulumi_takoform.cron.api import Cron
@@ -78,21 +79,25 @@ def _on_one_clock(group: list[Scheduled]) -> Iterator[Clash]:
 def _across_zones(groups: list[list[Scheduled]], now: datetime) -> Iterator[Clash]:
     """Two zones' clocks line up differently through the year, so this looks at each minute of the next one."""
     start = now.replace(second=0, microsecond=0) + ONE_MINUTE
-    earlier: list[Scheduled] = []
-    taken = 0
+    clashing: defaultdict[int, list[Scheduled]] = defaultdict(list)
+    taken = unclaimed = 0
     for group in groups:
-        own = 0
-        owners: dict[datetime, Scheduled] = {}
+        earlier = taken
         for one in group:
             matches = timeline(one.cron, start, start + YEAR)
-            own |= matches
-            if matches & taken:
-                at = start + _lowest(matches & taken) * ONE_MINUTE
-                if at not in owners:
-                    owners[at] = next(other for other in earlier if other.cron.next_match(at - ONE_MINUTE) == at)
-                yield one, owners[at], describe_match(at)
-        earlier += group
-        taken |= own
+            taken |= matches
+            if matches & earlier:
+                minute = _lowest(matches & earlier)
+                clashing[minute].append(one)
+                unclaimed |= 1 << minute
+    # A second pass finds whose each of those minutes is. To keep every timeline would take 65 kB a trigger.
+    for other in chain.from_iterable(groups):
+        theirs = unclaimed and unclaimed & timeline(other.cron, start, start + YEAR)
+        unclaimed ^= theirs
+        while theirs:
+            minute = _lowest(theirs)
+            yield from ((one, other, describe_match(start + minute * ONE_MINUTE)) for one in clashing[minute])
+            theirs ^= 1 << minute
 
 
 def _shared_time(one: Cron, other: Cron) -> str:
