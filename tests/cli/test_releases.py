@@ -1,4 +1,4 @@
-"""The first release's command line with this host, and this command line with its host."""
+"""The first release's command line and provider with this host, and this command line with its host."""
 
 import json
 import sqlite3
@@ -12,8 +12,9 @@ from scripts import sandbox
 from tests.support.api import STANDARD, TOKEN, Api
 from tests.support.command import takoform_cron
 from tests.support.hosts import host_in_thread
-from tests.support.releases import released_environment
+from tests.support.releases import FIRST_RELEASE, released_environment
 from tests.support.servers import Response
+from tests.support.stacks import Stack
 
 COMMAND = [sys.executable, "-m", "pulumi_takoform.cli"]
 
@@ -40,6 +41,21 @@ def test_the_released_command_reads_every_kind_of_trigger_and_skipped_runs(relea
     listed = json.loads(old("list", "--format", "json")[1])
     assert {t["name"]: t["last_outcome"] for t in listed} == {"closed": None, "standard": None, "zoned": "skipped"}
     assert old("status")[0] == 0
+
+
+def test_the_released_provider_deploys_beside_the_wider_forms(released, host, tmp_path):
+    worker = host.add_worker("api")
+    host.add_trigger("standard", worker, "0 */6 * * *", form=STANDARD)
+    host.add_trigger("zoned", worker, "0 9 * * 1-5", zone="Europe/London")
+    stack = Stack(tmp_path, host.environment | {"PYTHONPATH": released["PYTHONPATH"]})
+    stack.up(f"""
+        import pulumi_takoform
+        assert "{FIRST_RELEASE}" in pulumi_takoform.__file__
+        WorkerCronTrigger("t", name="closed", worker="api", cron="0 3 * * *")
+    """)
+    assert host.triggers().keys() == {"closed", "standard", "zoned"}
+    stack.run("destroy", "--yes", "--skip-preview")
+    assert host.triggers().keys() == {"standard", "zoned"}
 
 
 def test_the_released_host_serves_this_command_and_its_failures_outlast_an_upgrade(released, tmp_path, service):

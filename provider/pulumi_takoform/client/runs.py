@@ -40,9 +40,8 @@ class Run(BaseModel):
         """None unless both ends of the work are known."""
         if not self.started_at or not self.finished_at or self.outcome in (Outcome.INTERRUPTED, Outcome.SKIPPED):
             return None
-        return max(
-            0.0, (datetime.fromisoformat(self.finished_at) - datetime.fromisoformat(self.started_at)).total_seconds()
-        )
+        took = datetime.fromisoformat(self.finished_at) - datetime.fromisoformat(self.started_at)
+        return max(0.0, took.total_seconds())
 
 
 class Listed(BaseModel):
