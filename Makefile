@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/pulumi/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: setup demo test lint bench schema clean
+.PHONY: setup demo test test-current lint bench schema clean
 
 .venv/installed: pyproject.toml receiver/pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -23,7 +23,17 @@ lint: .venv/installed
 
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint
-	.venv/bin/pytest --numprocesses 4 --dist loadfile $(ARGS)
+	.venv/bin/pytest --numprocesses 4 --dist loadfile -m "not current_pulumi" $(ARGS)
+
+.tools/policy-venv/installed: examples/policy-pack/requirements.txt
+	$(PYTHON) -m venv .tools/policy-venv
+	.tools/policy-venv/bin/python -m pip install --quiet --no-cache-dir -r "$<"
+	touch "$@"
+
+test-current: setup .tools/policy-venv/installed
+	.venv/bin/python scripts/tools.py postgresql actionlint
+	.venv/bin/python -m scripts.current_pulumi
+	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 3 -m pulumi_cli --full-table $(ARGS)
 
 bench: setup
 	.venv/bin/python scripts/tools.py postgresql nginx

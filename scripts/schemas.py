@@ -4,7 +4,8 @@ import json
 
 from pulumi_takoform.form.specs import TriggerSpec, WorkerSpec
 from pulumi_takoform.plan.report import Report
-from pulumi_takoform.resources.models import TriggerInputs, WorkerInputs
+from pulumi_takoform.provisioning.trigger import TriggerInputs
+from pulumi_takoform.provisioning.worker import WorkerInputs
 from scripts.sandbox import ROOT
 
 MODELS = {

@@ -15,12 +15,23 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--full-table", action="store_true", help="Run every cell of tests/pulumi_cli/test_table.py.")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "stack" in item.fixturenames or "Stack" in vars(item.module) or item.path.parent.name == "pulumi_cli":
+            item.add_marker("pulumi_cli")
+
+
 @pytest.fixture(autouse=True, scope="session")
-def _no_real_host():
+def _no_real_host(tmp_path_factory):
     """A developer's own host and token must never reach a test. The contract suite has variables of its own."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("TAKOFORM_")]:
             patch.delenv(name)
+        patch.setenv("PULUMI_HOME", str(tmp_path_factory.mktemp("pulumi-home")))
         yield
 
 

@@ -20,7 +20,10 @@ def test_a_wheel_has_every_file_of_its_package(tmp_path, project, package):
         [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT / project], check=True
     )
     source = ROOT / package
-    wanted = {str(path.relative_to(source.parent)) for path in [*source.rglob("*.py"), source / "py.typed"]}
+    wanted = {
+        str(path.relative_to(source.parent))
+        for path in [*source.rglob("*.py"), *source.glob("*.json"), source / "py.typed"]
+    }
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info" not in name} == wanted
 

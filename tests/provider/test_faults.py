@@ -1,4 +1,7 @@
-"""Break each request of each kind of change, in each way. One more `up` must leave exactly what is declared."""
+"""Break each request of each kind of change, in each way. One more `up` must leave exactly what is declared.
+
+That `up` has TAKOFORM_ADOPT=1 only if the failure's message asked for it.
+"""
 
 import copy
 import itertools
@@ -40,7 +43,7 @@ def exercise(host, change, fault, *, name, lasting):
     for step in itertools.count():
         host.respond = host.behind
         engine.up(program(before, name))
-        counter = itertools.count()
+        counter, advised = itertools.count(), {}
 
         def respond(request, step=step, counter=counter):
             number = next(counter)
@@ -51,11 +54,12 @@ def exercise(host, change, fault, *, name, lasting):
         engine.environment["TAKOFORM_RETRY_SECONDS"] = "2.5" if lasting else "60"
         try:
             engine.up(program(after, name))
-        except UpdateError:
+        except UpdateError as error:
             failures += 1
+            advised = {"TAKOFORM_ADOPT": "1"} if "TAKOFORM_ADOPT=1" in str(error) else {}
         host.respond = host.behind
         engine.environment["TAKOFORM_RETRY_SECONDS"] = "60"
-        engine.up(program(after, name))
+        engine.up(program(after, name), **advised)
         outputs = engine.state and engine.outputs("nightly")
         expected = {outputs["name"]: (after["worker"], after["cron"], outputs["uid"])} if after else {}
         assert host.model.triggers() == expected, f"at request {step}"

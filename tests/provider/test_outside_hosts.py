@@ -50,7 +50,8 @@ def test_without_its_deployment_a_v1_worker_is_unverified_and_refused_at_up(v1, 
     assert "unverified" in capsys.readouterr().err
     engine.up(trigger("sched-only"))
     assert engine.state["nightly"]["inputs"]["gate"] == "unverified"
-    assert engine.up(trigger("sched-only", deployment="sched-only-live")) == {}
+    assert engine.up(trigger("sched-only", deployment="sched-only-live")) == {"nightly": "update"}
+    assert engine.outputs("nightly")["deployment"] == "sched-only-live"
     assert engine.state["nightly"]["inputs"]["gate"] == "verified"
 
 

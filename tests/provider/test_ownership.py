@@ -80,14 +80,27 @@ def test_two_stacks_with_one_program_do_not_collide(outside, ours, theirs):
     assert list(outside.model.triggers()) == [ours.outputs("nightly")["name"]]
 
 
-def test_a_lost_create_is_recovered_only_if_it_matches(outside, ours):
-    ours.up(trigger())
+def test_a_twin_under_the_default_name_is_taken_over_only_when_asked(outside, ours):
+    same_name_elsewhere = Engine(outside.environment)
+    same_name_elsewhere.up(trigger())
     before = outside.model.triggers()
-    ours.state.clear()
+    with pytest.raises(UpdateError, match=r"cut off .* another backend.*TAKOFORM_ADOPT=1"):
+        ours.up(trigger())
+    assert ours.destroy() == {}
     with pytest.raises(UpdateError, match="adopt=True"):
-        ours.up(trigger(cron="0 4 * * *"))
-    ours.up(trigger())
-    assert outside.model.triggers() == before
+        ours.up(trigger(cron="0 4 * * *"), TAKOFORM_ADOPT="1")
+    ours.up(trigger(), TAKOFORM_ADOPT="1")
+    assert (
+        outside.model.triggers()
+        == before
+        == {ours.outputs("nightly")["name"]: ("good", "0 3 * * *", ours.outputs("nightly")["uid"])}
+    )
+
+
+def test_takoform_adopt_takes_no_chosen_name(outside, ours):
+    Engine(outside.environment).up(trigger(name="shared"))
+    with pytest.raises(UpdateError, match="adopt=True"):
+        ours.up(trigger(name="shared"), TAKOFORM_ADOPT="1")
 
 
 def test_another_uid_under_our_name_is_neither_updated_nor_deleted(outside, ours, theirs):
@@ -103,7 +116,10 @@ def test_another_uid_under_our_name_is_neither_updated_nor_deleted(outside, ours
 
 def test_an_edit_by_someone_else_is_not_overwritten_unseen(outside, ours, theirs):
     ours.up(trigger(name="shared"))
-    theirs.up(trigger(name="shared", cron="0 5 * * *", adopt=True))
+    if outside.kind == "embedded":
+        outside.model.set_cron(ours.outputs("nightly")["uid"], "0 5 * * *")
+    else:
+        theirs.up(trigger(name="shared", cron="0 5 * * *", adopt=True))
     with pytest.raises(UpdateError, match="--refresh"):
         ours.up(trigger(name="shared", cron="0 4 * * *"))
     ours.refresh()

@@ -37,7 +37,7 @@ def test_adopt_rename_and_get(stack, host):
     assert list(host.triggers()) == ["theirs"]
 
 
-def test_after_a_kill_in_the_middle_of_a_create_the_next_up_ends_with_one_trigger(tmp_path, front):
+def test_after_a_kill_in_the_middle_of_a_create_the_messages_one_step_leaves_one_trigger(tmp_path, front):
     stack, made, killed = Stack(tmp_path, front.environment), threading.Event(), threading.Event()
 
     def hold_the_reply(request):
@@ -56,7 +56,9 @@ def test_after_a_kill_in_the_middle_of_a_create_the_next_up_ends_with_one_trigge
     killed.set()
     before = front.model.triggers()
     stack.run("cancel", "--yes")  # Pulumi's own lock on the stack, which no provider can release.
-    stack.up()
+    assert "`TAKOFORM_ADOPT=1 pulumi up`" in stack.refused("up", "--yes")
+    stack.run("up", "--yes", TAKOFORM_ADOPT="1")
+    stack.run("preview", "--expect-no-changes")
     assert front.model.triggers() == before
     assert [stack.state()["nightly"]["id"]] == [uid for _, _, uid in before.values()]
 

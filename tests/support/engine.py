@@ -6,6 +6,7 @@ dependents; the tests under the real CLI have those.
 
 import asyncio
 import contextvars
+import copy
 import json
 import os
 import threading
@@ -16,7 +17,7 @@ import pulumi
 from pulumi.runtime.stack import wait_for_rpcs
 
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.resources import process
+from pulumi_takoform.dynamic import process
 from pulumi_takoform.resources.providers import TriggerProvider, WorkerProvider
 
 
@@ -52,10 +53,14 @@ class Engine:
         self.environment = dict(environment)
         self.stack = stack
         self.state = {}
+        self._previewing = False
         self._lock = threading.Lock()
 
-    def up(self, program, replace=()):
-        """Returns {logical name: step} for what changed. Raises UpdateError where Pulumi would fail."""
+    def up(self, program, replace=(), retain=(), **environment):
+        """Returns {logical name: step} for what changed. Raises UpdateError where Pulumi would fail.
+
+        The resources in `retain` are retained without their constructors' knowing.
+        """
         steps, errors, declared = {}, [], set()
 
         def register(args):
@@ -63,13 +68,13 @@ class Engine:
                 declared.add(args.name)
                 try:
                     if not errors:
-                        steps[args.name] = self._register(args, args.name in replace)
+                        steps[args.name] = self._register(args, args.name in replace, args.name in retain)
                         return self.state[args.name]["outputs"]["uid"], self.state[args.name]["outputs"]
                 except (TakoformError, UpdateError) as error:
                     errors.append(str(error))
                 return "failed", args.inputs
 
-        with self._process(), mock.patch.object(pulumi.log, "error", errors.append):
+        with self._process(environment), mock.patch.object(pulumi.log, "error", errors.append):
             run_program(lambda: program() and None, register, self.stack)
             if errors:
                 raise UpdateError("\n".join(errors))
@@ -78,6 +83,14 @@ class Engine:
                 del self.state[name]
                 steps[name] = "delete"
         return {name: step for name, step in steps.items() if step != "same"}
+
+    def preview(self, program):
+        """The steps of `up`, with only the checks and diffs made."""
+        state, self._previewing = copy.deepcopy(self.state), True
+        try:
+            return self.up(program)
+        finally:
+            self.state, self._previewing = state, False
 
     def refresh(self):
         with self._process():
@@ -96,8 +109,11 @@ class Engine:
         return self.state[name]["outputs"]
 
     @contextmanager
-    def _process(self):
-        with mock.patch.dict(os.environ, self.environment), mock.patch.object(process, "current", process.Process()):
+    def _process(self, environment=()):
+        with (
+            mock.patch.dict(os.environ, self.environment | dict(environment)),
+            mock.patch.object(process, "current", process.Process()),
+        ):
             try:
                 yield
             except TakoformError as error:
@@ -107,9 +123,9 @@ class Engine:
 
     def _call(self, name, method):
         old = self.state[name]
-        return getattr(old["provider"], method)(old["outputs"]["uid"], dict(old["outputs"]))
+        return not self._previewing and getattr(old["provider"], method)(old["outputs"]["uid"], dict(old["outputs"]))
 
-    def _register(self, args, forced):
+    def _register(self, args, forced, retained):
         provider = TriggerProvider() if args.typ.endswith("Trigger") else WorkerProvider()
 
         def check(olds):
@@ -125,13 +141,15 @@ class Engine:
             if diff.replaces or old["pending"]:
                 inputs = check({})
             else:
-                if diff.changes:
+                changes = diff.changes is not False  # With None, the engine finds the change in the inputs.
+                if changes and not self._previewing:
                     old["outputs"] = _stored(provider.update(old["outputs"]["uid"], old["outputs"], inputs).outs)
                 old["inputs"] = inputs
-                return "update" if diff.changes else "same"
+                return "update" if changes else "same"
         if old and not old["pending"]:
-            old["pending"] = True  # As the real engine does: before the delete has succeeded.
-            self._call(args.name, "delete")
-        outputs = _stored(provider.create(inputs).outs)
+            old["pending"] = True  # As Pulumi 3.125 does: before the delete has succeeded.
+            if not retained:
+                self._call(args.name, "delete")
+        outputs = {"uid": "unknown"} if self._previewing else _stored(provider.create(inputs).outs)
         self.state[args.name] = {"provider": provider, "inputs": inputs, "outputs": outputs, "pending": False}
         return "replace" if old else "create"

@@ -44,11 +44,14 @@ class Stack:
         assert "Traceback" not in output, output
         return output
 
-    def up(self, program=None, *arguments, **environment):
-        """Apply, and require that the next plan is empty."""
+    def apply(self, program=None, *arguments, **environment):
         if program is not None:
             self.write(program)
-        output = self.run("up", "--yes", "--skip-preview", *arguments, **environment)
+        return self.run("up", "--yes", "--skip-preview", *arguments, **environment)
+
+    def up(self, program=None, *arguments, **environment):
+        """Apply, and require that the next plan is empty."""
+        output = self.apply(program, *arguments, **environment)
         self.run("preview", "--expect-no-changes", **environment)
         return output
 

@@ -28,6 +28,8 @@ class StandInV1:
         self.api = api
         self.group = "edge.forms.takoform.com" + ("/v1beta1" if api == "v1beta1" else "")
         self.asynchronous = asynchronous
+        self.misfits = set()
+        """The versions of the trigger's Form that need another runtime than the workers have."""
         kinds = (TRIGGER, "ModuleWorker", "WorkerDeployment", "WorkerVersion")
         self.forms = {(kind, "0.1.0"): digest(kind) for kind in kinds}
         self.forms[TRIGGER if api == "v1" else "ModuleWorker", "0.2.0"] = digest("newer")
@@ -135,6 +137,8 @@ class StandInV1:
 
     def _prepare(self, request):
         if "cron" in (spec := request.json["spec"]) and not re.fullmatch(r"([0-5]?\d|\*\S*)( \S+){4}", spec["cron"]):
+            raise RefusalError(400, "invalid_argument")
+        if request.json["form"]["formRef"]["definitionVersion"] in self.misfits:
             raise RefusalError(400, "invalid_argument")
         current = self._current(request, taken=(400, "invalid_argument"))
         return digest([request.json["metadata"], request.json["spec"], current and current["metadata"]])

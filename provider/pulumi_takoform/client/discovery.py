@@ -2,19 +2,22 @@
 
 from pulumi_takoform.client import v1_api, v2_api
 from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.client.settings import APIS
 from pulumi_takoform.client.transport import Reply, Transport
 from pulumi_takoform.client.v1 import V1Host
 from pulumi_takoform.client.v2 import WORKER_FORM_OF, V2Host
 from pulumi_takoform.text import quote_all
 
-_APIS = ("v2", "v1", "v1beta1")
-
 
 def discover(transport: Transport, prefer: str | None = None) -> V2Host | V1Host:
     """With `prefer`, the API that a resource was made through comes first, because another may not show it."""
     offers = []
-    for api in sorted(_APIS, key=lambda api: api != prefer):
-        reply = transport.request("GET", f"{transport.endpoint}/.well-known/takoform/{api}", expect=(200, 404))
+    for api in sorted(APIS, key=lambda api: api != prefer):
+        url = f"{transport.endpoint}/.well-known/takoform/{api}"
+        # Discovery in v2 is open to all, so there a 401 comes from a host or a proxy that guards every path.
+        reply = transport.request("GET", url, expect=(200, 401, 403, 404), anonymous=True) if api == "v2" else None
+        if reply is None or reply.status in (401, 403):
+            reply = transport.request("GET", url, expect=(200, 404))
         if reply.status == 404 or not reply.body.lstrip().startswith(b"{"):  # A web console may answer every path.
             continue
         found = _v2(transport, reply) if api == "v2" else _v1(transport, api, reply)
@@ -25,7 +28,7 @@ def discover(transport: Transport, prefer: str | None = None) -> V2Host | V1Host
         raise TakoformError(f"{transport.endpoint} does not support WorkerCronTrigger. It offers {'; '.join(offers)}.")
     raise TakoformError(
         f"{transport.endpoint} is not a Takoform host: it has no discovery document under /.well-known/takoform/ "
-        f"for {', '.join(_APIS)}."
+        f"for {', '.join(APIS)}."
     )
 
 

@@ -16,3 +16,6 @@ class RefusedError(TakoformError):
 
 class UncertainError(TakoformError):
     """There was no answer that can be trusted, so a change may or may not have happened."""
+
+    accepted_uid: str | None = None
+    """The resource for which the host had accepted the change, if it got as far as saying so."""

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from pulumi_takoform.form.gate import Versions
+from pulumi_takoform.form.ownership import Owner, Ownership
 from pulumi_takoform.form.specs import WorkerSpec
+from pulumi_takoform.text import quote
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,9 @@ class Resource:
     content: Content | None
     """None for a Form that is not ours to manage."""
     offering: Selection | None = None
-    settled: bool = True
-    """False while the last change is under way, and after it failed."""
+    trouble: str | None = None
+    """Why the host may not be doing what `content` says: the last change is under way or failed, or it is not ready."""
+    form_digest: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,11 @@ class WorkerFacts:
     versions: Versions | None
     """Empty for a worker that is not deployed; None if the host cannot be asked."""
     ready: bool = True
+
+
+def unseen_worker(worker: str) -> str:
+    """A host keeps a worker for as long as a trigger calls it, but hides both from another tenant."""
+    return f"its worker {quote(worker)} cannot be seen either, which is what another tenant's token would show"
 
 
 class Host(Protocol):
@@ -60,6 +68,8 @@ class Host(Protocol):
     api: str
     forms: frozenset[str]
     """The Forms, of those we know, that the host serves."""
+    embedded: bool
+    """Whether it is `takoform-cron serve`."""
 
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
         """Whatever would keep a new resource from having this name."""
@@ -72,9 +82,23 @@ class Host(Protocol):
     def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
         """Why a new trigger could not be made with this offering, or without one."""
 
-    def create(self, space: str, name: str, content: Content, offering: Selection | None = None) -> Resource: ...
+    def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
+        """Why a trigger that `read` did not find may be live all the same."""
 
-    def update(self, resource: Resource, content: Content) -> Resource: ...
+    def ownership(self, resource: Resource) -> Ownership:
+        """With no owners, from a host that records none."""
 
-    def delete(self, resource: Resource) -> None:
+    def validate(self, worker: WorkerSpec) -> None:
+        """Raises if the host would refuse it."""
+
+    def create(
+        self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None
+    ) -> Resource: ...
+
+    def update(
+        self, resource: Resource, content: Content, owner: Owner | None = None, *, adopt: bool = False
+    ) -> Resource:
+        """A host that records owners refuses if another is recorded, unless `adopt` takes the resource from it."""
+
+    def delete(self, resource: Resource, owner: Owner | None = None) -> None:
         """Succeeds if it is already gone."""

@@ -9,6 +9,9 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.addresses import literal_address
 from pulumi_takoform.text import quote
 
+APIS = ("v2", "v1", "v1beta1")
+"""The Host APIs, newest first."""
+
 DEFAULT_RETRY_SECONDS = 60.0
 TOKEN_ADVICE = "Set TAKOFORM_TOKEN to the host's token."
 START_A_HOST = (
@@ -25,11 +28,14 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     retry_seconds: float = DEFAULT_RETRY_SECONDS
     token_advice: str = TOKEN_ADVICE
+    newer_token: str | None = field(default=None, repr=False)
+    """Tried if the host refuses `token`."""
 
     def __post_init__(self) -> None:
         if self.token is None:
             return
-        check_token(self.token)
+        for token in filter(None, (self.token, self.newer_token)):
+            check_token(token)
         url = urlsplit(self.endpoint)
         address = literal_address(url.hostname or "")
         if url.scheme == "http" and not (address.is_loopback if address else url.hostname == "localhost"):
@@ -74,6 +80,12 @@ def normal_endpoint(endpoint: str) -> str:
     if urlsplit(endpoint).path.strip("/"):
         raise TakoformError(f"The endpoint is the host's origin, with no path: {quote(origin)}.")
     return origin
+
+
+def chosen_api(text: str | None) -> str | None:
+    if text is not None and text not in APIS:
+        raise TakoformError(f"takoform:api (TAKOFORM_API) must be one of {', '.join(APIS)}, not {quote(text)}.")
+    return text
 
 
 def retry_seconds(text: str | None) -> float:

@@ -1,8 +1,8 @@
 """HTTP to one origin: the token, retries, and the line between a refusal and an answer that proves nothing."""
 
 import json
-import logging
 import math
+import ssl
 import time
 import uuid
 from collections.abc import Mapping
@@ -27,7 +27,8 @@ _FIRST_WAIT, _LONGEST_WAIT = 0.1, 4.0
 _POLL_SECONDS = 0.25
 _TRANSIENT = (408, 429, 500, 502, 503, 504)
 
-logging.getLogger("stamina").addHandler(logging.NullHandler())  # Or Pulumi shows each retry as a diagnostic.
+# Or each retry is logged: as a diagnostic under Pulumi, and on standard output if structlog is installed.
+stamina.instrumentation.set_on_retry_hooks([])
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -82,13 +83,8 @@ class Transport:
         self.retry_seconds = settings.retry_seconds
         self._settings = settings
         self._answered = False
-        secure = settings.endpoint.startswith("https:")
-        self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {settings.token}"} if settings.token else {},
-            follow_redirects=False,
-            trust_env=secure,  # A proxy would read a plain request's token.
-            verify=secure,  # Loading the root certificates is slow, and a plain origin never uses them.
-        )
+        self._token = settings.token
+        self._client = _client(secure=settings.endpoint.startswith("https:"))
 
     def close(self) -> None:
         self._client.close()
@@ -113,6 +109,7 @@ class Transport:
         headers: Mapping[str, str] | None = None,
         expect: tuple[int, ...] = (200,),
         replay_seconds: float = math.inf,
+        anonymous: bool = False,
     ) -> Reply:
         """The same request, key and all, until the host gives a lasting answer or the deadline comes.
 
@@ -147,7 +144,7 @@ class Transport:
                     request = self._client.build_request(
                         method, url, params=query, json=body, headers=headers, timeout=timeout
                     )
-                    reply = self._send(request)
+                    reply = self._send(request) if anonymous else self._send_with_token(request)
                     if reply.status not in expect:
                         raise self._failure(reply)
         except _TransientError as error:
@@ -163,10 +160,12 @@ class Transport:
     def pause(self, reply: Reply, since: float, waiting_for: str) -> None:
         """Wait between two polls for as long as the host asks, unless that passes the deadline."""
         seconds = max(reply.retry_after or 0, _POLL_SECONDS)
-        if time.monotonic() + seconds > since + self.retry_seconds:
+        waited = time.monotonic() - since
+        if waited + seconds > self.retry_seconds:
             raise UncertainError(
-                f"{waiting_for} on {self.endpoint} did not finish within {self.retry_seconds:g} s "
-                "(takoform:retrySeconds, TAKOFORM_RETRY_SECONDS). It may still finish."
+                f"{self._shown(waiting_for)} on {self.endpoint} is unfinished after {waited:.0f} s. The next look is "
+                f"due in {seconds:g} s, which is past the limit of {self.retry_seconds:g} s (takoform:retrySeconds, "
+                "TAKOFORM_RETRY_SECONDS). It may still finish."
             )
         time.sleep(seconds)
 
@@ -176,6 +175,16 @@ class Transport:
             sent = "refused the token" if self._settings.token else "needs a token"
             return RefusedError(f"{self.endpoint} {sent} (401). {self._settings.token_advice}", status, code)
         return RefusedError(f"{self.endpoint} refused ({self._shown(code)}): {self._shown(detail)}", status, code)
+
+    def _send_with_token(self, request: httpx.Request) -> Reply:
+        token, newer = self._token, self._settings.newer_token
+        if token:
+            request.headers["Authorization"] = f"Bearer {token}"
+        reply = self._send(request)
+        if reply.status != 401 or newer in (None, token):
+            return reply
+        self._token = newer
+        return self._send_with_token(request)
 
     def _send(self, request: httpx.Request) -> Reply:
         body = bytearray()
@@ -192,14 +201,22 @@ class Transport:
                 response.close()
         except httpx.RequestError as error:
             cause = self._shown(str(error)) or type(error).__name__
+            if _is_untrusted(error):
+                raise TakoformError(
+                    f"The certificate of {self.endpoint} is not trusted, so nothing was sent: {cause}. If a private "
+                    "authority signed it, set SSL_CERT_FILE to that authority's PEM file."
+                ) from None
             raise _TransientError(f"No answer from {self.endpoint}: {cause.rstrip('.')}.") from None
         return Reply(response.status_code, response.headers, bytes(body))
 
     def _failure(self, reply: Reply) -> TakoformError:
-        code, detail = _problem(reply.body)
+        code, detail, retryable = _problem(reply.body)
         if reply.status in _TRANSIENT or code == "resource_busy":
             said = f" ({self._shown(detail or code)})" if code else ""
-            return _TransientError(f"{self.endpoint} answered HTTP {reply.status}{said}.", reply.retry_after)
+            answered = f"{self.endpoint} answered HTTP {reply.status}{said}."
+            if not retryable:
+                return UncertainError(f"{answered} It says that a retry would not help.")
+            return _TransientError(answered, reply.retry_after)
         if reply.status == 401 or (code and reply.status >= 400):
             return self.refusal(reply.status, code, detail)
         if 300 <= reply.status < 400:
@@ -213,20 +230,45 @@ class Transport:
         )
 
     def _shown(self, text: str) -> str:
-        token = self._settings.token
-        # A very short token is also an ordinary word, and hiding that would spell the token out.
-        return printable((text.replace(token, "[token]") if token and len(token) >= 8 else text)[:2000])
+        for token in (self._settings.token, self._settings.newer_token):
+            if token and len(token) >= 8:  # A very short one is also a word, and hiding that would spell it out.
+                text = text.replace(token, "[token]")
+        return printable(text[:2000])
 
 
-def _problem(body: bytes) -> tuple[str, str]:
-    """The code and detail of a v2 problem or a v1 error; empty for a body that is neither."""
+def _client(*, secure: bool) -> httpx.Client:
+    try:
+        return httpx.Client(
+            follow_redirects=False,
+            trust_env=secure,  # A proxy would read a plain request's token.
+            verify=secure,  # Loading the root certificates is slow, and a plain origin never uses them.
+        )
+    except OSError as error:
+        raise TakoformError(f"SSL_CERT_FILE or SSL_CERT_DIR cannot be loaded: {error.strerror}.") from None
+    except ImportError:
+        raise TakoformError('The environment names a SOCKS proxy, which needs: pip install "httpx[socks]".') from None
+    except (httpx.InvalidURL, ValueError):  # Not quoted, since a proxy's URL may hold a password.
+        raise TakoformError(
+            "HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be read. A proxy is a URL such as "
+            "http://proxy:3128, and NO_PROXY takes an IPv6 address without brackets."
+        ) from None
+
+
+def _is_untrusted(error: BaseException | None) -> bool:
+    return isinstance(error, ssl.SSLCertVerificationError) or (
+        error is not None and _is_untrusted(error.__cause__ or error.__context__)
+    )
+
+
+def _problem(body: bytes) -> tuple[str, str, bool]:
+    """The code and detail of a v2 problem or a v1 error, empty for any other body, and whether it allows a retry."""
     try:
         document = json.loads(body)
     except (ValueError, RecursionError):
-        return "", ""
+        return "", "", True
     match document:
         case {"type": "about:blank", "code": str(code)}:
-            return code, str(document.get("detail") or document.get("title") or "")
-        case {"error": {"code": str(code), "message": str(message)}}:
-            return code, message
-    return "", ""
+            return code, str(document.get("detail") or document.get("title") or ""), True
+        case {"error": {"code": str(code), "message": str(message)} as error}:
+            return code, message, error.get("retryable") is not False
+    return "", "", True

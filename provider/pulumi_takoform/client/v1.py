@@ -1,15 +1,17 @@
 """The Host port on Host API v1 and v1beta1."""
 
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
-from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts
+from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts, unseen_worker
 from pulumi_takoform.client.transport import Wire
 from pulumi_takoform.client.v1_api import FormRef, Metadata, Profile, Record, V1Api
 from pulumi_takoform.form.gate import Versions, gate_problem, missing_worker_problem
-from pulumi_takoform.form.specs import Identifier
+from pulumi_takoform.form.ownership import Owner, Ownership
+from pulumi_takoform.form.specs import Identifier, WorkerSpec
 from pulumi_takoform.text import quote
 
 _TRIGGER = "WorkerCronTrigger"
@@ -39,6 +41,14 @@ class _Version(Wire):
     handlers: list[str]
 
 
+class _MisfitError(RefusedError):
+    """A refusal that another version of the Form may not get."""
+
+
+def _resource(form: FormRef, space: str, made: Metadata, content: Content, trouble: str | None = None) -> Resource:
+    return Resource(made.uid, space, made.name, str(form), made.generation, content, None, trouble, form.schema_digest)
+
+
 def _usable(profile: Profile) -> bool:
     if profile.form_ref.kind != _TRIGGER:
         return True
@@ -47,6 +57,8 @@ def _usable(profile: Profile) -> bool:
 
 
 class V1Host:
+    embedded = False
+
     def __init__(self, wire: V1Api, profiles: list[Profile]) -> None:
         self.endpoint = wire.transport.endpoint
         self.api = wire.api
@@ -63,7 +75,9 @@ class V1Host:
             return None
         form, record = found
         content = Attachment(record.spec.worker.name, record.spec.cron)
-        return Resource(record.metadata.uid, space, name, str(form), record.metadata.generation, content)
+        unready = next((c for c in record.status.conditions if (c.type, c.status) == ("Ready", "False")), None)
+        trouble = f"it is not ready: {quote(f'{unready.reason} {unready.host_reason}'.strip())}" if unready else None
+        return _resource(form, space, record.metadata, content, trouble)
 
     def read(self, space: str, name: str, uid: str) -> Resource | None:
         found = self.find(space, name)
@@ -79,17 +93,36 @@ class V1Host:
     def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
         return f"offering: Host API {self.api} has no offerings. Leave the argument out." if offering else None
 
-    def create(self, space: str, name: str, content: Content, offering: Selection | None = None) -> Resource:
-        form = max(self._triggers.values(), key=str)
-        made = self._apply(form, space, name, content, None)
-        return Resource(made.uid, space, name, str(form), made.generation, content)
+    def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
+        if form_digest not in (None, self._triggers[form].schema_digest):
+            return f"the digest of {quote(form)} has changed, and a trigger shows only under the one that made it"
+        return None if self._get("ModuleWorker", space, worker, Record[Any]) else unseen_worker(worker)
 
-    def update(self, resource: Resource, content: Content) -> Resource:
+    def ownership(self, resource: Resource) -> Ownership:
+        return Ownership()
+
+    def validate(self, worker: WorkerSpec) -> None:
+        raise TakoformError(f"Host API {self.api} has no HttpWorker.")
+
+    def create(
+        self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None
+    ) -> Resource:
+        """Each version of the Form needs its own version of the worker's runtime. A host does not say which one a
+        worker has, but refuses a misfit before it changes anything."""
+        *newer, oldest = sorted(self._triggers.values(), key=str, reverse=True)
+        for form in newer:
+            with suppress(_MisfitError):
+                return _resource(form, space, self._apply(form, space, name, content, None), content)
+        return _resource(oldest, space, self._apply(oldest, space, name, content, None), content)
+
+    def update(
+        self, resource: Resource, content: Content, owner: Owner | None = None, *, adopt: bool = False
+    ) -> Resource:
         over = Metadata(uid=resource.uid, name=resource.name, generation=resource.generation)
         changed = self._apply(self._triggers[resource.form], resource.space, resource.name, content, over)
-        return replace(resource, generation=changed.generation, content=content)
+        return replace(resource, generation=changed.generation, content=content, trouble=None)
 
-    def delete(self, resource: Resource) -> None:
+    def delete(self, resource: Resource, owner: Owner | None = None) -> None:
         if self.read(resource.space, resource.name, resource.uid):
             self._wire.delete(self._triggers[resource.form], resource.space, resource.name, resource.generation)
 
@@ -100,7 +133,10 @@ class V1Host:
             return self._wire.apply(form, space, name, {"worker": worker, "cron": content.cron}, over)
         except RefusedError as refusal:  # Only the PUT applies the gate, and some hosts only repeat the code.
             if refusal.code == "unsupported_capability":
-                raise TakoformError(f"{gate_problem(content.worker, [('', ())])} {refusal}") from None
+                gate = gate_problem(content.worker, [("", ())])
+                raise _MisfitError(f"{gate} {refusal}", refusal.status, refusal.code) from None
+            if refusal.code == "invalid_argument":
+                raise _MisfitError(str(refusal), refusal.status, refusal.code) from None
             if refusal.code == "resource_not_found" and over is None:
                 raise TakoformError(missing_worker_problem(content.worker, space)) from None
             raise

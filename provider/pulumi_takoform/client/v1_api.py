@@ -50,6 +50,7 @@ class Condition(Wire):
     type: str
     status: str
     reason: str = ""
+    host_reason: str = ""
 
 
 class Status(Wire):

@@ -1,16 +1,17 @@
 """The Host port on Host API v2, with the official Forms or the embedded host's."""
 
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
-from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts
-from pulumi_takoform.client.transport import Wire, unknown_shape
-from pulumi_takoform.client.v2_api import Failure, Operation, Record, V2Api, is_absent
+from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts, unseen_worker
+from pulumi_takoform.client.transport import Reply, Wire, unknown_shape
+from pulumi_takoform.client.v2_api import Failure, Offer, Operation, Record, V2Api, is_absent
 from pulumi_takoform.client.v2_directory import Directory
+from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, AttachedTrigger, Owner, Ownership
+from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM, Identifier, WorkerSpec
 from pulumi_takoform.text import quote
 
@@ -64,11 +65,12 @@ class V2Host:
     def __init__(self, wire: V2Api, trigger_form: str) -> None:
         self.endpoint = wire.transport.endpoint
         self.forms = frozenset({trigger_form, WORKER_FORM_OF[trigger_form]})
+        self.embedded = trigger_form == TRIGGER_FORM
         self.transport = wire.transport
         self._wire = wire
         self._trigger_form = trigger_form
         self._directory = Directory(wire)
-        self._offerings: dict[str, list[Selection]] = {}
+        self._offers: dict[str, list[Offer]] = {}
 
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
         record = self._directory.named(space, name, cached=cached)
@@ -108,44 +110,85 @@ class V2Host:
     def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
         if not self._wire.needs_offering:
             return f"offering: {self.endpoint} has no offerings. Leave the argument out." if offering else None
-        if not (cached and space in self._offerings):
-            self._offerings[space] = self._wire.offerings(self._trigger_form, space)
-        if offering in self._offerings[space]:
+        if not (cached and space in self._offers):
+            self._offers[space] = self._wire.offerings(self._trigger_form, space)
+        if any(offering == Selection(offer.id, offer.revision) for offer in self._offers[space]):
             return None
-        choices = [f"Offering(id={quote(o.id)}, revision={quote(o.revision)})" for o in self._offerings[space][:20]]
         wrong = (
             f"does not offer {quote(offering.id)} at revision {quote(offering.revision)}"
             if offering
             else "requires one"
         )
-        advice = (
-            f"Read the terms, then pass one of: {', '.join(choices)}." if choices else "It offers none in this space."
-        )
+        choices = "; ".join(map(_choice, self._offers[space][:20]))
+        advice = f"Read the terms, then pass one of: {choices}." if choices else "It offers none in this space."
         return f"offering: {self.endpoint} {wrong}. {advice}"
 
-    def create(self, space: str, name: str, content: Content, offering: Selection | None = None) -> Resource:
+    def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
+        if self.embedded or uid in self._wire.gone or self._wire.named(space, worker):
+            return None
+        return unseen_worker(worker)
+
+    def ownership(self, resource: Resource) -> Ownership:
+        if self.embedded and (reply := self._own_route("GET", f"ownership/{resource.uid}")):
+            return reply.parse(Ownership)
+        listed = self.triggers(resource.space) if isinstance(resource.content, WorkerSpec) else []
+        calling = [t for t, _ in listed if isinstance(t.content, Attachment) and t.content.worker_uid == resource.uid]
+        return Ownership(triggers=[AttachedTrigger(name=trigger.name, uid=trigger.uid) for trigger in calling])
+
+    def validate(self, worker: WorkerSpec) -> None:
+        self._own_route("POST", "validations", {"form": WORKER_FORM, "spec": _spec(worker)})
+
+    def create(
+        self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None
+    ) -> Resource:
         form = self._trigger_form if isinstance(content, Attachment) else WORKER_FORM
         body = {"form": form, "space": space, "name": name, "spec": _spec(content)}
-        operation = self._wire.create(body | ({"offering": asdict(offering)} if offering else {}))
-        if operation.status == "failed":
-            # The failed resource keeps its name, and no state would know of it.
-            with suppress(TakoformError):
-                self._succeeded(self._wire.delete(operation.resource_uid, operation.generation))
-        self._succeeded(operation)
+        operation = self._wire.create(body | ({"offering": asdict(offering)} if offering else {}), self._as(owner))
+        try:
+            self._succeeded(operation)
+        except RefusedError as refusal:
+            self._clean_up(operation, name, refusal)
+            raise
         return Resource(operation.resource_uid, space, name, form, operation.generation, content, offering)
 
-    def update(self, resource: Resource, content: Content) -> Resource:
-        operation = self._succeeded(self._wire.update(resource.uid, resource.generation, _spec(content)))
-        return replace(resource, generation=operation.generation, content=content, settled=True)
+    def update(
+        self, resource: Resource, content: Content, owner: Owner | None = None, *, adopt: bool = False
+    ) -> Resource:
+        headers = self._as(owner) | ({ADOPT_HEADER: "true"} if adopt and self.embedded else {})
+        operation = self._succeeded(self._wire.update(resource.uid, resource.generation, _spec(content), headers))
+        return replace(resource, generation=operation.generation, content=content, trouble=None)
 
-    def delete(self, resource: Resource) -> None:
+    def delete(self, resource: Resource, owner: Owner | None = None) -> None:
         try:
-            operation = self._wire.delete(resource.uid, resource.generation)
+            operation = self._wire.delete(resource.uid, resource.generation, self._as(owner))
         except RefusedError as refusal:
             if is_absent(refusal):
                 return
             raise
         self._succeeded(operation)
+
+    def _as(self, owner: Owner | None) -> dict[str, str]:
+        return {OWNER_HEADER: owner.as_header()} if owner and self.embedded else {}
+
+    def _own_route(self, method: str, route: str, body: dict[str, Any] | None = None) -> Reply | None:
+        """None from a release of the embedded host that lacks the route."""
+        try:
+            return self.transport.request(method, f"{self.endpoint}{OWN_ROOT}/{route}", body=body)
+        except RefusedError as refusal:
+            if is_absent(refusal):
+                return None
+            raise
+
+    def _clean_up(self, create: Operation, name: str, refusal: RefusedError) -> None:
+        """A resource whose create failed keeps its name, and no state would know of it."""
+        try:
+            self._succeeded(self._wire.delete(create.resource_uid, create.generation, {}))
+        except TakoformError as error:
+            effect = "" if create.effect == "none" else ", and may fire"
+            raise TakoformError(
+                f"{refusal} What is left of {quote(name)} (uid {quote(create.resource_uid)}) could not be deleted, so "
+                f"it is still on the host{effect}: {error} Delete it there, or pass adopt=True to take it over."
+            ) from None
 
     def _succeeded(self, operation: Operation) -> Operation:
         if operation.status != "succeeded":
@@ -160,19 +203,26 @@ class V2Host:
         return record
 
     def _resource(self, record: Record) -> Resource:
-        settled = _shaped(_Phase, {"phase": record.phase}).phase == "idle"
+        phase = _shaped(_Phase, {"phase": record.phase}).phase
+        unready = "its schedule is not ready" if record.observed.get("scheduleReady") is False else None
+        trouble = unready if phase == "idle" else f"it is in the phase {quote(phase)}"
         content: Content | None = None
         if record.form in WORKER_FORM_OF:
             spec = _shaped(_Trigger, record.spec)
             uid = spec.worker.resource_uid
             # After a failed update, the spec is only a wish; what fires is what was observed.
-            cron = spec.cron if settled else str(record.observed.get("cron", spec.cron))
+            cron = spec.cron if phase == "idle" else str(record.observed.get("cron", spec.cron))
             content = Attachment(self._referenced(record.space, uid, cached=True).name, cron, uid)
         elif record.form == WORKER_FORM:
             content = _shaped(WorkerSpec, record.spec)
         return Resource(
-            record.uid, record.space, record.name, record.form, record.generation, content, record.offering, settled
+            record.uid, record.space, record.name, record.form, record.generation, content, record.offering, trouble
         )
+
+
+def _choice(offer: Offer) -> str:
+    terms = f", terms at {quote(offer.terms_url, 2000)}" if offer.terms_url else ""
+    return f"Offering(id={quote(offer.id)}, revision={quote(offer.revision)}) for {quote(offer.label)}{terms}"
 
 
 def _spec(content: Content) -> dict[str, Any]:

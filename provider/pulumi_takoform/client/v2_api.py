@@ -1,7 +1,9 @@
 """Host API v2 on the wire, for any Form."""
 
+import itertools
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field
@@ -14,6 +16,7 @@ from pulumi_takoform.text import quote
 
 T = TypeVar("T")
 _MAX_PAGE = 1000
+_MAX_RESTARTS = 3
 
 
 class Capabilities(Wire):
@@ -36,6 +39,13 @@ class Support(Wire):
     form: str
     supported: bool
     operations: list[str]
+
+
+class Offer(Wire):
+    id: str
+    revision: str
+    label: str = ""
+    terms_url: str | None = None
 
 
 class Record(Wire):
@@ -67,6 +77,7 @@ class Operation(Wire):
     action: Literal["create", "update", "delete"]
     generation: int
     status: Literal["queued", "running", "waiting_input", "reconciling", "succeeded", "failed"]
+    effect: str = "unknown"
     error: Failure | None = None
 
 
@@ -84,6 +95,21 @@ def pages(transport: Transport, url: str, query: Mapping[str, str | int], page: 
         query = {**query, "cursor": found.next_cursor}
 
 
+def _restarting(walk: Callable[[], Iterator[Page[T]]], key: Callable[[T], str]) -> Iterator[Page[T]]:
+    """When a cursor expires, the walk starts again. No item comes twice."""
+    seen: set[str] = set()
+    for restarts in itertools.count():
+        try:
+            for page in walk():
+                items = [item for item in page.items if key(item) not in seen]
+                seen.update(map(key, items))
+                yield page.model_copy(update={"items": items})
+            return
+        except RefusedError as refusal:
+            if refusal.code != "cursor_expired" or restarts == _MAX_RESTARTS:
+                raise
+
+
 class V2Api:
     def __init__(self, transport: Transport, discovery: Discovery) -> None:
         self.transport = transport
@@ -91,6 +117,8 @@ class V2Api:
         self._root = transport.advertised(discovery.base_url)
         self._page_size = min(discovery.limits.max_page_size, _MAX_PAGE)
         self._replay_seconds = discovery.limits.replay_window_seconds
+        self.gone: set[str] = set()
+        """The uids that the host remembers deleting. A 404 is also what another tenant's token gets."""
 
     def supports(self, form: str) -> bool:
         support = self.transport.request("GET", f"{self._root}/support", query={"form": form}).parse(Support)
@@ -100,12 +128,14 @@ class V2Api:
             and {"create", "read", "update", "delete"} <= {*support.operations}
         )
 
-    def offerings(self, form: str, space: str) -> list[Selection]:
-        listed = pages(self.transport, f"{self._root}/offerings", {"form": form, "space": space}, Page[Selection])
-        return [offering for page in listed for offering in page.items]
+    def offerings(self, form: str, space: str) -> list[Offer]:
+        walk = partial(pages, self.transport, f"{self._root}/offerings", {"form": form, "space": space}, Page[Offer])
+        return [offer for page in _restarting(walk, lambda offer: offer.id) for offer in page.items]
 
     def pages(self, **filters: str) -> Iterator[Page[Record]]:
-        return pages(self.transport, f"{self._root}/resources", {**filters, "limit": self._page_size}, Page[Record])
+        query: dict[str, str | int] = {**filters, "limit": self._page_size}
+        walk = partial(pages, self.transport, f"{self._root}/resources", query, Page[Record])
+        return _restarting(walk, lambda record: record.uid)
 
     def named(self, space: str, name: str) -> Record | None:
         listed = (record for page in self.pages(space=space, name=name) for record in page.items)
@@ -115,21 +145,23 @@ class V2Api:
         try:
             record = self.transport.request("GET", f"{self._root}/resources/{uid}").parse(Record)
         except RefusedError as refusal:
-            if is_absent(refusal):
-                return None
-            raise
+            if not is_absent(refusal):
+                raise
+            if refusal.status == 410:
+                self.gone.add(uid)
+            return None
         if record.uid != uid:
             raise UncertainError(f"{self.transport.endpoint} was asked for {quote(uid)}, and sent another resource.")
         return record
 
-    def create(self, body: Mapping[str, Any]) -> Operation:
-        return self._change("create", "POST", "/resources", body, {})
+    def create(self, body: Mapping[str, Any], headers: Mapping[str, str]) -> Operation:
+        return self._change("create", "POST", "/resources", body, headers)
 
-    def update(self, uid: str, generation: int, spec: Mapping[str, Any]) -> Operation:
-        return self._change("update", "PUT", f"/resources/{uid}", {"spec": spec}, _fence(generation))
+    def update(self, uid: str, generation: int, spec: Mapping[str, Any], headers: Mapping[str, str]) -> Operation:
+        return self._change("update", "PUT", f"/resources/{uid}", {"spec": spec}, {**headers, **_fence(generation)})
 
-    def delete(self, uid: str, generation: int) -> Operation:
-        return self._change("delete", "DELETE", f"/resources/{uid}", None, _fence(generation))
+    def delete(self, uid: str, generation: int, headers: Mapping[str, str]) -> Operation:
+        return self._change("delete", "DELETE", f"/resources/{uid}", None, {**headers, **_fence(generation)})
 
     def _change(
         self, action: str, method: str, path: str, body: Mapping[str, Any] | None, headers: Mapping[str, str]
@@ -143,17 +175,22 @@ class V2Api:
             expect=(200, 202),
             replay_seconds=self._replay_seconds,
         )
-        operation = self._finished(reply)
+        accepted = reply.parse(Operation)
+        try:
+            operation = self._finished(accepted, reply)
+        except UncertainError as error:
+            error.accepted_uid = accepted.resource_uid
+            raise
         if operation.action != action:
             raise UncertainError(f"{self.transport.endpoint} answered a {action} with a {operation.action} Operation.")
         return operation
 
-    def _finished(self, accepted: Reply) -> Operation:
-        since, reply = time.monotonic(), accepted
-        first = operation = reply.parse(Operation)
+    def _finished(self, first: Operation, accepted: Reply) -> Operation:
+        since, reply, operation = time.monotonic(), accepted, first
         while operation.status not in ("succeeded", "failed"):
             paced = accepted if reply.retry_after is None else reply
-            self.transport.pause(paced, since, f"Operation {first.id} ({operation.status})")
+            reason = f": {operation.error.message}" if operation.error else ""
+            self.transport.pause(paced, since, f"Operation {first.id} ({operation.status}{reason})")
             try:
                 reply = self.transport.request("GET", f"{self._root}/operations/{first.id}")
             except RefusedError as refusal:  # Its 404 is about the Operation, and says nothing of the resource.

@@ -50,7 +50,7 @@ class Directory:
             if not (has_it() or known.complete):
                 try:
                     page = next(known.pages, None)
-                except TakoformError:  # An expired cursor, say. The walk is over, and direct look-ups still work.
+                except TakoformError:  # The walk is over, and direct look-ups still work.
                     page = None
                 for record in page.items if page else ():
                     known.add(record)

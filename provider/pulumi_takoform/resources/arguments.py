@@ -1,14 +1,26 @@
-"""Arguments of the wrong Python type, which the SDK would answer with a traceback before any check could see them."""
+"""Arguments that may be Outputs, and those of the wrong Python type, which the SDK would answer with a traceback."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import pulumi
+
+T = TypeVar("T")
 
 
 def is_deferred(value: object) -> bool:
     return isinstance(value, pulumi.Output) or inspect.isawaitable(value)
+
+
+def rereadable(value: Any) -> Any:
+    """An awaitable as an Output, which can be read more than once; anything else as it is."""
+    return pulumi.Output.from_input(value) if is_deferred(value) else value
+
+
+def then(value: Any, function: Callable[[Any], T]) -> T | pulumi.Output[T]:
+    return pulumi.Output.from_input(value).apply(function) if is_deferred(value) else function(value)
 
 
 @dataclass(frozen=True)

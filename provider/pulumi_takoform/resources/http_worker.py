@@ -8,9 +8,10 @@ import pulumi
 from pulumi import dynamic
 
 from pulumi_takoform.form.addresses import check_worker_url
-from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape
-from pulumi_takoform.resources.declaration import declare, deleting_first, settled, then
+from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, rereadable, then
+from pulumi_takoform.resources.attached import Attached
 from pulumi_takoform.resources.providers import WorkerProvider
+from pulumi_takoform.resources.registration import Registration, options, problems_with
 
 Handlers = pulumi.Input[Sequence[pulumi.Input[str]]]
 
@@ -24,6 +25,7 @@ class WorkerVersion:
     weight: pulumi.Input[int] = 10_000
 
 
+_WORKER_OF_NAME = "_takoform_worker"
 _HANDLERS = Shape(Sequence, 'a list of names, such as ["scheduled"]', TEXT)
 _VERSIONS = Shape((list, tuple), "a list of WorkerVersion", Shape((WorkerVersion, dict), "a WorkerVersion"))
 
@@ -65,9 +67,11 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
         space: pulumi.Input[str] | None = None,
         adopt: pulumi.Input[bool] = False,
     ) -> None:
-        problems: list[str] = []
+        paths = {"url": ["versions[*].url"], "handlers": ["versions[*].handlers"]}
+        worker = Registration("HttpWorker", resource_name, options(opts, paths), name, space, adopt)
+        problems = worker.problems
         if versions is None and url is not None and handlers is not None:
-            handlers = settled(handlers)
+            handlers = rereadable(handlers)
             versions = [WorkerVersion(url, handlers)]
         elif versions is None:
             problems.append('pass url and handlers, such as handlers=["scheduled"], or versions.')
@@ -81,41 +85,51 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
             NUMBER.take("weight", version.weight, problems)
         if problems:
             versions = handlers = None
-        timeout_seconds = NUMBER.take("timeout_seconds", timeout_seconds, problems)
-        opts = deleting_first(opts)
-        rules = [(check_worker_url, version.url) for version in known]
-        props = declare(
-            "HttpWorker", resource_name, opts, name=name, space=space, adopt=adopt, rules=rules, problems=problems
-        )
-        self._triggers: list[tuple[str, bool]] = []
-        props["declaration"] |= {
-            "logical_name": resource_name,
-            "triggers": self._trigger_names(only_refused=False),
-            "refused_triggers": self._trigger_names(only_refused=True),
-        }
-        props.setdefault("adopt", False)
-        props |= {
+        problems += problems_with([(check_worker_url, version.url) for version in known])
+        inputs = {
+            "adopt": worker.adopt,
             "versions": then(versions, _plain),
             "handlers": handlers,
-            "timeout_seconds": timeout_seconds,
+            "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
         }
-        super().__init__(WorkerProvider(), resource_name, props, opts)
+        self._attached = Attached()
+        props = worker.props(inputs, {"triggers": self._attached.described()}, {"versions": inputs["versions"]})
+        super().__init__(WorkerProvider(), resource_name, props, worker.opts)
+        self.versions = self.versions.apply(_with_whole_weights)
+        self.adopt = pulumi.Output.from_input(worker.adopt)
+        vars(self.name)[_WORKER_OF_NAME] = self
 
     @property
     def url(self) -> pulumi.Output[str]:
         """The URL of the version with the most weight."""
         return self.versions.apply(lambda versions: str(max(versions, key=lambda version: version["weight"])["url"]))
 
-    def _attach(self, trigger: str, *, refused: bool) -> None:
-        self._triggers.append((trigger, refused))
 
-    async def _trigger_names(self, *, only_refused: bool) -> list[str]:
-        """Awaited when the worker is registered, which is after the program's body has declared its triggers."""
-        return [name for name, refused in self._triggers if refused or not only_refused]
+def worker_named_by(name: object) -> HttpWorker | None:
+    """The worker whose output `name` is."""
+    return vars(name).get(_WORKER_OF_NAME) if isinstance(name, pulumi.Output) else None
 
 
 def _plain(versions: Any) -> Any:
     """Dicts for the engine. Whatever is not a version passes through, for `check` to refuse."""
     if not isinstance(versions, list | tuple):
         return None if isinstance(versions, WorkerVersion) else versions
-    return [then(version, lambda v: dict(vars(v)) if isinstance(v, WorkerVersion) else v) for version in versions]
+    return [then(version, _fields) for version in versions]
+
+
+def _fields(version: Any) -> Any:
+    fields = vars(version) if isinstance(version, WorkerVersion) else version
+    if not isinstance(fields, dict):
+        return fields
+    return {
+        name: [*map(rereadable, value)] if isinstance(value, list) else rereadable(value)
+        for name, value in fields.items()
+    }
+
+
+def _with_whole_weights(versions: Any) -> Any:
+    """The engine hands every number back as a float."""
+    return versions and [
+        version | {"weight": int(version["weight"])} if isinstance(version.get("weight"), float) else version
+        for version in versions
+    ]

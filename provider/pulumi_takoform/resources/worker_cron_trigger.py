@@ -11,17 +11,16 @@ from pulumi import dynamic
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.cron.grammar import parse
 from pulumi_takoform.cron.words import describe_text
-from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred
-from pulumi_takoform.resources.declaration import (
-    connection_props,
-    declare,
-    deleting_first,
-    settled,
-    space_or_default,
-    then,
-)
-from pulumi_takoform.resources.http_worker import HttpWorker
+from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred, rereadable, then
+from pulumi_takoform.resources.http_worker import HttpWorker, worker_named_by
 from pulumi_takoform.resources.providers import TriggerProvider
+from pulumi_takoform.resources.registration import (
+    Registration,
+    connection_props,
+    options,
+    problems_with,
+    space_or_default,
+)
 
 _OUTPUTS = ("cron", "worker", "name", "adopt", "deployment", "offering", "uid", "generation", "schedule")
 
@@ -72,41 +71,35 @@ class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTri
         deployment: pulumi.Input[str] | None = None,
         offering: pulumi.Input[Offering] | pulumi.Input[Mapping[str, pulumi.Input[str]]] | None = None,
     ) -> None:
-        opts = deleting_first(opts)
-        if "worker" in (opts.ignore_changes or ()):
-            opts = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(ignore_changes=["worker_uid"]))
-        problems: list[str] = []
-        cron, worker = settled(TEXT.take("cron", cron, problems)), settled(_WORKER.take("worker", worker, problems))
-        deployment = TEXT.take("deployment", deployment, problems)
-        offering = _OFFERING.take("offering", offering, problems)
-        props = declare(
-            "WorkerCronTrigger",
-            resource_name,
-            opts,
-            name=name,
-            space=space,
-            adopt=adopt,
-            rules=[(parse, cron)],
-            problems=problems,
+        trigger = Registration(
+            "WorkerCronTrigger", resource_name, options(opts, {"worker": ["worker_uid"]}), name, space, adopt
         )
-        if isinstance(worker, HttpWorker):
-            worker._attach(resource_name, refused=bool(problems))
-        props["declaration"] |= {
-            "worker_handlers": _of_http_worker(worker, "handlers"),
-            "worker_space": _of_http_worker(worker, "space"),
-        }
+        problems = trigger.problems
+        cron = rereadable(TEXT.take("cron", cron, problems))
+        worker = rereadable(_WORKER.take("worker", worker, problems))
+        problems += _schedule_problems(cron)
+        if declared := worker if isinstance(worker, HttpWorker) else worker_named_by(worker):
+            declared._attached.add(trigger, {"cron": cron}, _schedule_problems)
+        offering = _OFFERING.take("offering", offering, problems)
         optional = {
             # Not `uid`: a preview forgets that output whenever the worker is updated, and would show a replacement.
             "worker_uid": _of_http_worker(worker, "id"),
             # `check` sets this anyway. Deriving it here makes it a secret when the cron is one.
             "schedule": then(cron, _words) if is_deferred(cron) else None,
-            "deployment": deployment,
+            "deployment": rereadable(TEXT.take("deployment", deployment, problems)),
             "offering": then(offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given),
         }
-        props |= {key: value for key, value in optional.items() if value is not None}
-        props["cron"] = cron
-        props["worker"] = then(worker, lambda given: given.name if isinstance(given, HttpWorker) else given)
-        super().__init__(TriggerProvider(), resource_name, props, opts)
+        inputs = {
+            "cron": cron,
+            "worker": then(worker, lambda given: given.name if isinstance(given, HttpWorker) else given),
+        }
+        inputs |= {key: value for key, value in optional.items() if value is not None}
+        facts = {f"worker_{output}": _of_http_worker(worker, output) for output in ("handlers", "space")}
+        # An HttpWorker declares its own secrets.
+        arguments = {"cron": cron, "worker": worker, "deployment": optional["deployment"]}
+        super().__init__(TriggerProvider(), resource_name, trigger.props(inputs, facts, arguments), trigger.opts)
+        if trigger.adopt is not False:  # Changing it is no update, so the one in state may be old.
+            self.adopt = pulumi.Output.from_input(trigger.adopt)
 
     # An output that was not sent to the engine is made when it is first read. One that was sent takes its place.
 
@@ -145,6 +138,10 @@ class WorkerCronTrigger(dynamic.Resource, module="takoform", name="WorkerCronTri
         reading = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
         dynamic.Resource.__init__(trigger, TriggerProvider(), resource_name, props, reading)
         return trigger
+
+
+def _schedule_problems(cron: object) -> list[str]:
+    return problems_with([(parse, cron)])
 
 
 def _words(cron: object) -> str | None:

@@ -1,11 +1,15 @@
 """Which host a provider talks to, and with what token."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from pulumi_takoform.client.discovery import discover
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Host
 from pulumi_takoform.client.settings import (
+    APIS,
     NO_ENDPOINT,
     TOKEN_ADVICE,
     Settings,
@@ -14,12 +18,17 @@ from pulumi_takoform.client.settings import (
     retry_seconds,
 )
 from pulumi_takoform.client.transport import Transport
-from pulumi_takoform.resources.models import Connection, State
+from pulumi_takoform.provisioning.review import Review
+from pulumi_takoform.provisioning.stored import Connection, State
 
 _NO_TOKEN = f"{TOKEN_ADVICE} Older Pulumi CLIs do not pass takoform:token to this provider."
 _TOKEN_NOT_DELIVERED = (
     "takoform:token is set in the stack's config, but this Pulumi CLI does not pass it to a dynamic provider. "
     "Set TAKOFORM_TOKEN instead."
+)
+_TOKEN_FROM_STATE = (
+    "On a refresh or a destroy, Pulumi passes the takoform:token of the stack's last `up`. If it has been rotated "
+    "since, set TAKOFORM_TOKEN to the new one, or run a plain `pulumi up` first."
 )
 
 
@@ -39,6 +48,8 @@ class Hosts:
         self._token = str(token or "").strip() or None
 
     def note_program(self, connection: Connection, *, token_in_config: bool) -> None:
+        if connection.endpoint is None:
+            raise TakoformError(NO_ENDPOINT)
         self._program = connection
         if token_in_config and self._token is None:
             self._token_undelivered = True
@@ -74,6 +85,21 @@ class Hosts:
             raise TakoformError(str(host))
         return host
 
+    def for_review(self, review: Review[Any]) -> Host:
+        """A replacement stays on the Host API of the resource that it replaces."""
+        old = review.predecessor and review.predecessor.state
+        api = old.api if old else review.declaration.api
+        host = self.connect(review.wanted, api)
+        if review.intent and not old and api not in (None, host.api):
+            raise TakoformError(f"{host.endpoint} does not serve Host API {api}, which takoform:api asks for.")
+        return host
+
+    def on_other_apis(self, connection: Connection, host: Host) -> Iterator[Host]:
+        for api in () if host.embedded else APIS:
+            with suppress(TakoformError):
+                if (other := self.connect(connection, api)).api == api != host.api:
+                    yield other
+
     def close(self) -> None:
         for transport in self._transports.values():
             transport.close()
@@ -81,10 +107,14 @@ class Hosts:
     def _transport(self, endpoint: str, patience: float) -> Transport:
         if endpoint not in self._transports:
             token = self._token or from_environment("TOKEN")
-            self._transports[endpoint] = Transport(Settings(endpoint, token, patience, self._token_advice(token)))
+            newer = None if self._program else from_environment("TOKEN")
+            settings = Settings(endpoint, token, patience, self._token_advice(token), newer)
+            self._transports[endpoint] = Transport(settings)
         return self._transports[endpoint]
 
     def _token_advice(self, token: str | None) -> str:
         if self._token_undelivered:
             return _TOKEN_NOT_DELIVERED
+        if self._token:
+            return "Set takoform:token to the host's token." if self._program else _TOKEN_FROM_STATE
         return TOKEN_ADVICE if token else _NO_TOKEN

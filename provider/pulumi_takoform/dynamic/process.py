@@ -1,0 +1,44 @@
+"""What all the providers share. Pulumi starts one provider process for each preview, update, refresh or destroy."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.dynamic.call_order import CallOrder
+from pulumi_takoform.dynamic.edge import Edge
+from pulumi_takoform.dynamic.redaction import Redactor
+from pulumi_takoform.dynamic.replacements import Replacements
+from pulumi_takoform.dynamic.values import Props
+from pulumi_takoform.provisioning.hosts import Hosts
+from pulumi_takoform.provisioning.kind import Kind
+from pulumi_takoform.provisioning.provisioner import Provisioner
+from pulumi_takoform.provisioning.trigger import Trigger
+from pulumi_takoform.provisioning.worker import Worker
+
+
+class Process:
+    def __init__(self) -> None:
+        self.hosts = Hosts()
+        self._redactor, calls = Redactor(), CallOrder()
+        kinds: dict[str, Kind[Any]] = {"trigger": Trigger(), "worker": Worker()}
+        provisioners = {name: Provisioner(kind, self.hosts) for name, kind in kinds.items()}
+        replacements = Replacements(calls, provisioners["trigger"], self._redactor)
+        self._edges = {name: Edge(each, calls, replacements, self._redactor) for name, each in provisioners.items()}
+
+    @contextmanager
+    def answering(self, kind: str, outputs: Props | None = None) -> Iterator[Edge[Any]]:
+        """Around each call. The SDK shows users `traceback.format_exc()`, and a limit is the only way to leave just
+        the message. It stays set, but the deployment ends at this error."""
+        if outputs:  # On a refresh or a destroy, no program says what is secret.
+            self._redactor.learn(outputs, outputs.get("secret_inputs", ()))
+        try:
+            yield self._edges[kind]
+        except TakoformError as error:
+            if "pulumi.dynamic.__main__" in getattr(sys.modules["__main__"].__spec__, "name", ""):
+                sys.tracebacklimit = 0
+            raise TakoformError(self._redactor.redact(str(error))) from None
+
+
+current = Process()

@@ -1,0 +1,163 @@
+"""The program's side of every resource: what a constructor hands to the engine.
+
+This runs once for each resource in every preview, so it imports nothing heavy, and plain values stay plain. The SDK
+spends its time on each value that it sends, so what is known at once travels as one string.
+"""
+
+import gc
+import itertools
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pulumi
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.client.settings import chosen_api, from_environment, normal_endpoint, retry_seconds
+from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
+from pulumi_takoform.resources.arguments import FLAG, TEXT, is_deferred, rereadable, then
+from pulumi_takoform.text import quote
+
+Rule = tuple[Callable[[str], object], object]
+
+_registered = itertools.count(1)
+_LARGE_PROGRAM = 100
+_RARE_COLLECTIONS = 100_000
+
+
+def _config(key: str) -> str | None:
+    return str(pulumi.runtime.get_config(f"takoform:{key}") or "").strip() or None
+
+
+def connection_props() -> dict[str, Any]:
+    """Raises TakoformError for a setting that is malformed."""
+    endpoint = _config("endpoint") or from_environment("ENDPOINT")
+    return {
+        "endpoint": endpoint and normal_endpoint(endpoint),
+        "endpoint_source": "config" if _config("endpoint") else "environment",
+        "retry_seconds": retry_seconds(_config("retrySeconds") or from_environment("RETRY_SECONDS")),
+        "api": chosen_api(_config("api") or from_environment("API")),
+    }
+
+
+def space_or_default(space: pulumi.Input[str] | None) -> Any:
+    return then(
+        space,
+        lambda given: (_config("space") or from_environment("SPACE") or DEFAULT_SPACE) if given is None else given,
+    )
+
+
+def problems_with(rules: Sequence[Rule]) -> list[str]:
+    """Of the values that are plain strings."""
+    problems = []
+    for rule, value in rules:
+        try:
+            if isinstance(value, str):
+                rule(value)
+        except ValueError as error:
+            problems.append(str(error))
+    return problems
+
+
+@dataclass
+class Registration:
+    """The arguments that every resource has."""
+
+    type_name: str
+    logical_name: str
+    opts: pulumi.ResourceOptions
+    name: Any
+    space: Any
+    adopt: Any
+    problems: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if next(_registered) == _LARGE_PROGRAM:
+            _collect_rarely()
+        self.default_name = _default_name(self.type_name, self.logical_name, self.opts.parent)
+        given = rereadable(TEXT.take("name", self.name, self.problems))
+        self.derived_name = then(given, lambda name: name is None)
+        self.name = then(given, lambda name: self.default_name if name is None else name)
+        self.space = space_or_default(TEXT.take("space", self.space, self.problems))
+        self.adopt = rereadable(FLAG.take("adopt", self.adopt, self.problems))
+        self.problems += problems_with([(check_name, given), (check_space, self.space)])
+
+    def props(
+        self, inputs: Mapping[str, Any], facts: Mapping[str, Any], may_be_secret: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """`dynamic.values` takes `declaration` apart again. `facts` are for the provider, and stay out of state.
+
+        A preview ends at its first failed check, so what can be refused here is reported here, for every resource. The
+        resource is still registered, and fails its check: one that was left out would be deleted.
+        """
+        try:
+            connection = connection_props()
+        except TakoformError as error:
+            connection = {}
+            self.problems.append(str(error))
+        for problem in self.problems:
+            pulumi.log.error(f"{self.type_name} {quote(self.logical_name)}: {problem}")
+        arguments = {"name": self.name, "space": self.space, **may_be_secret}
+        deferred = {name: value for name, value in arguments.items() if _has_deferred(value)}
+        packed = {
+            **connection,
+            "derived_name": self.derived_name,
+            "secret_inputs": _secret_ones(deferred) if deferred else (),
+            "logical_name": self.logical_name,
+            "default_name": self.default_name,
+            "project": pulumi.get_project(),
+            "stack": pulumi.get_stack(),
+            "refused": bool(self.problems),
+            "preview": pulumi.runtime.is_dry_run(),
+            "retained": bool(self.opts.retain_on_delete),
+            "token_in_config": bool(_config("token")),
+            **facts,
+        }
+        later = {name: packed.pop(name) for name in [*packed] if _has_deferred(packed[name])}
+        common = {"name": self.name, "space": self.space, "uid": None, "generation": None}
+        adopting = {} if self.adopt is False else {"adopt": self.adopt}
+        return {**common, **adopting, **inputs, "declaration": {"known": json.dumps(packed), **later}}
+
+
+def options(opts: pulumi.ResourceOptions | None, paths: Mapping[str, Sequence[str]]) -> pulumi.ResourceOptions:
+    """Without delete_before_replace, `pulumi up --replace` creates first, whatever the provider's diff says.
+
+    `paths` gives, for an argument that an option may name, the other inputs that it travels in.
+    """
+    if opts is None:
+        return pulumi.ResourceOptions(delete_before_replace=True)
+    ignoring, replacing = (
+        [path for argument in named or () for path in paths.get(argument, ())] or None
+        for named in (opts.ignore_changes, opts.replace_on_changes)
+    )
+    ours = pulumi.ResourceOptions(delete_before_replace=True, ignore_changes=ignoring, replace_on_changes=replacing)
+    return pulumi.ResourceOptions.merge(opts, ours)
+
+
+def _has_deferred(value: object) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return any(map(_has_deferred, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, str | int | float | None) and is_deferred(value)
+
+
+async def _secret_ones(arguments: Mapping[str, Any]) -> list[str]:
+    return [name for name, value in arguments.items() if await pulumi.Output.from_input(value).is_secret()]
+
+
+def _collect_rarely() -> None:
+    """A large program otherwise spends a third of its time in the garbage collector, which walks the SDK's pending
+    futures again and again, and finds them all alive."""
+    if 0 < gc.get_threshold()[0] < _RARE_COLLECTIONS:
+        gc.set_threshold(_RARE_COLLECTIONS)
+
+
+def _default_name(type_name: str, logical_name: str, parent: pulumi.Resource | None) -> str | pulumi.Output[str]:
+    project, stack = pulumi.get_project(), pulumi.get_stack()
+    if parent is None:
+        return derive_name(logical_name, project, stack, "", type_name)
+
+    async def under_parent() -> str:  # Not `urn.apply`, which would make the name depend on the parent.
+        return derive_name(logical_name, project, stack, await parent.urn.future() or "", type_name)
+
+    return pulumi.Output.from_input(under_parent())

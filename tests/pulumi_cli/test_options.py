@@ -1,0 +1,119 @@
+"""Resource options, settings and outputs, under the real Pulumi CLI."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.support.api import NOWHERE, TOKEN
+
+WORKER = f'api = HttpWorker("api", name="api", url="{NOWHERE}", handlers=["scheduled"])\n'
+
+
+def trigger(cron="0 3 * * *", options="", worker='"api"'):
+    return f'WorkerCronTrigger("t", pulumi.ResourceOptions({options}), name="t", worker={worker}, cron="{cron}")\n'
+
+
+def test_ignore_changes_and_replace_on_changes_take_the_names_of_arguments(stack, host):
+    def program(url, cron, timeout):
+        options = 'pulumi.ResourceOptions(ignore_changes=["url"])'
+        return (
+            f'api = HttpWorker("api", {options}, url="{url}", handlers=["scheduled"], timeout_seconds={timeout})\n'
+            f'HttpWorker("b", pulumi.ResourceOptions(replace_on_changes=["url"]), url="{url}", handlers=[])\n'
+            + trigger(cron, 'replace_on_changes=["cron"]', "api")
+        )
+
+    stack.apply(program(NOWHERE, "0 3 * * *", 5))
+    [(worker, _, uid)] = host.triggers().values()
+    assert stack.ops(program(f"{NOWHERE}/new", "0 4 * * *", 6)) == {"api": "update", "b": "replace", "t": "replace"}
+    stack.up()
+    spec = host.resources(name=worker)[0]["spec"]
+    assert (spec["versions"][0]["url"], spec["timeoutSeconds"]) == (NOWHERE, 6)
+    assert [(cron, new != uid) for _, cron, new in host.triggers().values()] == [("0 4 * * *", True)]
+
+
+@pytest.mark.current_pulumi
+@pytest.mark.parametrize("how", ["replacement_trigger", "replace_with", "taint"])
+def test_a_replacement_that_skips_the_diff_can_change_the_cron(stack, host, how):
+    def program(cron, round_):
+        options = {"replacement_trigger": f"replacement_trigger={round_}", "replace_with": "replace_with=[b]"}
+        other = f'b = HttpWorker("b", name="b{round_}", url="{NOWHERE}", handlers=[])\n'
+        return other + trigger(cron, options.get(how, ""))
+
+    host.add_worker("api")
+    stack.apply(program("0 3 * * *", 1))
+    [(_, _, uid)] = host.triggers().values()
+    if how == "taint":
+        stack.run("state", "taint", stack.urn("t"), "--yes")
+    stack.up(program("0 4 * * *", 2))
+    assert [(cron, new != uid) for _, cron, new in host.triggers().values()] == [("0 4 * * *", True)]
+
+
+@pytest.mark.current_pulumi
+def test_a_trigger_that_inherits_retain_on_delete_stays(stack, host):
+    host.add_worker("api")
+    retained = "pulumi.ResourceOptions(retain_on_delete=True)"
+    parent = f'team = pulumi.ComponentResource("shop:index:Team", "team", opts={retained})\n'
+    stack.apply(parent + trigger(options="parent=team"))
+    stack.up(parent + trigger(options="parent=team").replace('name="t"', 'name="u"'))
+    assert sorted(host.triggers()) == ["t", "u"]
+
+
+@pytest.mark.current_pulumi
+def test_a_rotated_token_in_the_environment_outranks_the_one_in_state(tmp_path, stack, host):
+    host.add_worker("api")
+    stack.run("config", "set", "--secret", "takoform:token", TOKEN)
+    stack.apply(trigger(), TAKOFORM_TOKEN=None)
+    exported = stack.run("stack", "export", "--show-secrets")
+    assert (TOKEN in exported, TOKEN in stack.run("stack", "export")) == (True, False)
+    (tmp_path / "stale.json").write_text(exported.replace(TOKEN, "the-token-before-it-was-rotated"))
+    stack.run("stack", "import", "--file", tmp_path / "stale.json")
+    assert "set TAKOFORM_TOKEN to the new one" in stack.refused("refresh", "-yf", TAKOFORM_TOKEN=None)
+    for command in (["refresh"], ["up", "--refresh"], ["destroy"]):
+        stack.run(*command, "-yf")
+        if command != ["destroy"]:
+            stack.run("stack", "import", "--file", tmp_path / "stale.json")
+    assert host.triggers() == {}
+
+
+def test_a_saved_plan_applies_though_the_worker_was_unknown(stack, host):
+    late = trigger(worker='api.uid.apply(lambda _: "api")') + trigger(worker="api.uid.apply(lambda _: api)").replace(
+        '"t"', '"u"'
+    )
+    stack.write(WORKER + late)
+    stack.run("preview", "--save-plan=plan.json", PULUMI_EXPERIMENTAL="1")
+    stack.run("up", "-yf", "--plan=plan.json", PULUMI_EXPERIMENTAL="1")
+    assert sorted(host.triggers()) == ["t", "u"]
+
+
+def test_outputs_follow_their_inputs(stack):
+    def program(deployment, adopt):
+        return (
+            f'{WORKER}t = WorkerCronTrigger("t", worker=api, cron="0 3 * * *",'
+            f' deployment="{deployment}", adopt={adopt})\n'
+            'pulumi.export("said", pulumi.Output.format("{} {} {}", t.deployment, t.adopt, api.versions[0]["weight"]))'
+        )
+
+    stack.apply(program("old", True))
+    stack.up(program("new", False), TAKOFORM_RETRY_SECONDS="7")
+    assert json.loads(stack.run("stack", "output", "--json")) == {"said": "new False 10000"}
+    assert [resource["outputs"]["retry_seconds"] for resource in stack.state().values()] == [7, 7]
+
+
+def test_a_secret_url_is_not_printed(stack):
+    stack.write('HttpWorker("api", url=pulumi.Output.secret("https://a.example/hunter2 x"), handlers=[])')
+    refusal = stack.refused("preview")
+    assert ("url [secret]: it must be ASCII" in refusal, "hunter2" in refusal) == (True, False)
+
+
+def test_the_package_asks_for_no_plugin(stack):
+    stack.write(WORKER)
+    listed = subprocess.run(
+        ["pulumi", "plugin", "ls", "--project", "--json"],
+        cwd=stack.folder,
+        env=stack.env,
+        capture_output=True,
+        text=True,
+    )
+    assert listed.returncode == 0, listed.stderr
+    assert "takoform" not in listed.stdout

@@ -1,0 +1,154 @@
+"""Each change, crossed with each way of applying it, and each also with a change that must be refused.
+
+`make test-current` runs every cell. `make test` runs some, or all with ARGS=--full-table.
+"""
+
+import itertools
+import re
+
+import pytest
+
+from tests.support.api import NOWHERE, TRIGGER, new_key, trigger_spec
+
+OLD = {"name": "nightly", "space": "default", "worker": "api", "cron": "0 3 * * *", "api": "api"}
+CHANGES = {
+    # (the change, one that must be refused, the refusal's words)
+    "cron": ({"cron": "30 6 * * 1"}, {"cron": "0 24 * * *"}, "hour must be"),
+    "worker": ({"worker": "jobs"}, {"worker": "site"}, 'no "scheduled" handler'),
+    "name": ({"name": "renamed"}, {"name": "theirs"}, "is taken"),
+    "space": ({"space": "prod", "worker": "far"}, {"space": "prod"}, "its worker's space"),
+    "worker replaced": ({"api": "api-2"}, {"api": "api-2"}, '"theirs"'),
+}
+WAYS = [
+    "plain",
+    "skip-preview",
+    "replace",
+    "target",
+    "refresh",
+    "saved plan",
+    "retained",
+    "retained unseen",
+    "protected",
+]
+SAMPLE = set(zip(itertools.cycle(CHANGES), WAYS[::-1], strict=False)) | {("worker replaced", "target")}
+OPTIONS = {"retained": "retain_on_delete=True", "protected": "protect=True"}
+RETAIN_UNSEEN = """
+def retain(args):
+    if args.type_.endswith("Trigger"):
+        opts = pulumi.ResourceOptions.merge(args.opts, pulumi.ResourceOptions(retain_on_delete=True))
+        return pulumi.ResourceTransformationResult(args.props, opts)
+pulumi.runtime.register_stack_transformation(retain)
+"""
+PROGRAM = """
+api = HttpWorker("api", name="{api}", url="{url}", handlers=["scheduled"])
+jobs = HttpWorker("jobs", name="jobs", url="{url}", handlers=["scheduled"])
+far = HttpWorker("far", name="far", space="prod", url="{url}", handlers=["scheduled"])
+site = HttpWorker("site", name="site", url="{url}", handlers=["fetch"])
+opts = pulumi.ResourceOptions({options})
+WorkerCronTrigger("t", opts, name="{name}", space="{space}", worker={worker}, cron="{cron}")
+"""
+
+
+def program(way, values):
+    unseen = RETAIN_UNSEEN if way == "retained unseen" else ""
+    return unseen + PROGRAM.format(url=NOWHERE, options=OPTIONS.get(way, ""), **values)
+
+
+def on_host(values):
+    return (
+        values["space"],
+        values["name"],
+        values["api"] if values["worker"] == "api" else values["worker"],
+        values["cron"],
+    )
+
+
+def expected(change, way):
+    """What the host has in the end."""
+    if change == "cron" or not way.startswith(("retained", "protected")):
+        return "new"
+    # A retained trigger keeps its name and its worker, so only another name or space lets a new one stand beside it.
+    return "both" if way != "protected" and change in ("name", "space") else "old"
+
+
+def apply(stack, way, urn):
+    if way == "saved plan":
+        planned = stack.attempt("preview", "--save-plan=plan.json", PULUMI_EXPERIMENTAL="1")
+        return (
+            planned if planned.returncode else stack.attempt("up", "-yf", "--plan=plan.json", PULUMI_EXPERIMENTAL="1")
+        )
+    flags = {
+        "plain": [],
+        "replace": ["-f", "--replace", urn],
+        "target": ["-f", "--target", urn],
+        "refresh": ["-f", "-r"],
+    }
+    return stack.attempt("up", "--yes", *flags.get(way, ["-f"]))
+
+
+def triggers(host):
+    everything = host.resources()
+    names = {resource["uid"]: resource["name"] for resource in everything}
+    return {
+        r["uid"]: (r["space"], r["name"], names[r["spec"]["worker"]["resourceUid"]], r["spec"]["cron"])
+        for r in everything
+        if r["form"] == TRIGGER
+    }
+
+
+def add_theirs(host, name, worker_uid):
+    headers = new_key() | {"Takoform-Cron-Owner": "id=b&project=shop&stack=other"}
+    return host.post(TRIGGER, name, trigger_spec(worker_uid, OLD["cron"]), headers=headers).json()["resourceUid"]
+
+
+def in_state(stack):
+    """As `triggers` has it; None if Pulumi counts any resource as deleted."""
+    state = stack.state()
+    outputs = state["t"]["outputs"]
+    said = {outputs["uid"]: tuple(outputs[key] for key in ("space", "name", "worker", "cron"))}
+    return None if any(resource.get("pendingReplacement") for resource in state.values()) else said
+
+
+@pytest.mark.parametrize(("change", "way"), [*itertools.product(CHANGES, WAYS)])
+def test_a_cell(request, change, way):
+    if (change, way) not in SAMPLE and not request.config.getoption("--full-table"):
+        pytest.skip("in the full table only")
+    stack, host = map(request.getfixturevalue, ("stack", "host"))
+    good, bad, words = CHANGES[change]
+    urn = stack.urn("api", "HttpWorker") if change == "worker replaced" else stack.urn("t")
+    stack.write(program(way, OLD))
+    stack.run("up", "-yf")
+    old = triggers(host)
+    bystander = host.get(add_theirs(host, "bystander", host.add_worker("elsewhere")))
+    theirs = host.get(add_theirs(host, "theirs", host.resources(name="api")[0]["uid"]))
+
+    def ours():
+        found = triggers(host)
+        assert host.get(bystander["uid"])["generation"] == bystander["generation"]
+        return {uid: trigger for uid, trigger in found.items() if uid not in (bystander["uid"], theirs["uid"])}
+
+    stack.write(program(way, OLD | bad))
+    refused = apply(stack, way, urn)
+    said = refused.stdout + refused.stderr
+    assert refused.returncode != 0, said
+    assert words in said or (way in OPTIONS and re.search("protect|are retained", said)), said
+    assert "Traceback" not in said
+    assert ours() == old == in_state(stack)
+    assert host.get(theirs["uid"])["generation"] == theirs["generation"]
+
+    host.delete(theirs["uid"]).raise_for_status()
+    stack.write(program(way, OLD | good))
+    applied, end = apply(stack, way, urn), expected(change, way)
+    assert (applied.returncode == 0) == (end != "old"), applied.stdout + applied.stderr
+    if end == "old":
+        assert ours() == old
+        if way == "retained unseen":  # Pulumi has counted the old one as deleted. See docs/recovery.md.
+            stack.write(program(way, OLD))
+            stack.run("up", "-yf")
+        assert ours() == old == in_state(stack)
+        return
+    new = {uid: trigger for uid, trigger in ours().items() if end == "new" or uid not in old}
+    assert [*new.values()] == [on_host(OLD | good)]
+    assert ours() == (old | new if end == "both" else new)
+    assert in_state(stack) == new
+    stack.run("preview", "--expect-no-changes")
