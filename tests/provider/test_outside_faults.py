@@ -109,7 +109,7 @@ def test_an_unfinished_operation_says_why_and_how_long_it_was_waited_for(v2, wai
     def stall(request):
         reply, reason = v2.behind(request), {"code": "unknown", "message": "the edge has not confirmed"}
         if request.method != "POST":
-            return Response(200, reply.body | {"phase": "pending"}) if "/resources/" in request.path else reply
+            return reply
         v2.model.named("nightly")["phase"] = "pending"
         return Response(202, reply.body | {"status": "reconciling", "error": reason}, {"Retry-After": "61"})
 

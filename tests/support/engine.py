@@ -45,7 +45,8 @@ def run_program(program, new_resource, stack="dev"):
 
 
 def _stored(props):
-    return json.loads(json.dumps(props), parse_int=float)
+    """The engine unwraps secrets for a dynamic provider, and has one kind of number."""
+    return json.loads(json.dumps(props), parse_int=float, object_hook=pulumi.runtime.rpc.unwrap_rpc_secret)
 
 
 class Engine:

@@ -4,7 +4,9 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from unittest import mock
 
-from pulumi_takoform.client import transport
+import tenacity.nap
+
+from pulumi_takoform.client import transport, v1_api, v2_api
 from tests.support.api import NOWHERE, TOKEN, WORKER
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving
@@ -63,5 +65,7 @@ def instant_waits():
     """The client's waits take no real time, and move its clock instead. Yields the list of them."""
     waits = []
     clock = SimpleNamespace(monotonic=lambda: sum(waits), sleep=waits.append, time=lambda: 1_800_000_000)
-    with mock.patch.object(transport, "time", clock), mock.patch("tenacity.nap.time", clock):
+    with ExitStack() as stack:
+        for module in (transport, v1_api, v2_api, tenacity.nap):
+            stack.enter_context(mock.patch.object(module, "time", clock))
         yield waits

@@ -39,7 +39,7 @@ def is_verified(review: Review[Any], hosts: Hosts) -> bool | None:
     except TakoformError:
         # Old inputs do not say which Host API made the trigger, and its worker may show only on that one.
         others = () if review.intent else hosts.on_other_apis(wanted, host)
-        home = next((other for other in others if other.find(wanted.space, wanted.name)), None)
+        home = next((other for other in others if other.find(review.previous["space"], review.previous["name"])), None)
         if home is None:
             raise
         facts = _ask(home, review)

@@ -16,7 +16,7 @@ def is_deferred(value: object) -> bool:
 
 def rereadable(value: Any) -> Any:
     """An awaitable as an Output, which can be read more than once; anything else as it is."""
-    return pulumi.Output.from_input(value) if is_deferred(value) else value
+    return pulumi.Output.from_input(value) if inspect.isawaitable(value) else value
 
 
 def then(value: Any, function: Callable[[Any], T]) -> T | pulumi.Output[T]:
