@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
+from scripts.sandbox import ROOT
 from tests.support.api import NOWHERE, TOKEN
 
 WORKER = f'api = HttpWorker("api", name="api", url="{NOWHERE}", handlers=["scheduled"])\n'
@@ -106,14 +108,11 @@ def test_a_secret_url_is_not_printed(stack):
     assert ("url [secret]: it must be ASCII" in refusal, "hunter2" in refusal) == (True, False)
 
 
-def test_the_package_asks_for_no_plugin(stack):
+def test_the_installed_package_asks_for_no_plugin(stack, tmp_path):
+    """Pulumi looks for pulumi-plugin.json in site-packages, where an editable install has no files."""
+    install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site", ROOT]
+    subprocess.run([sys.executable, "-m", *install], check=True)
     stack.write(WORKER)
-    listed = subprocess.run(
-        ["pulumi", "plugin", "ls", "--project", "--json"],
-        cwd=stack.folder,
-        env=stack.env,
-        capture_output=True,
-        text=True,
-    )
-    assert listed.returncode == 0, listed.stderr
-    assert "takoform" not in listed.stdout
+    command = ["pulumi", "plugin", "ls", "--project", "--json"]
+    listed = subprocess.check_output(command, cwd=stack.folder, env=stack.env | {"PYTHONPATH": tmp_path / "site"})
+    assert [plugin["name"] for plugin in json.loads(listed)] == ["python"]
