@@ -6,7 +6,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .venv/installed: pyproject.toml receiver/pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --no-cache-dir -c constraints.txt -e ".[postgres,dev]" -e ./receiver
+	.venv/bin/python -m pip install --quiet --no-cache-dir -c constraints.txt -e ".[notify,postgres,dev]" -e ./receiver
 	touch "$@"
 
 setup: .venv/installed
