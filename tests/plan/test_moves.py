@@ -17,8 +17,8 @@ def by_position(name, schedule):
     on = worker(name)
     for position, cron in enumerate(equivalent_crons(schedule)):
         WorkerCronTrigger(f"{name} {position}", worker=on, cron=cron)
-def named(resource, name, **more):
-    WorkerCronTrigger(resource, name=name, worker=worker(name), cron="0 3 * * *", **more)
+def named(resource, name, cron="0 3 * * *", **more):
+    WorkerCronTrigger(resource, name=name, worker=worker(name), cron=cron, **more)
 """
 BEFORE = """
 loop("later", "0 */6 * * *"), loop("earlier", "30 */6 * * *"), loop("more", "0 3 * * *"), loop("slid", "0 1,2 * * *")
@@ -31,7 +31,7 @@ loop("later", "30 */6 * * *"), loop("earlier", "0 */6 * * *"), loop("more", "0 1
 loop("slid", "0 2,3 * * *")
 by_position("grown", "0 6,9,18 * * *"), by_position("shrunk", "0 6,18 * * *")
 by_position("month-end", "0 13 25-31,1-5 * *")
-named("new-a", "a"), named("new-b", "b", adopt=True)
+named("new-a", "a"), named("new-b", "b", "0 3 1 1 *", adopt=True)
 named("new-c", "c", opts=pulumi.ResourceOptions(aliases=[pulumi.Alias(name="old-c")]))
 WorkerCronTrigger("moving", worker=worker("home", space="prod"), cron="0 3 * * *", space="prod")
 """
@@ -51,6 +51,13 @@ def test_a_swap_counts_as_an_edit_and_a_rename_needs_an_alias(plan):
         ("run-skipped", "earlier 0 12 * * *"),
         ("name-taken", "new-a"),
     }
+
+
+def test_an_adoption_that_changes_the_live_schedule_is_an_update(plan):
+    report = check(plan, "--deny", "update")
+    [adoption] = [change for change in report["changes"] if change["resource"] == "new-b"]
+    assert (adoption["before"]["cron"], adoption["after"]["cron"]) == ("0 3 * * *", "0 3 1 1 *")
+    assert ("denied", "new-b") in found(report)
 
 
 def test_the_update_fails_as_name_taken_says(stack, plan):

@@ -9,8 +9,8 @@ from tests.plan.plans import NOW, UNKNOWN, check, found, plan_of, trigger, worke
 from tests.support.command import takoform_cron
 
 
-def rules(*steps, options=()):
-    return sorted(finding["rule"] for finding in check(plan_of(*steps), *options)["findings"])
+def rules(*steps):
+    return sorted(finding["rule"] for finding in check(plan_of(*steps))["findings"])
 
 
 def by_position(before, after):
@@ -132,7 +132,7 @@ def test_a_change_of_grammar_and_a_zone_are_shown():
         ({"live_cron": "0 3 1 1 *", "live_timezone": "Japan"}, "At 03:00 on January 1, Japan time", "change its"),
         ({"live_cron": "0 3 */2 * *"}, "A schedule that hosts read differently", "cannot be upheld"),
         ({"live_cron": "[secret]"}, "A schedule that is secret", "cannot be upheld"),
-        ({"space": UNKNOWN}, None, "cannot be upheld"),
+        ({"live_cron": UNKNOWN}, "A schedule that is not known until `up`", "cannot be upheld"),
         ({}, None, None),
     ],
 )
@@ -143,6 +143,13 @@ def test_an_adoption_shows_the_live_schedule_and_is_an_update_if_it_changes_it(i
     assert (change["action"], change["before"] and change["before"]["schedule"]) == ("create", before)
     assert [denial in f["message"] for f in report["findings"] if f["rule"] == "denied"] == [True] * bool(denial)
     assert not check(plan, "--deny", "create")["ok"]
+
+
+def test_a_replacement_that_adopts_is_an_update_of_the_live_trigger():
+    adopting = {"cron": "0 3 * * *", "name": "theirs", "adopt": True, "live_cron": "0 3 * * 1"}
+    step = trigger("job", {"cron": "0 3 * * *"}, adopting) | {"op": "replace", "replaceReasons": ["name"]}
+    [denial] = check(plan_of(step), "--deny", "update")["findings"]
+    assert "every Monday" in denial["message"]
 
 
 @pytest.mark.parametrize(

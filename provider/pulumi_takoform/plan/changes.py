@@ -39,8 +39,10 @@ class Trigger:
     urn: str
     action: Action | None
     before: TriggerInputs | None
-    """For a create, the live trigger that it adopts."""
+    """For a create, `live`."""
     after: TriggerInputs | None
+    live: TriggerInputs | None
+    """The live trigger that a create or a replacement adopts."""
     replace_reasons: list[str]
 
     @property
@@ -123,11 +125,12 @@ def _worker(step: Step, action: Action) -> Worker:
 def _trigger(step: Step) -> Trigger:
     action = _ACTIONS[step.op]
     after = None if action is Action.DELETE else _trigger_inputs(step.new_state)
-    before = live_trigger(_inputs(step.new_state)) if action is Action.CREATE else _trigger_inputs(step.old_state)
+    live = live_trigger(_inputs(step.new_state)) if action in (Action.CREATE, Action.REPLACE) else None
+    before = live if action is Action.CREATE else _trigger_inputs(step.old_state)
     reasons = step.replace_reasons or []
     if action is Action.REPLACE and before and after:
         reasons = _full_reasons(reasons, before, after)
-    return Trigger(step.urn, action, before, after, reasons)
+    return Trigger(step.urn, action, before, after, live, reasons)
 
 
 def _full_reasons(given: list[str], before: TriggerInputs, after: TriggerInputs) -> list[str]:

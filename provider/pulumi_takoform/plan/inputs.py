@@ -7,7 +7,6 @@ from typing import Any
 from pulumi_takoform.cron.api import Cron, CronError, Grammar, describe, describe_stored, read, read_stored
 from pulumi_takoform.form.gate import SCHEDULED
 
-NOT_KNOWN = "not known until `up`"
 _UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 _SECRET = "[secret]"
 
@@ -92,7 +91,7 @@ def trigger_inputs(inputs: dict[str, Any], *, zoned: bool, live: bool = False) -
 
 
 def live_trigger(inputs: dict[str, Any]) -> TriggerInputs | None:
-    """The trigger on the host that a create adopts, as the provider found it."""
+    """The trigger on the host that is adopted, as the provider found it."""
     if inputs.get("live_cron") is None:
         return None
     live = {"cron": inputs["live_cron"], "timezone": inputs.get("live_timezone")}
@@ -137,7 +136,7 @@ def _whole(value: object) -> int | None:
 
 
 def _how_hidden(value: object) -> str:
-    return "secret" if value == _SECRET or isinstance(value, dict) else NOT_KNOWN
+    return "secret" if value == _SECRET or isinstance(value, dict) else "not known until `up`"
 
 
 def _may_adopt(inputs: dict[str, Any]) -> bool:

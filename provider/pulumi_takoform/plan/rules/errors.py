@@ -1,7 +1,7 @@
 """Plans that will fail, or that do what the team forbids."""
 
 from pulumi_takoform.plan.changes import Action, Trigger, Worker
-from pulumi_takoform.plan.inputs import NOT_KNOWN, TriggerInputs
+from pulumi_takoform.plan.inputs import TriggerInputs
 from pulumi_takoform.plan.rules.context import REPOINT, Context, Found
 from pulumi_takoform.text import quote
 
@@ -68,16 +68,14 @@ def _place(inputs: TriggerInputs) -> object:
 
 
 def _update_by_adoption(trigger: Trigger) -> str | None:
-    live, wanted = trigger.before, trigger.after
-    if trigger.action is not Action.CREATE or wanted is None:
+    live, wanted = trigger.live, trigger.after
+    if not (live and wanted):
         return None
-    if live and live.schedule and wanted.schedule:
-        if live.schedule.same_as(wanted.schedule):
-            return None
-        return "The plan would adopt a live trigger and change its schedule, and --deny update forbids that."
-    if live or (wanted.adopt and NOT_KNOWN in (wanted.hidden.get("name"), wanted.hidden.get("space"))):
+    if not (live.schedule and wanted.schedule):
         return "The plan cannot show whether this adoption changes a live schedule, so --deny update cannot be upheld."
-    return None
+    if live.schedule.same_as(wanted.schedule):
+        return None
+    return f"The plan would adopt a trigger and change its schedule ({live.words}), and --deny update forbids that."
 
 
 def _repoints(context: Context) -> Found:
