@@ -23,6 +23,8 @@ _OPTIONS = {
     "max_calls_per_worker": 64,
     "keep_runs_days": 90,
     "keep_runs": 1000,
+    "notify": (),
+    "heartbeat_url": None,
 }
 
 

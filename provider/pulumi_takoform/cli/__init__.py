@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli import check, explain, history, probe, serve, triggers
+from pulumi_takoform.cli import alerts, check, explain, history, probe, serve, triggers
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
 
@@ -27,6 +27,7 @@ app.command()(history.runs)
 app.command()(history.fire)
 app.command()(triggers.status)
 app.command()(probe.probe)
+app.command("test-alert")(alerts.send_test)
 
 
 def _show_version(asked: bool) -> None:

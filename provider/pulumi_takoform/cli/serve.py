@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from pulumi_takoform.cli.alerts import HeartbeatOption, NotifyOption
 from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import check_token, from_environment, normal_endpoint
 from pulumi_takoform.text import quote
@@ -50,6 +51,8 @@ def serve(
             help="For each standard or zoned trigger: how many accepted runs are kept, and how many others.",
         ),
     ] = 1000,
+    notify: NotifyOption = None,
+    heartbeat_url: HeartbeatOption = None,
 ) -> None:
     """Run the embedded host."""
     from pulumi_takoform.host import server
@@ -62,11 +65,9 @@ def serve(
     given_token = from_environment("TOKEN")
 
     def announce(actual_port: int) -> None:
-        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bind, bind)
-        endpoint = public_url or f"http://{f'[{address}]' if ':' in address else address}:{actual_port}"
         lines = [
             f"The Takoform host is running, on the database {quote(where, 4096)}. In the shell that runs Pulumi:",
-            f"  export TAKOFORM_ENDPOINT={endpoint}",
+            f"  export TAKOFORM_ENDPOINT={options.origin(actual_port)}",
         ]
         if given_token is None:
             lines.append(f'  export TAKOFORM_TOKEN="$(cat {shlex.quote(str(token_path.resolve()))})"')
@@ -82,7 +83,16 @@ def serve(
             token_path = token_file or folder / _TOKEN_FILE
             token = check_token(given_token or load_or_make_token(token_path))
             options = server.Options(
-                token, bind, port, public_url, allow or (), max_calls_per_worker, keep_runs_days, keep_runs
+                token,
+                bind,
+                port,
+                public_url,
+                allow or (),
+                max_calls_per_worker,
+                keep_runs_days,
+                keep_runs,
+                notify=notify or (),
+                heartbeat_url=heartbeat_url,
             )
             server.serve(store, options, announce)
     except StartError as error:

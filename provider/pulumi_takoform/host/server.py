@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from pulumi_takoform.host.alerts.service import Alerts
 from pulumi_takoform.host.api.app import make_app
 from pulumi_takoform.host.api.provisioning import ProvisioningRoutes
 from pulumi_takoform.host.api.reports import ReportRoutes
@@ -39,12 +40,20 @@ class Options:
     max_calls_per_worker: int
     keep_runs_days: float
     keep_runs: int
+    notify: Sequence[str] = field(default=(), repr=False)
+    heartbeat_url: str | None = field(default=None, repr=False)
+
+    def origin(self, port: int) -> str:
+        """Where people reach the host, once it listens on `port`."""
+        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.bind, self.bind)
+        return self.public_url or f"http://{f'[{address}]' if ':' in address else address}:{port}"
 
 
 @asynccontextmanager
 async def running(database: Database, options: Options) -> AsyncIterator[int]:
     """Yields the port. On the way out it finishes the calls in flight, unless it is cancelled."""
     guard, monitor = Guard(options.allow), Monitor()
+    alerts = Alerts(database, monitor, options.notify, options.heartbeat_url)
     async with AsyncExitStack() as stack:
         caller = Caller(guard)
         stack.push_async_callback(caller.close)
@@ -73,7 +82,9 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         port: int = runner.addresses[0][1]
         log.info("started", extra={"fields": {"replica": scheduler.replica, "port": port}})
         try:
-            yield port
+            # It ends before the scheduler, so that this replica counts as alive until its last message has gone.
+            async with alerts.running(scheduler.replica, lambda: scheduler.ready, options.origin(port)):
+                yield port
         finally:
             log.info("stopping")
             pruning.cancel()
