@@ -2,7 +2,7 @@
 
 import pulumi
 
-from pulumi_takoform import HttpWorker, Offering, WorkerCronTrigger, WorkerVersion, equivalent_crons
+from pulumi_takoform import HttpWorker, Offering, TimezoneSchedule, WorkerCronTrigger, WorkerVersion, equivalent_crons
 
 api = HttpWorker("api", url="https://api.example", handlers=["fetch", "scheduled"], timeout_seconds=60)
 shop = HttpWorker(
@@ -25,3 +25,6 @@ for cron in equivalent_crons("0 9 * * MON-FRI"):
 
 words: pulumi.Output[str] = cleanup.schedule
 generation: pulumi.Output[int] = cleanup.generation
+
+poll = WorkerCronTrigger("poll", worker=api, cron="*/5 * * * *", grammar="standard")
+report = TimezoneSchedule("report", worker=api, cron="0 9 * * MON-FRI", timezone="Europe/London")

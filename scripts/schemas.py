@@ -2,16 +2,20 @@
 
 import json
 
-from pulumi_takoform.form.specs import TriggerSpec, WorkerSpec
+from pulumi_takoform.form.specs import StandardTriggerSpec, TriggerSpec, WorkerSpec, ZonedSpec
 from pulumi_takoform.plan.report import Report
+from pulumi_takoform.provisioning.timezone_schedule import TimezoneScheduleInputs
 from pulumi_takoform.provisioning.trigger import TriggerInputs
 from pulumi_takoform.provisioning.worker import WorkerInputs
 from scripts.sandbox import ROOT
 
 MODELS = {
     "worker-cron-trigger.spec": TriggerSpec,
+    "worker-cron-trigger-standard.spec": StandardTriggerSpec,
+    "timezone-schedule.spec": ZonedSpec,
     "http-worker.spec": WorkerSpec,
     "worker-cron-trigger.inputs": TriggerInputs,
+    "timezone-schedule.inputs": TimezoneScheduleInputs,
     "http-worker.inputs": WorkerInputs,
     "check-report": Report,
 }

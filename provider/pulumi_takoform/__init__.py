@@ -10,16 +10,27 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pulumi_takoform.cron.grammar import CronError, equivalent_crons
     from pulumi_takoform.resources.http_worker import HttpWorker, WorkerVersion
-    from pulumi_takoform.resources.worker_cron_trigger import Offering, WorkerCronTrigger
+    from pulumi_takoform.resources.timezone_schedule import TimezoneSchedule
+    from pulumi_takoform.resources.trigger import Offering
+    from pulumi_takoform.resources.worker_cron_trigger import WorkerCronTrigger
 
-__all__ = ["CronError", "HttpWorker", "Offering", "WorkerCronTrigger", "WorkerVersion", "equivalent_crons"]
+__all__ = [
+    "CronError",
+    "HttpWorker",
+    "Offering",
+    "TimezoneSchedule",
+    "WorkerCronTrigger",
+    "WorkerVersion",
+    "equivalent_crons",
+]
 
 _MODULES = {
     "CronError": "cron.grammar",
     "equivalent_crons": "cron.grammar",
     "HttpWorker": "resources.http_worker",
     "WorkerVersion": "resources.http_worker",
-    "Offering": "resources.worker_cron_trigger",
+    "Offering": "resources.trigger",
+    "TimezoneSchedule": "resources.timezone_schedule",
     "WorkerCronTrigger": "resources.worker_cron_trigger",
 }
 

@@ -118,7 +118,7 @@ def test_a_cron_in_a_wider_grammar_is_drift_that_up_mends(v2):
     engine.up(trigger(name="nightly"))
     v2.model.named("nightly")["spec"]["cron"] = "*/5 * * * *"
     engine.refresh()
-    assert engine.outputs("nightly")["schedule"] == "Outside the closed grammar"
+    assert engine.outputs("nightly")["schedule"] == "Every 5 minutes"
     assert engine.up(trigger(name="nightly")) == {"nightly": "update"}
 
 

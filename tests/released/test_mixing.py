@@ -5,8 +5,10 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
+from pulumi_takoform import TimezoneSchedule, WorkerCronTrigger
 from scripts import sandbox
 from tests.support.api import NOWHERE, TOKEN, Api
+from tests.support.engine import Engine, UpdateError
 from tests.support.releases import released_environment
 from tests.support.stacks import Stack
 
@@ -60,3 +62,14 @@ def test_a_released_stack_gets_its_owner_at_its_next_write(tmp_path, host):
     ]
     stack.up(program("api-2", "0 4 * * *"))
     assert [worker for worker, _, _ in host.triggers().values()] == ["api-2", "api-2"]
+
+
+def test_a_feature_that_the_released_host_lacks_is_named_before_any_change(tmp_path):
+    with released_host(tmp_path) as host:
+        host.add_worker("api")
+        for declare in [
+            lambda: WorkerCronTrigger("t", worker="api", cron="*/5 * * * *", grammar="standard"),
+            lambda: TimezoneSchedule("t", worker="api", cron="0 9 * * *", timezone="Asia/Tokyo"),
+        ]:
+            with pytest.raises(UpdateError, match="older release"):
+                Engine(host.environment).preview(declare)

@@ -18,7 +18,13 @@ from pulumi.runtime.stack import wait_for_rpcs
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.dynamic import process
-from pulumi_takoform.resources.providers import TriggerProvider, WorkerProvider
+from pulumi_takoform.resources.providers import TimezoneScheduleProvider, TriggerProvider, WorkerProvider
+
+_PROVIDERS = {
+    "WorkerCronTrigger": TriggerProvider,
+    "TimezoneSchedule": TimezoneScheduleProvider,
+    "HttpWorker": WorkerProvider,
+}
 
 
 class UpdateError(Exception):
@@ -127,7 +133,7 @@ class Engine:
         return not self._previewing and getattr(old["provider"], method)(old["outputs"]["uid"], dict(old["outputs"]))
 
     def _register(self, args, forced, retained):
-        provider = TriggerProvider() if args.typ.endswith("Trigger") else WorkerProvider()
+        provider = _PROVIDERS[args.typ.rpartition(":")[2]]()
 
         def check(olds):
             checked = provider.check(olds, _stored(args.inputs))

@@ -3,19 +3,26 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.ownership import Owner, Ownership
 from pulumi_takoform.form.specs import WorkerSpec
 from pulumi_takoform.text import quote
 
+_OUTSIDE_CRON_LENGTH = 64
+
 
 @dataclass(frozen=True)
 class Attachment:
-    """What a trigger says. Read from a host, its cron may be in a wider grammar than ours."""
+    """What a trigger says. Its cron is a host's text, never what a user typed."""
 
     worker: str
     cron: str
     worker_uid: str | None = field(default=None, compare=False)
+    grammar: Grammar | None = field(default=None, compare=False)
+    """It picks the embedded host's Form. None when read from an outside host, which has one Form for both."""
+    timezone: str | None = None
 
 
 Content = Attachment | WorkerSpec
@@ -53,6 +60,20 @@ class WorkerFacts:
     ready: bool = True
 
 
+def check_outside_schedule(endpoint: str, content: Attachment) -> None:
+    """Every official trigger Form takes a portable cron, in UTC."""
+    if content.timezone:
+        raise TakoformError(
+            f"{endpoint} has no TimezoneSchedule; only `takoform-cron serve` does. On this host, use a "
+            "WorkerCronTrigger, whose times are in UTC."
+        )
+    if len(content.cron) > _OUTSIDE_CRON_LENGTH:
+        raise TakoformError(
+            f"cron: its portable form has {len(content.cron)} characters, and {endpoint} takes {_OUTSIDE_CRON_LENGTH} "
+            "at most. Split it between two triggers."
+        )
+
+
 def unseen_worker(worker: str) -> str:
     """A host keeps a worker for as long as a trigger calls it, but hides both from another tenant."""
     return f"its worker {quote(worker)} cannot be seen either, which is what another tenant's token would show"
@@ -81,6 +102,9 @@ class Host(Protocol):
 
     def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
         """Why a new trigger could not be made with this offering, or without one."""
+
+    def check_schedule(self, content: Attachment) -> None:
+        """Raises if the host cannot take a schedule that is outside the closed grammar."""
 
     def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
         """Why a trigger that `read` did not find may be live all the same."""

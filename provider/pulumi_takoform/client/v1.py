@@ -6,7 +6,15 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
-from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts, unseen_worker
+from pulumi_takoform.client.port import (
+    Attachment,
+    Content,
+    Resource,
+    Selection,
+    WorkerFacts,
+    check_outside_schedule,
+    unseen_worker,
+)
 from pulumi_takoform.client.transport import Wire
 from pulumi_takoform.client.v1_api import FormRef, Metadata, Profile, Record, V1Api
 from pulumi_takoform.form.gate import Versions, gate_problem, missing_worker_problem
@@ -92,6 +100,9 @@ class V1Host:
 
     def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
         return f"offering: Host API {self.api} has no offerings. Leave the argument out." if offering else None
+
+    def check_schedule(self, content: Attachment) -> None:
+        check_outside_schedule(self.endpoint, content)
 
     def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
         if form_digest not in (None, self._triggers[form].schema_digest):

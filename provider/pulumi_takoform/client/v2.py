@@ -1,23 +1,41 @@
 """The Host port on Host API v2, with the official Forms or the embedded host's."""
 
 from dataclasses import asdict, replace
+from functools import cache
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
-from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts, unseen_worker
+from pulumi_takoform.client.port import (
+    Attachment,
+    Content,
+    Resource,
+    Selection,
+    WorkerFacts,
+    check_outside_schedule,
+    unseen_worker,
+)
 from pulumi_takoform.client.transport import Reply, Wire, unknown_shape
 from pulumi_takoform.client.v2_api import Failure, Offer, Operation, Record, V2Api, is_absent
 from pulumi_takoform.client.v2_directory import Directory
+from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, AttachedTrigger, Owner, Ownership
 from pulumi_takoform.form.routes import OWN_ROOT
-from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM, Identifier, WorkerSpec
+from pulumi_takoform.form.specs import (
+    STANDARD_TRIGGER_FORM,
+    TRIGGER_FORM,
+    WORKER_FORM,
+    ZONED_FORM,
+    Identifier,
+    WorkerSpec,
+)
 from pulumi_takoform.text import quote
 
 OFFICIAL_TRIGGER_FORM = "https://edge.forms.takoform.com/forms/WorkerCronTrigger/0.3.0/"
 OFFICIAL_WORKER_FORM = "https://edge.forms.takoform.com/forms/ModuleWorker/0.3.0/"
 WORKER_FORM_OF = {TRIGGER_FORM: WORKER_FORM, OFFICIAL_TRIGGER_FORM: OFFICIAL_WORKER_FORM}
+_GRAMMAR_OF: dict[str, Grammar] = {TRIGGER_FORM: "closed", STANDARD_TRIGGER_FORM: "standard", ZONED_FORM: "standard"}
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -29,6 +47,7 @@ class _Reference(Wire):
 class _Trigger(Wire):
     worker: _Reference
     cron: str
+    timezone: str | None = None
 
 
 class _Phase(Wire):
@@ -64,8 +83,10 @@ class V2Host:
 
     def __init__(self, wire: V2Api, trigger_form: str) -> None:
         self.endpoint = wire.transport.endpoint
-        self.forms = frozenset({trigger_form, WORKER_FORM_OF[trigger_form]})
         self.embedded = trigger_form == TRIGGER_FORM
+        self._trigger_forms = [*_GRAMMAR_OF] if self.embedded else [trigger_form]
+        self.forms = frozenset({*self._trigger_forms, WORKER_FORM_OF[trigger_form]})
+        self._supports = cache(wire.supports)
         self.transport = wire.transport
         self._wire = wire
         self._trigger_form = trigger_form
@@ -123,8 +144,18 @@ class V2Host:
         advice = f"Read the terms, then pass one of: {choices}." if choices else "It offers none in this space."
         return f"offering: {self.endpoint} {wrong}. {advice}"
 
+    def check_schedule(self, content: Attachment) -> None:
+        if not self.embedded:
+            check_outside_schedule(self.endpoint, content)
+        elif not self._supports(self._form_of(content)):
+            raise TakoformError(
+                f"{self.endpoint} has only the closed grammar, in UTC. It is an older release of the embedded host: "
+                "upgrade pulumi-takoform there."
+            )
+
     def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
-        if self.embedded or uid in self._wire.gone or self._wire.named(space, worker):
+        # The embedded host has no tenants, but it refuses this request from a token that cannot see the space.
+        if uid in self._wire.gone or self._wire.named(space, worker) or self.embedded:
             return None
         return unseen_worker(worker)
 
@@ -141,7 +172,7 @@ class V2Host:
     def create(
         self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None
     ) -> Resource:
-        form = self._trigger_form if isinstance(content, Attachment) else WORKER_FORM
+        form = self._form_of(content)
         body = {"form": form, "space": space, "name": name, "spec": _spec(content)}
         operation = self._wire.create(body | ({"offering": asdict(offering)} if offering else {}), self._as(owner))
         try:
@@ -166,6 +197,13 @@ class V2Host:
                 return
             raise
         self._succeeded(operation)
+
+    def _form_of(self, content: Content) -> str:
+        if isinstance(content, WorkerSpec):
+            return WORKER_FORM
+        if content.timezone:
+            return ZONED_FORM
+        return STANDARD_TRIGGER_FORM if self.embedded and content.grammar == "standard" else self._trigger_form
 
     def _as(self, owner: Owner | None) -> dict[str, str]:
         return {OWNER_HEADER: owner.as_header()} if owner and self.embedded else {}
@@ -207,12 +245,13 @@ class V2Host:
         unready = "its schedule is not ready" if record.observed.get("scheduleReady") is False else None
         trouble = unready if phase == "idle" else f"it is in the phase {quote(phase)}"
         content: Content | None = None
-        if record.form in WORKER_FORM_OF:
+        if record.form in self._trigger_forms:
             spec = _shaped(_Trigger, record.spec)
             uid = spec.worker.resource_uid
             # After a failed update, the spec is only a wish; what fires is what was observed.
             cron = spec.cron if phase == "idle" else str(record.observed.get("cron", spec.cron))
-            content = Attachment(self._referenced(record.space, uid, cached=True).name, cron, uid)
+            worker = self._referenced(record.space, uid, cached=True).name
+            content = Attachment(worker, cron, uid, _GRAMMAR_OF.get(record.form), spec.timezone)
         elif record.form == WORKER_FORM:
             content = _shaped(WorkerSpec, record.spec)
         return Resource(
@@ -228,4 +267,5 @@ def _choice(offer: Offer) -> str:
 def _spec(content: Content) -> dict[str, Any]:
     if isinstance(content, WorkerSpec):
         return content.model_dump(by_alias=True)
-    return {"worker": {"resourceUid": content.worker_uid}, "cron": content.cron}
+    zone = {"timezone": content.timezone} if content.timezone else {}
+    return {"worker": {"resourceUid": content.worker_uid}, "cron": content.cron, **zone}

@@ -33,6 +33,7 @@ __all__ = [
     "compare",
     "describe",
     "describe_stored",
+    "describe_typed",
     "read",
     "read_portable",
     "read_stored",
@@ -82,6 +83,14 @@ def describe_stored(cron: str, timezone: str | None = None) -> str:
     if meaning := read_stored(cron, timezone):
         return describe(meaning)
     return "A schedule in an unknown time zone" if read_stored(cron) else "A schedule that hosts read differently"
+
+
+def describe_typed(cron: str, grammar: Grammar, timezone: str | None) -> str:
+    """Words for a user's text, or for a host's that a refresh has put in its place. Never raises."""
+    try:
+        return describe(read(cron, grammar, timezone))
+    except CronError:
+        return describe_stored(cron, timezone)
 
 
 def _in_zone(cron: Cron, timezone: str | None) -> Cron:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from pulumi_takoform.cron.fields import DAY, MONTH, MONTHS, WEEKDAYS, Values
-from pulumi_takoform.cron.grammar import CronError, parse
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.zones import rules_of
 
@@ -35,14 +34,6 @@ def describe_match(match: datetime, zone: str | None = None) -> str:
         return words
     local = match.astimezone(rules_of(zone))
     return f"{words} ({_weekday_of(local)} {local:%H:%M} local)"
-
-
-def describe_text(cron: str) -> str:
-    """For a cron that should be closed. `api.describe_stored` reads the wider ones too."""
-    try:
-        return describe(parse(cron))
-    except CronError:
-        return "Outside the closed grammar"
 
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:

@@ -55,7 +55,7 @@ class Edge(Generic[InputsT]):
         updates = [field for field in self._updating if self._kind.differs(field, olds, new)]
         entry = self._calls.diffed(state, replaces=bool(replaces), updates=bool(updates))
         if entry is None and "worker" in replaces and is_unknown(new.get("worker_uid", new["worker"])):
-            self._replacements.goes_with_its_worker(state, by_uid="worker_uid" in new)
+            self._replacements.goes_with_its_worker(self._provisioner, state, by_uid="worker_uid" in new)
         if entry and not replaces:
             self._replacements.stays(state)
         if entry and new.get("endpoint") != state.endpoint:

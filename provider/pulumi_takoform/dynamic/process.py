@@ -14,6 +14,7 @@ from pulumi_takoform.dynamic.values import Props
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kind import Kind
 from pulumi_takoform.provisioning.provisioner import Provisioner
+from pulumi_takoform.provisioning.timezone_schedule import TimezoneSchedule
 from pulumi_takoform.provisioning.trigger import Trigger
 from pulumi_takoform.provisioning.worker import Worker
 
@@ -22,10 +23,16 @@ class Process:
     def __init__(self) -> None:
         self.hosts = Hosts()
         self._redactor, calls = Redactor(), CallOrder()
-        kinds: dict[str, Kind[Any]] = {"trigger": Trigger(), "worker": Worker()}
-        provisioners = {name: Provisioner(kind, self.hosts) for name, kind in kinds.items()}
-        replacements = Replacements(calls, provisioners["trigger"], self._redactor)
-        self._edges = {name: Edge(each, calls, replacements, self._redactor) for name, each in provisioners.items()}
+        kinds: dict[str, Kind[Any]] = {
+            "trigger": Trigger(),
+            "timezone schedule": TimezoneSchedule(),
+            "worker": Worker(),
+        }
+        replacements = Replacements(calls, self._redactor)
+        self._edges = {
+            name: Edge(Provisioner(kind, self.hosts), calls, replacements, self._redactor)
+            for name, kind in kinds.items()
+        }
 
     @contextmanager
     def answering(self, kind: str, outputs: Props | None = None) -> Iterator[Edge[Any]]:

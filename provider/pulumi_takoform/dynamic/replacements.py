@@ -26,12 +26,11 @@ class Replacements:
     """The delete of a trigger that goes with its worker waits for the worker's. If any trigger then turns out to stay,
     as one that is retained does, the worker cannot go, and none has been deleted."""
 
-    def __init__(self, calls: CallOrder, triggers: Provisioner[Any], redactor: Redactor) -> None:
+    def __init__(self, calls: CallOrder, redactor: Redactor) -> None:
         self._calls = calls
-        self._triggers = triggers
         self._redactor = redactor
         self._asked = AskedDeletes()
-        self._going: dict[Address, State] = {}
+        self._going: dict[Address, tuple[Provisioner[Any], State]] = {}
         """The triggers that go with their workers."""
         self._replacers: dict[Address, Entry] = {}
         """By the address of the old worker."""
@@ -39,17 +38,17 @@ class Replacements:
         self._deleted: set[str] = set()
         self._a_delete_ended = threading.Condition()
 
-    def goes_with_its_worker(self, trigger: State, *, by_uid: bool) -> None:
+    def goes_with_its_worker(self, provisioner: Provisioner[Any], trigger: State, *, by_uid: bool) -> None:
         """Raises if that worker must not be replaced. No step has started yet."""
         entry, worker = self._calls.replacer_of_worker(trigger, by_uid=by_uid), (trigger.space, trigger.worker or "")
         if not (entry and entry.review and entry.predecessor):
             return
         review = entry.review
         if worker not in self._replacers and review.intent is Intent.CANNOT_TELL:
-            host = self._triggers.hosts.for_review(review)
+            host = provisioner.hosts.for_review(review)
             review = replace(review, intent=Intent.REPLACING)
             review_replacement(host, review, Worker().content(review.wanted), entry.predecessor)
-        self._replacers[worker], self._going[trigger.address] = entry, trigger
+        self._replacers[worker], self._going[trigger.address] = entry, (provisioner, trigger)
 
     def stays(self, state: State) -> None:
         self._asked.forget(state.uid)
@@ -63,7 +62,7 @@ class Replacements:
                 f"{provisioner.kind.noun} {quote(state.name)} was not deleted, because its replacement could be "
                 f"refused: {problem}"
             )
-        if self._going.get(state.address) != state:
+        if self._going.get(state.address) != (provisioner, state):
             self._carry_out(provisioner, state)
 
     def before_create(self, provisioner: Provisioner[Any], entry: Entry) -> None:
@@ -78,23 +77,21 @@ class Replacements:
     def after_create(self, entry: Entry, made: Placed) -> None:
         self._asked.forget(made.resource.uid)
         self._successors[entry] = made
-        for trigger in [*self._going.values()] if entry in self._replacers.values() else ():
+        for provisioner, trigger in [*self._going.values()] if entry in self._replacers.values() else ():
             ours = self._replacers[trigger.space, trigger.worker or ""] is entry
             if ours and self._asked.asked_by(trigger.uid):  # The old worker was retained, so its delete never came.
-                self._carry_out(self._triggers, trigger)
+                self._carry_out(provisioner, trigger)
 
     def follow_worker(self, props: Props, noun: str) -> tuple[Props, Entry]:
         """With `--target` on a worker, the engine makes its triggers again from their old inputs, unchecked."""
         replacer = self._replacers.get((props["space"], props.get("worker", "")))
-        if replacer not in self._successors or replacer is None:
+        if replacer is None or replacer not in self._successors or (props["space"], props["name"]) not in self._going:
             return props, Entry(noun, Declaration())
-        worker, old = self._successors[replacer].resource, self._going.get((props["space"], props["name"]))
+        worker, (_, old) = self._successors[replacer].resource, self._going[props["space"], props["name"]]
         followed = {"worker": worker.name, "space": worker.space}
         if "worker_uid" in props:
             followed["worker_uid"] = worker.uid
-        declaration = replace(
-            replacer.declaration, default_name=old.default_name if old else "", retained=False, secret_inputs=()
-        )
+        declaration = replace(replacer.declaration, default_name=old.default_name, retained=False, secret_inputs=())
         return props | followed, Entry(noun, declaration)
 
     def _carry_out(self, provisioner: Provisioner[Any], state: State) -> None:

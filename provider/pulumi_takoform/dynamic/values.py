@@ -61,6 +61,7 @@ def state_in(outputs: Props) -> State:
 def outputs_of(kind: Kind[Any], inputs: Props, placed: Placed) -> Props:
     resource = placed.resource
     assert resource.content is not None
+    observed = kind.observed(resource.content, inputs)
     found = {
         "format": FORMAT,
         "endpoint": placed.host.endpoint,
@@ -74,8 +75,8 @@ def outputs_of(kind: Kind[Any], inputs: Props, placed: Placed) -> Props:
         "generation": resource.generation,
         "claim": placed.owner_id,
         "default_name": placed.default_name or None,
-        "trouble": resource.trouble,
+        "trouble": resource.trouble or observed.get("trouble"),
         **({"offering": vars(resource.offering)} if resource.offering else {}),
     }
-    outputs = inputs | kind.observed(resource.content, inputs) | found
+    outputs = inputs | observed | found
     return {name: value for name, value in outputs.items() if value is not None and not name.startswith("live_")}

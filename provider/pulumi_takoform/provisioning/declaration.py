@@ -16,6 +16,8 @@ class DeclaredTrigger:
     name: str | None = None
     space: str | None = None
     refused: bool = False
+    wide: bool = False
+    """Whether it needs more than the closed grammar."""
     protected: bool = False
     retained: bool = False
 

@@ -11,8 +11,11 @@ from pulumi_takoform.provisioning.stored import Values
 
 class Kind(ABC, Generic[InputsT]):
     noun: ClassVar[str]
-    content_type: ClassVar[type[Content]]
     model: type[InputsT]
+
+    @abstractmethod
+    def holds(self, content: Content | None) -> bool:
+        """Whether a resource on a host is of this kind."""
 
     @abstractmethod
     def stand_ins(self, given: Values) -> Values:

@@ -23,7 +23,7 @@ def review_name(kind: Kind[Any], host: Host, review: Review[Any], *, cached: boo
     if found is None:
         return
     taken = f"name {quote(wanted.name)} is taken in space {quote(wanted.space)}"
-    fits = isinstance(found.content, kind.content_type)
+    fits = kind.holds(found.content)
     obstacle = kind.obstacle(found, review) if fits else None
     owner = host.ownership(found).owner if fits else None
     # While a value is unknown the two may be identical, and `up` looks again.

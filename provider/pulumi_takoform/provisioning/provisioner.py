@@ -59,7 +59,7 @@ class Provisioner(Generic[InputsT]):
         """The resource, on the configured host. Only the host that made it can say that it is gone."""
         host = self.hosts.connect(self.hosts.connection_for(state), state.api)
         found = host.read(state.space, state.name, state.uid)
-        if found and (found.space, found.name) == state.address and isinstance(found.content, self.kind.content_type):
+        if found and (found.space, found.name) == state.address and self.kind.holds(found.content):
             return Placed(host, found, state.owner_id, state.default_name)
         subject = f"{self.kind.noun} {quote(state.name)} (uid {quote(state.uid)})"
         if host.endpoint != state.endpoint:
@@ -73,8 +73,8 @@ class Provisioner(Generic[InputsT]):
                 f"{subject} was made through Host API {state.api} as {quote(state.form)}, which {host.endpoint} no "
                 "longer serves. It may still be live, so it stays in state."
             )
-        if doubt := state.worker and host.absence_doubt(
-            state.space, state.uid, state.form, state.form_digest, state.worker
+        if doubt := host.absence_doubt(
+            state.space, state.uid, state.form, state.form_digest, state.worker or state.name
         ):
             raise TakoformError(
                 f"{subject} is not found, but {doubt}. It may still be live, so it stays in state. If it is really "
@@ -92,7 +92,7 @@ class Provisioner(Generic[InputsT]):
         host = self.hosts.connect(connection, api)
         valid = re.fullmatch(IDENTIFIER_PATTERN, name)
         found = (host.find(space, name) or host.read(space, name, name)) if valid else None
-        if found is None or not isinstance(found.content, self.kind.content_type):
+        if found is None or not self.kind.holds(found.content):
             raise TakoformError(f"{host.endpoint} has no {self.kind.noun} {quote(name)} in space {quote(space)}.")
         return Placed(host, found, "", "")
 

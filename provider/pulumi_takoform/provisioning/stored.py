@@ -1,6 +1,6 @@
 """What every resource keeps in Pulumi's state. These names are a stored format: see docs/compatibility.md."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -34,7 +34,8 @@ def set_for_you(description: str, default: object = None) -> Any:
     return Field(default, description=f"Set for you: {description}", json_schema_extra=CHANGES_NOTHING)
 
 
-def _mark_updates(schema: dict[str, Any]) -> None:
+def _complete_schema(schema: Values, model: Any) -> None:
+    schema |= model.schema_rules
     for field in schema["properties"].values():
         field.setdefault(ON_CHANGE, "update")
 
@@ -50,7 +51,9 @@ class Connection(BaseModel):
 
 
 class Inputs(Connection):
-    model_config = ConfigDict(strict=True, json_schema_extra=_mark_updates)
+    model_config = ConfigDict(strict=True, json_schema_extra=_complete_schema)
+    schema_rules: ClassVar[Values] = {}
+    """For the JSON Schema: the rules that go across fields."""
 
     format: Annotated[int, Whole] = set_for_you("the version of this layout.", FORMAT)
     name: Annotated[str, AfterValidator(check_name)] = Field(

@@ -1,14 +1,16 @@
-"""A WorkerCronTrigger: the handler gate, offerings, and a worker that never changes."""
+"""A WorkerCronTrigger, and what every trigger has: a schedule, the handler gate, and a worker that never changes."""
 
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Attachment, Content, Host, Resource, Selection
-from pulumi_takoform.cron.words import describe_text
+from pulumi_takoform.cron.api import Comparison, Cron, CronError, Grammar, compare, describe, describe_stored, read
+from pulumi_takoform.cron.grammar import PATTERN
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN, check_worker_name
-from pulumi_takoform.form.specs import ClosedCron, Identifier
+from pulumi_takoform.form.specs import Identifier
 from pulumi_takoform.provisioning import gate
 from pulumi_takoform.provisioning.decision import Decision
 from pulumi_takoform.provisioning.hosts import Hosts
@@ -16,6 +18,8 @@ from pulumi_takoform.provisioning.kind import Kind
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import REPLACES, UNKNOWN, Inputs, Values, is_unknown, set_for_you
 from pulumi_takoform.text import quote
+
+_WHEN = ("cron", "grammar", "timezone")
 
 
 class OfferingInput(BaseModel):
@@ -25,10 +29,8 @@ class OfferingInput(BaseModel):
     revision: str = Field(min_length=1)
 
 
-class TriggerInputs(Inputs):
-    """The inputs of a WorkerCronTrigger, as they stand in a plan and in state."""
-
-    cron: ClosedCron = Field(description="When it fires, in UTC.")
+class AnyTriggerInputs(Inputs):
+    cron: str
     worker: Annotated[str, AfterValidator(check_worker_name)] = Field(
         description="The worker's name on the host.", json_schema_extra=REPLACES | {"pattern": IDENTIFIER_PATTERN}
     )
@@ -44,17 +46,60 @@ class TriggerInputs(Inputs):
     live_cron: str | None = set_for_you("the cron of the trigger that is being adopted.")
     live_schedule: str | None = set_for_you("that cron in words.")
 
+    @property
+    def how(self) -> tuple[Grammar, str | None]:
+        """The grammar and the zone in which `cron` is read."""
+        raise NotImplementedError
 
-class Trigger(Kind[TriggerInputs]):
+    @property
+    def meaning(self) -> Cron:
+        return read(self.cron, *self.how)
+
+
+class _HasGrammar(Inputs):
+    """A class of its own, so that the grammar is read before the cron."""
+
+    grammar: Literal["standard"] | None = Field(
+        None, description="Left out for the closed grammar.", json_schema_extra=REPLACES
+    )
+
+
+class TriggerInputs(AnyTriggerInputs, _HasGrammar):
+    """The inputs of a WorkerCronTrigger, as they stand in a plan and in state."""
+
+    schema_rules: ClassVar[Values] = {
+        "if": {"not": {"required": ["grammar"]}},
+        "then": {"properties": {"cron": {"pattern": PATTERN}}},
+    }
+
+    cron: str = Field(description="When it fires, in UTC.")
+
+    @field_validator("cron")
+    @classmethod
+    def _in_its_grammar(cls, cron: str, info: ValidationInfo) -> str:
+        read(cron, info.data.get("grammar") or "closed")
+        return cron
+
+    @property
+    def how(self) -> tuple[Grammar, str | None]:
+        return self.grammar or "closed", None
+
+
+class Trigger(Kind[AnyTriggerInputs]):
     noun = "trigger"
-    content_type = Attachment
-    model = TriggerInputs
+    model: type[AnyTriggerInputs] = TriggerInputs
+
+    def holds(self, content: Content | None) -> bool:
+        return isinstance(content, Attachment) and content.timezone is None
 
     def stand_ins(self, given: Values) -> Values:
-        return {"cron": "0 0 * * *", "worker": "unknown"}
+        return {"cron": "0 0 * * *", "worker": "unknown", "grammar": "standard"}
 
-    def judge(self, review: Review[TriggerInputs], hosts: Hosts) -> Values:
+    def judge(self, review: Review[AnyTriggerInputs], hosts: Hosts) -> Values:
         wanted = review.wanted
+        # The embedded host's limits are the grammar's, so an edit on an HttpWorker needs no request.
+        if review.knows("grammar") and (review.intent or not wanted.worker_uid) and wanted.how[0] == "standard":
+            hosts.for_review(review).check_schedule(self.content(wanted))
         if review.intent and review.knows("offering", "space"):
             host = hosts.for_review(review)
             if problem := host.offering_problem(wanted.space, self.offering(wanted), cached=review.cached):
@@ -62,31 +107,53 @@ class Trigger(Kind[TriggerInputs]):
         verified = gate.is_verified(review, hosts)
         review.verified = bool(verified)
         return {
-            "schedule": describe_text(wanted.cron) if review.knows("cron") else UNKNOWN,
+            "schedule": describe(wanted.meaning) if review.knows(*_WHEN) else UNKNOWN,
             "gate": UNKNOWN if verified is None else "verified" if verified else "unverified",
-            **_live(review),
+            **self._live(review),
         }
 
-    def content(self, wanted: TriggerInputs) -> Content:
-        return Attachment(wanted.worker, wanted.cron, wanted.worker_uid)
+    def content(self, wanted: AnyTriggerInputs) -> Attachment:
+        grammar, zone = wanted.how
+        cron = wanted.cron if grammar == "closed" else wanted.meaning.portable
+        return Attachment(wanted.worker, cron, wanted.worker_uid, grammar, zone)
 
-    def content_to_send(self, host: Host, wanted: TriggerInputs) -> Content:
-        if wanted.worker_uid:  # An HttpWorker, whose host applies the gate in the change's own transaction.
-            return self.content(wanted)
-        return Attachment(wanted.worker, wanted.cron, gate.passing_worker(host, wanted, writing=True, cached=False).uid)
+    def content_to_send(self, host: Host, wanted: AnyTriggerInputs) -> Content:
+        # An HttpWorker's host applies the gate in the change's own transaction.
+        uid = wanted.worker_uid or gate.passing_worker(host, wanted, writing=True, cached=False).uid
+        return replace(self.content(wanted), worker_uid=uid)
+
+    def is_same(self, live: Content | None, wanted: AnyTriggerInputs) -> bool:
+        return (
+            isinstance(live, Attachment)
+            and (live.worker, live.timezone) == (wanted.worker, wanted.how[1])
+            and compare(live.cron, wanted.meaning) is Comparison.SAME
+        )
 
     def observed(self, content: Content, inputs: Values) -> Values:
         assert isinstance(content, Attachment)
-        return {"worker": content.worker, "cron": content.cron, "schedule": describe_text(content.cron)}
+        found: Values = {"worker": content.worker, "timezone": content.timezone}
+        if content.grammar == "standard" and content.timezone is None:
+            found["grammar"] = "standard"
+        try:
+            typed = read(inputs.get("cron") or "", inputs.get("grammar") or "closed", content.timezone)
+        except CronError:
+            typed = None
+        if typed and compare(content.cron, typed) is Comparison.SAME:
+            return found | {"cron": inputs["cron"], "schedule": describe(typed)}
+        if typed and content.cron == inputs["cron"]:  # Or no diff would show that its meaning is in doubt.
+            found["trouble"] = "hosts read its cron in different ways"
+        return found | {"cron": content.cron, "schedule": describe_stored(content.cron, content.timezone)}
 
-    def offering(self, wanted: TriggerInputs) -> Selection | None:
+    def offering(self, wanted: AnyTriggerInputs) -> Selection | None:
         return Selection(wanted.offering.id, wanted.offering.revision) if wanted.offering else None
 
-    def obstacle(self, occupant: Resource, review: Review[TriggerInputs]) -> str | None:
-        wanted = review.wanted
-        assert isinstance(occupant.content, Attachment)
-        if review.knows("worker") and occupant.content.worker != wanted.worker:
-            return f"on another worker, {quote(occupant.content.worker)}"
+    def obstacle(self, occupant: Resource, review: Review[AnyTriggerInputs]) -> str | None:
+        wanted, live = review.wanted, occupant.content
+        assert isinstance(live, Attachment)
+        if review.knows("worker") and live.worker != wanted.worker:
+            return f"on another worker, {quote(live.worker)}"
+        if review.knows("grammar") and live.grammar not in (None, wanted.how[0]):
+            return f"with grammar={quote(str(live.grammar))}"
         if occupant.offering and wanted.offering and occupant.offering.id != wanted.offering.id:
             return f"with another offering, {quote(occupant.offering.id)}"
         return None
@@ -98,16 +165,16 @@ class Trigger(Kind[TriggerInputs]):
             return super().differs("worker_uid", old, new)  # A worker that is replaced may keep its name.
         return super().differs(field, old, new)
 
-
-def _live(review: Review[TriggerInputs]) -> Values:
-    """What an adoption overwrites. Pulumi shows it as a create, which has no "before" of its own."""
-    fields = ("live_cron", "live_schedule")
-    may_adopt = review.wanted.adopt or not review.knows("adopt")
-    if review.intent and may_adopt and not review.knows("adopt", "name", "space"):
-        return dict.fromkeys(fields, UNKNOWN)
-    live = review.occupant.content if review.occupant and review.decision is Decision.TAKE_OVER else None
-    if not isinstance(live, Attachment):
-        return {}
-    if "cron" in review.declaration.secret_inputs:
-        return dict.fromkeys(fields, "[secret]")
-    return dict(zip(fields, (live.cron, describe_text(live.cron)), strict=True))
+    def _live(self, review: Review[AnyTriggerInputs]) -> Values:
+        """What an adoption overwrites. Pulumi shows it as a create, which has no "before" of its own."""
+        fields = [field for field in self.model.model_fields if field.startswith("live_")]
+        may_adopt = review.wanted.adopt or not review.knows("adopt")
+        if review.intent and may_adopt and not review.knows("adopt", "name", "space"):
+            return dict.fromkeys(fields, UNKNOWN)
+        live = review.occupant.content if review.occupant and review.decision is Decision.TAKE_OVER else None
+        if not isinstance(live, Attachment):
+            return {}
+        if {*_WHEN} & {*review.declaration.secret_inputs}:
+            return dict.fromkeys(fields, "[secret]")
+        shown = {"cron": live.cron, "schedule": describe_stored(live.cron, live.timezone), "timezone": live.timezone}
+        return {field: shown[field.removeprefix("live_")] for field in fields}

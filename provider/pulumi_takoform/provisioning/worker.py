@@ -28,8 +28,10 @@ class WorkerInputs(Inputs):
 
 class Worker(Kind[WorkerInputs]):
     noun = "worker"
-    content_type = WorkerSpec
     model = WorkerInputs
+
+    def holds(self, content: Content | None) -> bool:
+        return isinstance(content, WorkerSpec)
 
     def stand_ins(self, given: Values) -> Values:
         """A URL is often another resource's output. While only that is unknown, the handlers can still be judged."""

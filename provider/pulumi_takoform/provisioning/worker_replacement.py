@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.client.port import Host
+from pulumi_takoform.client.port import Attachment, Host
 from pulumi_takoform.form.gate import named_with_owners
 from pulumi_takoform.form.ownership import Ownership
 from pulumi_takoform.form.specs import WorkerSpec
@@ -26,6 +26,8 @@ def review_replacement(host: Host, review: Review[Any], spec: WorkerSpec, old: P
         or _trigger_name_problem(host, review, ownership)
     ):
         raise TakoformError(f"worker {quote(old.name)} is not replaced, and nothing was deleted: {problem}")
+    if any(trigger.wide for trigger in review.declaration.triggers):
+        host.check_schedule(Attachment(review.wanted.name, "* * * * *", grammar="standard"))
     if review.knows("versions"):
         host.validate(spec)
 

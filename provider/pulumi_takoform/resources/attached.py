@@ -45,6 +45,7 @@ class Attached:
                         or problems_with([(check_name, value(trigger.name, secret_too=True))])
                         or problems(**{name: value(given, secret_too=True) for name, given in schedule.items()})
                     ),
+                    "wide": "timezone" in schedule or value(schedule.get("grammar")) == "standard",
                     "protected": bool(trigger.opts.protect),
                     "retained": bool(trigger.opts.retain_on_delete),
                 }

@@ -11,7 +11,7 @@ from pulumi_takoform.form.addresses import check_worker_url
 from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, rereadable, then
 from pulumi_takoform.resources.attached import Attached
 from pulumi_takoform.resources.providers import WorkerProvider
-from pulumi_takoform.resources.registration import Registration, options, problems_with
+from pulumi_takoform.resources.registration import Registration, problems_with
 
 Handlers = pulumi.Input[Sequence[pulumi.Input[str]]]
 
@@ -68,7 +68,7 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
         adopt: pulumi.Input[bool] = False,
     ) -> None:
         paths = {"url": ["versions[*].url"], "handlers": ["versions[*].handlers"]}
-        worker = Registration("HttpWorker", resource_name, options(opts, paths), name, space, adopt)
+        worker = Registration("HttpWorker", resource_name, opts, name, space, adopt, paths)
         problems = worker.problems
         if versions is None and url is not None and handlers is not None:
             handlers = rereadable(handlers)

@@ -58,3 +58,7 @@ class TriggerProvider(_Provider):
 
 class WorkerProvider(_Provider):
     _kind = "worker"
+
+
+class TimezoneScheduleProvider(_Provider):
+    _kind = "timezone schedule"

@@ -8,7 +8,6 @@ import gc
 import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import pulumi
@@ -60,27 +59,30 @@ def problems_with(rules: Sequence[Rule]) -> list[str]:
     return problems
 
 
-@dataclass
 class Registration:
     """The arguments that every resource has."""
 
-    type_name: str
-    logical_name: str
-    opts: pulumi.ResourceOptions
-    name: Any
-    space: Any
-    adopt: Any
-    problems: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        type_name: str,
+        logical_name: str,
+        opts: pulumi.ResourceOptions | None,
+        name: Any,
+        space: Any,
+        adopt: Any,
+        paths: Mapping[str, Sequence[str]],
+    ) -> None:
+        """`paths` gives, for an argument that an option may name, the other inputs that it travels in."""
         if next(_registered) == _LARGE_PROGRAM:
             _collect_rarely()
-        self.default_name = _default_name(self.type_name, self.logical_name, self.opts.parent)
-        given = rereadable(TEXT.take("name", self.name, self.problems))
+        self.type_name, self.logical_name, self.opts = type_name, logical_name, _options(opts, paths)
+        self.problems: list[str] = []
+        self.default_name = _default_name(type_name, logical_name, self.opts.parent)
+        given = rereadable(TEXT.take("name", name, self.problems))
         self.derived_name = then(given, lambda name: name is None)
         self.name = then(given, lambda name: self.default_name if name is None else name)
-        self.space = space_or_default(TEXT.take("space", self.space, self.problems))
-        self.adopt = rereadable(FLAG.take("adopt", self.adopt, self.problems))
+        self.space = space_or_default(TEXT.take("space", space, self.problems))
+        self.adopt = rereadable(FLAG.take("adopt", adopt, self.problems))
         self.problems += problems_with([(check_name, given), (check_space, self.space)])
 
     def props(
@@ -120,11 +122,8 @@ class Registration:
         return {**common, **adopting, **inputs, "declaration": {"known": json.dumps(packed), **later}}
 
 
-def options(opts: pulumi.ResourceOptions | None, paths: Mapping[str, Sequence[str]]) -> pulumi.ResourceOptions:
-    """Without delete_before_replace, `pulumi up --replace` creates first, whatever the provider's diff says.
-
-    `paths` gives, for an argument that an option may name, the other inputs that it travels in.
-    """
+def _options(opts: pulumi.ResourceOptions | None, paths: Mapping[str, Sequence[str]]) -> pulumi.ResourceOptions:
+    """Without delete_before_replace, `pulumi up --replace` creates first, whatever the provider's diff says."""
     if opts is None:
         return pulumi.ResourceOptions(delete_before_replace=True)
     ignoring, replacing = (

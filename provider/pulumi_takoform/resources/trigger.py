@@ -1,0 +1,150 @@
+"""What WorkerCronTrigger and TimezoneSchedule share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import pulumi
+from pulumi import dynamic
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.cron.api import check_zone, describe_typed, read
+from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred, rereadable, then
+from pulumi_takoform.resources.http_worker import HttpWorker, worker_named_by
+from pulumi_takoform.resources.registration import (
+    Registration,
+    connection_props,
+    problems_with,
+    space_or_default,
+)
+
+_OUTPUTS = ("cron", "worker", "name", "adopt", "deployment", "offering", "uid", "generation", "schedule")
+
+
+@dataclass(frozen=True)
+class Offering:
+    """The terms on which a v2 host runs a trigger, as that host lists them."""
+
+    id: pulumi.Input[str]
+    revision: pulumi.Input[str]
+
+
+WorkerInput = pulumi.Input[HttpWorker] | pulumi.Input[str]
+OfferingInput = pulumi.Input[Offering] | pulumi.Input[Mapping[str, pulumi.Input[str]]]
+
+_WORKER = Shape((HttpWorker, str), "an HttpWorker or a worker's name")
+_OFFERING = Shape((Offering, Mapping), "an Offering")
+
+
+class Trigger(dynamic.Resource):
+    _provider_class: ClassVar[type[dynamic.ResourceProvider]]
+    _reading: ClassVar[str]
+    """The argument that says how `cron` is read."""
+
+    cron: pulumi.Output[str]
+    worker: pulumi.Output[str]
+    """The worker's name on the host."""
+    name: pulumi.Output[str]
+    space: pulumi.Output[str]
+    uid: pulumi.Output[str]
+    generation: pulumi.Output[int]
+
+    def _register(
+        self, trigger: Registration, worker: Any, cron: Any, reading: Any, deployment: Any, offering: Any
+    ) -> None:
+        problems = trigger.problems
+        worker = rereadable(_WORKER.take("worker", worker, problems))
+        when = {
+            name: rereadable(TEXT.take(name, value, problems))
+            for name, value in (("cron", cron), (self._reading, reading))
+        }
+        problems += _schedule_problems(**when)
+        if declared := worker if isinstance(worker, HttpWorker) else worker_named_by(worker):
+            declared._attached.add(trigger, when, _schedule_problems)
+        offering = _OFFERING.take("offering", offering, problems)
+        optional = {
+            # The default stays out of state, as it did before there was a choice.
+            self._reading: then(when[self._reading], lambda given: None if given == "closed" else given),
+            # Not `uid`: a preview forgets that output whenever the worker is updated, and would show a replacement.
+            "worker_uid": _of_http_worker(worker, "id"),
+            # `check` sets this anyway. Deriving it here makes it a secret when the cron is one.
+            "schedule": _words(when) if any(map(is_deferred, when.values())) else None,
+            "deployment": rereadable(TEXT.take("deployment", deployment, problems)),
+            "offering": then(offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given),
+        }
+        inputs = {"cron": when["cron"], "worker": then(worker, lambda w: w.name if isinstance(w, HttpWorker) else w)}
+        inputs |= {key: value for key, value in optional.items() if value is not None}
+        facts = {f"worker_{output}": _of_http_worker(worker, output) for output in ("handlers", "space")}
+        # An HttpWorker declares its own secrets.
+        props = trigger.props(inputs, facts, when | {"worker": worker, "deployment": optional["deployment"]})
+        super().__init__(self._provider_class(), trigger.logical_name, props, trigger.opts)
+        if trigger.adopt is not False:  # Changing it is no update, so the one in state may be old.
+            self.adopt = pulumi.Output.from_input(trigger.adopt)
+
+    # An output that was not sent to the engine is made when it is first read. One that was sent takes its place.
+
+    @cached_property
+    def schedule(self) -> pulumi.Output[str]:
+        """The cron in words."""
+        return _words({name: getattr(self, name) for name in ("cron", self._reading)})
+
+    @cached_property
+    def adopt(self) -> pulumi.Output[bool]:
+        return self.urn.apply(lambda _: False)
+
+    @cached_property
+    def deployment(self) -> pulumi.Output[str | None]:
+        return self.urn.apply(lambda _: None)
+
+    @cached_property
+    def offering(self) -> pulumi.Output[dict[str, str] | None]:
+        return self.urn.apply(lambda _: None)
+
+    @classmethod
+    def get(
+        cls,
+        resource_name: str,
+        id: pulumi.Input[str],
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        space: pulumi.Input[str] | None = None,
+    ) -> Self:
+        """Read a trigger without owning it. `id` is its name, `SPACE/NAME` or, on a v2 host, its uid."""
+        try:
+            props = dict.fromkeys((*_OUTPUTS, cls._reading)) | connection_props() | {"space": space_or_default(space)}
+        except TakoformError as error:
+            raise pulumi.RunError(str(error)) from None
+        trigger = cls.__new__(cls)
+        reading = pulumi.ResourceOptions.merge(opts, pulumi.ResourceOptions(id=id))
+        dynamic.Resource.__init__(trigger, cls._provider_class(), resource_name, props, reading)
+        trigger._fill_in_defaults()
+        return trigger
+
+    def _fill_in_defaults(self) -> None:
+        """For the outputs that state leaves out while they have their default."""
+
+
+def _schedule_problems(cron: object, grammar: object = "standard", timezone: object = None) -> list[str]:
+    """Of what is known. The standard grammar takes all that the closed one does, so it stands in for an unknown one."""
+    if isinstance(grammar, str) and grammar not in ("closed", "standard"):
+        return ['grammar must be "closed" or "standard".']
+    closed = grammar == "closed"
+    return problems_with([(lambda text: read(text, "closed" if closed else "standard"), cron), (check_zone, timezone)])
+
+
+def _words(when: Mapping[str, Any]) -> pulumi.Output[str]:
+    def words(known: dict[str, Any]) -> str:
+        cron, zone = known["cron"], known.get("timezone")
+        readable = isinstance(cron, str) and isinstance(zone, str | None)
+        return (
+            describe_typed(cron, "standard" if known.get("grammar") == "standard" else "closed", zone)
+            if readable
+            else ""
+        )
+
+    return pulumi.Output.all(**when).apply(words)
+
+
+def _of_http_worker(worker: object, output: str) -> Any:
+    return then(worker, lambda given: getattr(given, output) if isinstance(given, HttpWorker) else None)
