@@ -5,6 +5,7 @@ from pulumi_takoform.cron.errors import CronError, check_length, refusal
 from pulumi_takoform.cron.fields import FIELDS, HOUR, MINUTE, Field
 from pulumi_takoform.cron.rewrite import rewrite
 from pulumi_takoform.cron.schedule import Cron
+from pulumi_takoform.cron.standard import is_standard
 from pulumi_takoform.text import quote
 
 __all__ = ["PATTERN", "CronError", "equivalent_crons", "parse"]
@@ -49,8 +50,6 @@ def _refusal(text: str) -> CronError:
         return refusal(text, str(dialect), f"In the closed grammar, {rules}")
     except vixie.NotCronError as reason:
         return refusal(text, rules, str(reason))
-    from pulumi_takoform.cron.standard import is_standard  # Not at the top: its words import this module.
-
     wider = 'With grammar="standard", one trigger takes it as it stands.' if is_standard(text) else ""
     offer = rewrite(parts)
     return refusal(text, rules, wider, offer.advice, vixie.weekday_note(parts), equivalent=offer.crons)
