@@ -37,7 +37,7 @@ def test_the_released_command_reads_every_kind_of_trigger_and_skipped_runs(relea
     service.respond = lambda request: Response(headers={"Cyclic-Trigger": "skipped;reason=busy"})
     code, shown = old("fire", "zoned")
     assert (code, "skipped" in shown, "TOOK" in shown) == (1, True, False)
-    assert json.loads(old("runs", "--format", "json")[1]) == host.runs()
+    assert [run | {"asked_by": "host"} for run in json.loads(old("runs", "--format", "json")[1])] == host.runs()
     listed = json.loads(old("list", "--format", "json")[1])
     assert {t["name"]: t["last_outcome"] for t in listed} == {"closed": None, "standard": None, "zoned": "skipped"}
     assert old("status")[0] == 0

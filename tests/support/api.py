@@ -27,14 +27,18 @@ def new_key():
 
 
 class Api:
-    def __init__(self, url):
-        self.url = url
-        headers = {"Authorization": f"Bearer {TOKEN}"}
+    def __init__(self, url, token=TOKEN):
+        self.url, self.token = url, token
+        headers = {"Authorization": f"Bearer {token}"}
         self.http = httpx.Client(base_url=url, headers=headers, timeout=30, trust_env=False, verify=False)
 
     @property
     def environment(self):
-        return {"TAKOFORM_ENDPOINT": self.url, "TAKOFORM_TOKEN": TOKEN}
+        return {"TAKOFORM_ENDPOINT": self.url, "TAKOFORM_TOKEN": self.token}
+
+    def add_token(self, name, role, *spaces):
+        body = {"name": name, "role": role, "spaces": spaces or None}
+        return self.http.post(f"{OWN}/tokens", json=body).raise_for_status().json()["token"]
 
     def post(self, form, name, spec, space="default", headers=None):
         body = {"form": form, "space": space, "name": name, "spec": spec}

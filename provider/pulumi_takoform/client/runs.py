@@ -31,6 +31,7 @@ class Run(BaseModel):
     outcome: str
     detail: str
     manual: bool
+    asked_by: str | None = None
     missed_until: str | None
     url: str | None
 

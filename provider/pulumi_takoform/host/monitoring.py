@@ -17,9 +17,7 @@ class Monitor:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        self._runs = Counter(
-            "takoform_cron_runs", "Runs that this replica finished.", ["outcome"], registry=self.registry
-        )
+        self._runs = Counter("takoform_cron_runs", "Runs that this replica finished.", ["outcome"], registry=None)
         self.lateness = Histogram(
             "takoform_cron_lateness_seconds",
             "From a match to the start of its call.",
@@ -33,6 +31,10 @@ class Monitor:
         )
         for outcome in set(Outcome) - {Outcome.RUNNING}:  # A counter that starts at 1 shows no increase.
             self._runs.labels(outcome.value)
+
+    def metrics(self, *, with_runs: bool) -> bytes:
+        """The count of runs covers every space, so it is not for a token that has only some."""
+        return generate_latest(self.registry) + (generate_latest(self._runs) if with_runs else b"")
 
     def note_ended(self, unaccepted: Sequence[Ended], accepted: int = 0) -> None:
         counts = collections.Counter(run.outcome for run in unaccepted)

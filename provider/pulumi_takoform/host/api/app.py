@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 
-from pulumi_takoform.host.api.middleware import guard_and_report
-from pulumi_takoform.host.api.reports import REPORTS
+from pulumi_takoform.host.api.middleware import report_errors
+from pulumi_takoform.host.api.principals import Principals
 from pulumi_takoform.host.api.requests import MAX_REQUEST_BYTES
-from pulumi_takoform.host.api.v2 import DISCOVERY
+from pulumi_takoform.host.api.rights import guard, principal_of
+from pulumi_takoform.host.api.tokens import TokenRoutes
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor, failing_metrics
@@ -29,13 +30,14 @@ def make_app(
         return await alive(request)
 
     async def scrape(request: web.Request) -> web.Response:
-        body = generate_latest(monitor.registry)
+        spaces = principal_of(request).spaces
+        body = monitor.metrics(with_runs=spaces is None)
         with suppress(*OUTAGES):  # The heartbeat shows that, and must get through.
-            body += failing_metrics(await database.read(history.failing_names, database.clock))
+            body += failing_metrics(await database.read(history.failing_names, database.clock, spaces))
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    middleware = guard_and_report(token, open_paths={DISCOVERY, REPORTS, "/healthz", "/readyz"})
-    app = web.Application(middlewares=[middleware], client_max_size=MAX_REQUEST_BYTES)
-    app.add_routes(routes)
+    middlewares = [report_errors, guard(database, Principals(database, token))]
+    app = web.Application(middlewares=middlewares, client_max_size=MAX_REQUEST_BYTES)
+    app.add_routes([*routes, *TokenRoutes(database).routes()])
     app.add_routes([web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", scrape)])
     return app

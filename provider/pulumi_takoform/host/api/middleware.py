@@ -1,12 +1,10 @@
-"""What every route shares: the token, and errors as RFC 9457 problems."""
+"""Errors as RFC 9457 problems."""
 
-import hmac
 import logging
-from collections.abc import Collection
 from http import HTTPStatus
 
 from aiohttp import web
-from aiohttp.typedefs import Handler, Middleware
+from aiohttp.typedefs import Handler
 
 from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER
 from pulumi_takoform.host.errors import ApiError
@@ -17,6 +15,7 @@ log = logging.getLogger(__name__)
 _STATUSES = {
     400: ["invalid_request"],
     401: ["unauthenticated"],
+    403: ["forbidden"],
     404: ["not_found", "capability_unavailable"],
     405: ["method_not_allowed"],
     409: [
@@ -38,35 +37,27 @@ _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in co
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
-def guard_and_report(token: str, open_paths: Collection[str]) -> Middleware:
-    @web.middleware
-    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
-        response: web.StreamResponse
-        try:
-            if request.path not in open_paths and not _authenticated(request, token):
-                raise ApiError("unauthenticated", "Send the host's token: Authorization: Bearer TOKEN.")
-            response = await handler(request)
-        except ApiError as error:
-            response = _problem(error.code, str(error))
-        except web.HTTPMethodNotAllowed as error:
-            response = _problem("method_not_allowed", "This route does not take that method.")
-            response.headers["Allow"] = error.headers["Allow"]
-        except web.HTTPNotFound:
-            response = _problem("not_found", "There is no such route.")
-        except OUTAGES:
-            response = _problem("temporarily_unavailable", "The host cannot reach its database.")
-        except Exception:
-            log.exception("request failed", extra={"fields": {"method": request.method, "path": request.path}})
-            response = _problem("internal_error", "See the host's log.")
-        response.headers["Cache-Control"] = "no-store"
-        return response
-
-    return middleware
-
-
-def _authenticated(request: web.Request, token: str) -> bool:
-    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(errors="replace"), token.encode())
+@web.middleware
+async def report_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    response: web.StreamResponse
+    try:
+        response = await handler(request)
+    except ApiError as error:
+        response = _problem(error.code, str(error))
+    except web.HTTPMethodNotAllowed as error:
+        response = _problem("method_not_allowed", "This route does not take that method.")
+        response.headers["Allow"] = error.headers["Allow"]
+    except web.HTTPNotFound:
+        response = _problem("not_found", "There is no such route.")
+    except web.HTTPRedirection:
+        raise
+    except OUTAGES:
+        response = _problem("temporarily_unavailable", "The host cannot reach its database.")
+    except Exception:
+        log.exception("request failed", extra={"fields": {"method": request.method, "path": request.path}})
+        response = _problem("internal_error", "See the host's log.")
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def _problem(code: str, detail: str) -> web.Response:

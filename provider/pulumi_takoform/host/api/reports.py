@@ -12,8 +12,6 @@ from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store import reports
 from pulumi_takoform.host.store.database import Database
 
-REPORTS = f"{OWN_ROOT}/reports"
-
 
 class ReportRoutes:
     def __init__(self, database: Database, monitor: Monitor) -> None:
@@ -21,7 +19,7 @@ class ReportRoutes:
         self._monitor = monitor
 
     def routes(self) -> list[web.RouteDef]:
-        return [web.post(REPORTS, self._report)]
+        return [web.post(f"{OWN_ROOT}/reports", self._report)]
 
     async def _report(self, request: web.Request) -> web.Response:
         # Not strictly: a fault's text can hold half a surrogate pair, and must not be lost for that.

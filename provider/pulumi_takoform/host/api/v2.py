@@ -14,6 +14,7 @@ from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, Owner
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
 from pulumi_takoform.host.api import requests
+from pulumi_takoform.host.api.rights import DISCOVERY, V2_ROOT, principal_of
 from pulumi_takoform.host.errors import ApiError, invalid_request
 from pulumi_takoform.host.store import catalog, operations
 from pulumi_takoform.host.store.changes import SPECS, Changes
@@ -22,8 +23,6 @@ from pulumi_takoform.host.store.operations import REPLAY_WINDOW_SECONDS, Intent
 
 log = logging.getLogger(__name__)
 
-DISCOVERY = "/.well-known/takoform/v2"
-ROOT = "/apis/forms.takoform.com/v2"
 _KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:-]{15,127}")
 _FORM_URL = re.compile(r"https://([^/@?#\s:\[\]]+|\[[0-9A-Fa-f:.]+\])(:[0-9]*)?(/[^?#\s]*)?", re.ASCII)
 
@@ -47,20 +46,20 @@ class V2Routes:
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get(DISCOVERY, self._discovery),
-            web.get(f"{ROOT}/support", self._support),
-            web.get(f"{ROOT}/resources", self._list),
-            web.post(f"{ROOT}/resources", self._create),
-            web.get(f"{ROOT}/resources/{{uid}}", self._read),
-            web.put(f"{ROOT}/resources/{{uid}}", self._update),
-            web.delete(f"{ROOT}/resources/{{uid}}", self._delete),
-            web.get(f"{ROOT}/operations/{{id}}", self._operation),
-            web.get(f"{ROOT}/offerings", self._unavailable),
-            web.post(f"{ROOT}/previews", self._unavailable),
-            web.put(f"{ROOT}/operations/{{id}}/private-inputs", self._unavailable),
+            web.get(f"{V2_ROOT}/support", self._support),
+            web.get(f"{V2_ROOT}/resources", self._list),
+            web.post(f"{V2_ROOT}/resources", self._create),
+            web.get(f"{V2_ROOT}/resources/{{uid}}", self._read),
+            web.put(f"{V2_ROOT}/resources/{{uid}}", self._update),
+            web.delete(f"{V2_ROOT}/resources/{{uid}}", self._delete),
+            web.get(f"{V2_ROOT}/operations/{{id}}", self._operation),
+            web.get(f"{V2_ROOT}/offerings", self._unavailable),
+            web.post(f"{V2_ROOT}/previews", self._unavailable),
+            web.put(f"{V2_ROOT}/operations/{{id}}/private-inputs", self._unavailable),
         ]
 
     def _base_url(self, request: web.Request) -> str:
-        return (self._public_url or f"{request.scheme}://{request.host}") + ROOT
+        return (self._public_url or f"{request.scheme}://{request.host}") + V2_ROOT
 
     async def _discovery(self, request: web.Request) -> web.Response:
         requests.query_of(request)
@@ -93,7 +92,8 @@ class V2Routes:
         after, _, bound_to = query.get("cursor", f".{binding}").partition(".")
         if bound_to != binding:
             raise invalid_request("The cursor is not from a list with these filters.")
-        items = await self._database.read(catalog.page, self._database.clock, filters, after, limit + 1)
+        which = (principal_of(request).spaces, filters, after, limit + 1)
+        items = await self._database.read(catalog.page, self._database.clock, *which)
         cursor = f"{items[limit - 1]['uid']}.{binding}" if len(items) > limit else None
         return web.json_response({"items": items[:limit], "nextCursor": cursor})
 
@@ -104,11 +104,13 @@ class V2Routes:
 
     async def _operation(self, request: web.Request) -> web.Response:
         requests.query_of(request)
-        return web.json_response(await self._database.read(operations.get, requests.path_id(request, "id")))
+        found = await self._database.read(operations.get, principal_of(request), requests.path_id(request, "id"))
+        return web.json_response(found)
 
     async def _create(self, request: web.Request) -> web.Response:
         body = await _change_body(request)
         wanted = requests.envelope(_Create, body)
+        principal_of(request).require_space(wanted.space)
         intent = _intent(request, "create", uuid.uuid4().hex, 0, body)
         place = (_form_url(wanted.form), wanted.space, wanted.name)
         return self._finished(request, await self._database.write(self._changes.create, intent, *place, wanted.spec))
@@ -127,7 +129,7 @@ class V2Routes:
 
     def _finished(self, request: web.Request, operation: dict[str, Any]) -> web.Response:
         fields = {"action": operation["action"], "uid": operation["resourceUid"], "generation": operation["generation"]}
-        log.info("change accepted", extra={"fields": fields})
+        log.info("change accepted", extra={"fields": fields | {"by": principal_of(request).name}})
         location = f"{self._base_url(request)}/operations/{operation['id']}"
         return web.json_response(operation, headers={"Location": location})
 
@@ -159,6 +161,7 @@ def _intent(request: web.Request, action: str, uid: str, expected: int, body: An
         raise invalid_request(f"A change needs an Idempotency-Key that matches {_KEY.pattern}, such as a UUID.")
     owner, adopts = _owner(request), request.headers.get(ADOPT_HEADER) == "true"
     asked = [request.method, request.path, expected, body, *([owner.id, adopts] if owner else [])]
+    key = operations.key_prefix(principal_of(request)) + key
     return Intent(key, _digest(asked), action, uid, expected + 1, owner, adopts and action == "update")
 
 

@@ -6,12 +6,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.matches import Timing
-from pulumi_takoform.host.store.tables import resources, schedules
+from pulumi_takoform.host.store.tables import resources, schedules, within
 from pulumi_takoform.text import timestamp
 
+_NO_SUCH = "There is no such resource."
 _RESOURCES = select(resources, schedules.c.cron, schedules.c.zone, schedules.c.next_at).select_from(
     resources.outerjoin(schedules, schedules.c.trigger_id == resources.c.id)
 )
@@ -20,14 +22,20 @@ _RESOURCES = select(resources, schedules.c.cron, schedules.c.zone, schedules.c.n
 def get(connection: Connection, clock: Clock, uid: str) -> dict[str, Any]:
     found = connection.execute(_RESOURCES.where(resources.c.uid == uid)).first()
     if found is None:
-        raise not_found("There is no such resource.")
+        raise not_found(_NO_SUCH)
     return _document(found, timestamp(clock.now()))
 
 
+def refuse_if_hidden(connection: Connection, uid: str, visible: Spaces) -> None:
+    if connection.scalar(select(resources.c.id).where(resources.c.uid == uid, ~within(resources.c.space, visible))):
+        raise not_found(_NO_SUCH)
+
+
 def page(
-    connection: Connection, clock: Clock, filters: Mapping[str, str], after: str, limit: int
+    connection: Connection, clock: Clock, visible: Spaces, filters: Mapping[str, str], after: str, limit: int
 ) -> list[dict[str, Any]]:
     query = _RESOURCES.where(*(resources.c[name] == value for name, value in filters.items()))
+    query = query.where(within(resources.c.space, visible))
     if after:
         query = query.where(resources.c.uid > after)
     observed_at = timestamp(clock.now())

@@ -62,6 +62,10 @@ def start_manual_run(connection: Connection, clock: Clock, replica: str, space: 
     return calls[0] if calls else None
 
 
+def note_asker(connection: Connection, run_id: int, name: str) -> None:
+    connection.execute(update(runs).where(runs.c.id == run_id).values(asked_by=name))
+
+
 def _claim(connection: Connection, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> Claimed:
     minute = minute_of(now)
     gaps: defaultdict[tuple[int, int], list[int]] = defaultdict(list)

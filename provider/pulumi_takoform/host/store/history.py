@@ -5,10 +5,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, case, func, select
 
-from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.access import Spaces
+from pulumi_takoform.host.errors import ApiError, not_found
 from pulumi_takoform.host.store import health, owners
 from pulumi_takoform.host.store.clock import Clock
-from pulumi_takoform.host.store.tables import attached, replicas, runs, schedules, triggers, troubles, workers
+from pulumi_takoform.host.store.tables import attached, replicas, runs, schedules, triggers, troubles, within, workers
 from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import quote, timestamp
 
@@ -43,49 +44,57 @@ def _last_run(failing_run: ColumnElement[Any]) -> ColumnElement[Any]:
     return func.coalesce(failing_run, newest.scalar_subquery())
 
 
-def run(connection: Connection, run_id: int) -> dict[str, Any]:
-    found = connection.execute(select(runs).where(runs.c.id == run_id)).first()
+def run(connection: Connection, visible: Spaces, run_id: int) -> dict[str, Any]:
+    found = connection.execute(select(runs).where(runs.c.id == run_id, within(runs.c.space, visible))).first()
     if found is None:
         raise not_found("There is no such run.")
     return _document(found)
 
 
 def runs_page(
-    connection: Connection, filters: Mapping[str, str], before: int | None, limit: int
+    connection: Connection, visible: Spaces, filters: Mapping[str, str], before: int | None, limit: int
 ) -> list[dict[str, Any]]:
     """Newest first. A name's history goes on through a replacement, and outlives a delete."""
     older = [runs.c.id < before] if before else []
     query = select(runs).where(*(RUN_FILTERS[key] == value for key, value in filters.items()), *older)
+    query = query.where(within(runs.c.space, visible))
     rows = connection.execute(query.order_by(runs.c.id.desc()).limit(limit)).all()
     if not rows and not before:
-        _refuse_unknown_names(connection, filters)
+        _refuse_unknown_names(connection, visible, filters)
     return [_document(row) for row in rows]
 
 
-def _refuse_unknown_names(connection: Connection, filters: Mapping[str, str]) -> None:
+def _refuse_unknown_names(connection: Connection, visible: Spaces, filters: Mapping[str, str]) -> None:
     """A mistyped name must not read as a history with nothing wrong in it."""
     for key, table, kind in (("name", triggers, "trigger"), ("worker", workers, "worker with a trigger")):
         if key not in filters:
             continue
-        live = select(table.c.id).select_from(attached).where(table.c.name == filters[key])
-        past = select(runs.c.id).where(RUN_FILTERS[key] == filters[key])
+        live = (
+            select(table.c.id).select_from(attached).where(table.c.name == filters[key], within(table.c.space, visible))
+        )
+        past = select(runs.c.id).where(RUN_FILTERS[key] == filters[key], within(runs.c.space, visible))
         if space := filters.get("space"):
             live, past = live.where(table.c.space == space), past.where(runs.c.space == space)
         if all(connection.scalar(query.limit(1)) is None for query in (live, past)):
-            advice = naming_advice(connection, filters[key]) if key == "name" else _SEE_LIST
+            advice = _naming_advice(connection, visible, filters[key]) if key == "name" else _SEE_LIST
             raise not_found(f"No {kind} has that name, and no run does. {advice}")
 
 
-def naming_advice(connection: Connection, name: str) -> str:
+def no_such_trigger(connection: Connection, visible: Spaces, space: str, name: str) -> ApiError:
+    return not_found(f"Space {quote(space)} has no trigger {quote(name)}. {_naming_advice(connection, visible, name)}")
+
+
+def _naming_advice(connection: Connection, visible: Spaces, name: str) -> str:
     """For a name that was not found. People type the one in their program, which lacks the hash, or omit the space."""
     alike = (triggers.c.name == name) | triggers.c.name.startswith(f"{name}-", autoescape=True)
+    alike &= within(triggers.c.space, visible)
     found = connection.execute(select(triggers.c.name, triggers.c.space).select_from(attached).where(alike).limit(3))
     guesses = " or ".join(f"{quote(row.name)} with --space {row.space}" for row in found)
     return f"{f'Did you mean {guesses}? ' if guesses else ''}{_SEE_LIST}"
 
 
 def triggers_page(
-    connection: Connection, clock: Clock, space: str | None, after: int | None, limit: int
+    connection: Connection, clock: Clock, visible: Spaces, space: str | None, after: int | None, limit: int
 ) -> list[dict[str, Any]]:
     failing_run = health.failing_run(clock.read(connection))
     query = select(
@@ -94,7 +103,7 @@ def triggers_page(
         *(failing_run.label("failing_run"), runs.c.outcome, runs.c.scheduled_for),
     )
     joined = attached.outerjoin(troubles, health.OF_TRIGGER).outerjoin(runs, runs.c.id == _last_run(failing_run))
-    query = query.select_from(joined).where(schedules.c.trigger_id > (after or 0))
+    query = query.select_from(joined).where(schedules.c.trigger_id > (after or 0), within(triggers.c.space, visible))
     if space:  # The concatenation keeps SQLite from using the index on space, and sorting it anew for each page.
         query = query.where(triggers.c.space + "" == space)
     return [
@@ -116,18 +125,21 @@ def triggers_page(
     ]
 
 
-def failing_names(connection: Connection, clock: Clock) -> list[tuple[str, str]]:
-    return [(row.space, row.name) for row in connection.execute(health.failing(clock.read(connection)))]
+def failing_names(connection: Connection, clock: Clock, visible: Spaces) -> list[tuple[str, str]]:
+    failing = health.failing(clock.read(connection)).where(within(troubles.c.space, visible))
+    return [(row.space, row.name) for row in connection.execute(failing)]
 
 
-def status(connection: Connection, clock: Clock, space: str | None) -> dict[str, Any]:
+def status(connection: Connection, clock: Clock, space: str | None, visible: Spaces = None) -> dict[str, Any]:
     now = clock.read(connection)
-    failing = sorted(row.run for row in connection.execute(health.failing(now, space)))
+    troubled = health.failing(now, space).where(within(troubles.c.space, visible))
+    failing = sorted(row.run for row in connection.execute(troubled))
     shown = select(runs).where(runs.c.id.in_(failing[-_MOST_FAILING:])).order_by(runs.c.id.desc())
     live = schedules.join(triggers, triggers.c.id == schedules.c.trigger_id)
-    counted = select(func.count()).select_from(live if space else schedules)
+    seen = within(triggers.c.space, visible)
+    counted = select(func.count()).select_from(live if space or visible else schedules).where(seen)
     count = connection.scalar(counted.where(triggers.c.space == space) if space else counted)
-    spaces = select(triggers.c.space).select_from(live).distinct().order_by(triggers.c.space).limit(_MOST_SPACES)
+    spaces = select(triggers.c.space).select_from(live).where(seen).distinct().order_by(triggers.c.space)
     heartbeat = connection.scalar(select(func.max(replicas.c.beat_at)))
     oldest_due = connection.scalar(select(func.min(schedules.c.next_at)))
     silent = heartbeat is None or now - heartbeat > _BEHIND_SECONDS
@@ -136,7 +148,7 @@ def status(connection: Connection, clock: Clock, space: str | None) -> dict[str,
         "ok": not behind and not failing,
         "scheduler": {"behind": behind, "heartbeat_at": _time(heartbeat)},
         "triggers": count,
-        "other_spaces": [] if count else connection.scalars(spaces).all(),
+        "other_spaces": [] if count else connection.scalars(spaces.limit(_MOST_SPACES)).all(),
         "failing_count": len(failing),
         "failing": [_document(row) | {"detail": _cut(row.detail)} for row in connection.execute(shown)],
     }
@@ -163,6 +175,7 @@ def _document(row: Row[Any]) -> dict[str, Any]:
         "outcome": row.outcome,
         "detail": row.detail,
         "manual": row.manual,
+        "asked_by": row.asked_by,
         "missed_until": _time(row.missed_until),
         "url": row.url,
     }

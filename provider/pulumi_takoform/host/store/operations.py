@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, select
 
 from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.errors import ApiError, not_found
 from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.clock import Clock
@@ -29,6 +30,11 @@ class Intent:
     adopts: bool = False
 
 
+def key_prefix(principal: Principal) -> str:
+    """Each token has idempotency keys of its own. Those of the host's have no prefix, and last through its rotation."""
+    return "" if principal.role is Role.HOST else f"{principal.id}/"
+
+
 def begin(connection: Connection, intent: Intent, now: float) -> tuple[dict[str, Any], bool]:
     """The Operation for this key, and whether it is new.
 
@@ -44,9 +50,10 @@ def begin(connection: Connection, intent: Intent, now: float) -> tuple[dict[str,
     return _document(first), False
 
 
-def get(connection: Connection, operation_id: str) -> dict[str, Any]:
+def get(connection: Connection, principal: Principal, operation_id: str) -> dict[str, Any]:
+    """A token reads only its own Operations, and the host's reads all."""
     found = connection.execute(select(operations).where(operations.c.id == operation_id)).first()
-    if found is None:
+    if found is None or not found.idempotency_key.startswith(key_prefix(principal)):
         raise not_found("There is no such Operation, or its retention has ended.")
     return _document(found)
 

@@ -4,6 +4,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Index,
@@ -15,11 +16,19 @@ from sqlalchemy import (
     false,
     literal_column,
     text,
+    true,
 )
+
+from pulumi_takoform.host.access import Spaces
 
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer(), "sqlite")
 _Uid = Text().with_variant(Text(collation="C"), "postgresql")  # Lists are in ASCII order.
+
+
+def within(space: ColumnElement[str], spaces: Spaces) -> ColumnElement[bool]:
+    """Whether a row is in a token's spaces. The concatenation keeps a planner on the index that orders a page."""
+    return true() if spaces is None else (space + "").in_(sorted(spaces))
 
 
 def _partial_index(name: str, *columns: str, where: str) -> Index:
@@ -85,6 +94,7 @@ runs = Table(
     Column("ticket", Text),  # The digest of the ticket that a report must bring.
     Column("report_by", Double),  # Set only while the run awaits its report.
     Column("reported", Boolean, nullable=False, server_default=false()),
+    Column("asked_by", Text),  # The name of the token that fired it, or that made the pause which skipped it.
     UniqueConstraint("trigger_id", "claimed_match", name="runs_once"),
     Index("runs_history", "trigger_name", "space", "id"),
     _partial_index("runs_calling", "replica", "scheduled_for", where="outcome = 'running' AND ticket IS NULL"),
