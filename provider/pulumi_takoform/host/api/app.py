@@ -7,6 +7,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from pulumi_takoform.host.api.middleware import report_errors
+from pulumi_takoform.host.api.pauses import PauseRoutes
 from pulumi_takoform.host.api.principals import Principals
 from pulumi_takoform.host.api.requests import MAX_REQUEST_BYTES
 from pulumi_takoform.host.api.rights import guard, principal_of
@@ -38,6 +39,6 @@ def make_app(
 
     middlewares = [report_errors, guard(database, Principals(database, token))]
     app = web.Application(middlewares=middlewares, client_max_size=MAX_REQUEST_BYTES)
-    app.add_routes([*routes, *TokenRoutes(database).routes()])
+    app.add_routes([*routes, *PauseRoutes(database).routes(), *TokenRoutes(database).routes()])
     app.add_routes([web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", scrape)])
     return app

@@ -9,13 +9,16 @@ from sqlalchemy import Connection, Row, select
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.clock import Clock
-from pulumi_takoform.host.store.matches import Timing
+from pulumi_takoform.host.store.matches import Timing, minute_of, next_match
+from pulumi_takoform.host.store.pauses import pauses
 from pulumi_takoform.host.store.tables import resources, schedules, within
 from pulumi_takoform.text import timestamp
 
 _NO_SUCH = "There is no such resource."
-_RESOURCES = select(resources, schedules.c.cron, schedules.c.zone, schedules.c.next_at).select_from(
-    resources.outerjoin(schedules, schedules.c.trigger_id == resources.c.id)
+_RESOURCES = (
+    select(resources, schedules.c.cron, schedules.c.zone, schedules.c.next_at, pauses.c.paused_by)
+    .outerjoin_from(resources, schedules, schedules.c.trigger_id == resources.c.id)
+    .outerjoin(pauses, (pauses.c.space == resources.c.space) & (pauses.c.name == resources.c.name))
 )
 
 
@@ -23,7 +26,7 @@ def get(connection: Connection, clock: Clock, uid: str) -> dict[str, Any]:
     found = connection.execute(_RESOURCES.where(resources.c.uid == uid)).first()
     if found is None:
         raise not_found(_NO_SUCH)
-    return _document(found, timestamp(clock.now()))
+    return _document(found, clock.now())
 
 
 def refuse_if_hidden(connection: Connection, uid: str, visible: Spaces) -> None:
@@ -38,20 +41,23 @@ def page(
     query = query.where(within(resources.c.space, visible))
     if after:
         query = query.where(resources.c.uid > after)
-    observed_at = timestamp(clock.now())
-    return [_document(row, observed_at) for row in connection.execute(query.order_by(resources.c.uid).limit(limit))]
+    now = clock.now()
+    return [_document(row, now) for row in connection.execute(query.order_by(resources.c.uid).limit(limit))]
 
 
-def _document(row: Row[Any], observed_at: str) -> dict[str, Any]:
+def _document(row: Row[Any], now: float) -> dict[str, Any]:
     observed: dict[str, Any] = {}
     if row.cron is not None:
+        timing = Timing(row.cron, row.zone)
         observed = {
             "cron": row.cron,
             "timezone": row.zone or "UTC",
-            "scheduleReady": Timing(row.cron, row.zone).readable,
+            "scheduleReady": timing.readable,
         }
-    if row.next_at is not None:
-        observed["nextMatchAt"] = timestamp(row.next_at)
+        # A pause puts off the planned match, but changes nothing that a provider sees.
+        next_at = next_match(timing, minute_of(now)) if row.paused_by else row.next_at
+        if next_at is not None:
+            observed["nextMatchAt"] = timestamp(next_at)
     return {
         "uid": row.uid,
         "form": row.form,
@@ -59,7 +65,7 @@ def _document(row: Row[Any], observed_at: str) -> dict[str, Any]:
         "name": row.name,
         "generation": row.generation,
         "observedGeneration": row.generation,
-        "observedAt": observed_at,
+        "observedAt": timestamp(now),
         "phase": "idle",
         "spec": json.loads(row.spec),
         "observed": observed,

@@ -25,7 +25,7 @@ from pulumi_takoform.form.specs import (
     ZonedSpec,
 )
 from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
-from pulumi_takoform.host.store import backends, health, operations, owners, schedules
+from pulumi_takoform.host.store import backends, health, operations, owners, pauses, schedules
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.matches import Timing
 from pulumi_takoform.host.store.operations import Intent
@@ -66,6 +66,7 @@ class Changes:
             now = self.clock.read(connection)
             schedules.add(connection, made, worker_id, _timing(raw), now)
             health.name_taken(connection, space, name, now)
+            pauses.name_taken(connection, space, name, now)
         return operation
 
     def update(self, connection: Connection, intent: Intent, raw: Document) -> Document:
@@ -94,7 +95,9 @@ class Changes:
         current = _locked(connection, intent)
         if current.form != WORKER_FORM:
             schedules.remove(connection, self.clock, current.id)
-            health.name_freed(connection, current.space, current.name, self.clock.read(connection))
+            now = self.clock.read(connection)
+            health.name_freed(connection, current.space, current.name, now)
+            pauses.name_freed(connection, current.space, current.name, now)
         else:
             _refuse_if_in_use(connection, current, "be deleted")
         connection.execute(delete(resources).where(resources.c.id == current.id))

@@ -1,19 +1,18 @@
 """The transactions that make runs: the claim of due matches, and the start of a manual run."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Insert, Row, literal, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
-from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.store import backends, health
+from pulumi_takoform.host.store import backends, health, pauses
 from pulumi_takoform.host.store.calls import Call, worker_specs
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.due import DueMatches
 from pulumi_takoform.host.store.health import Ended
-from pulumi_takoform.host.store.matches import Timing, minute_of, next_match, previous_match
+from pulumi_takoform.host.store.matches import Timing, minute_of
 from pulumi_takoform.host.store.tables import IS_CALLING, attached, replicas, runs, schedules, triggers, workers
 from pulumi_takoform.protocol import Outcome
 
@@ -49,9 +48,14 @@ def lock_and_claim_due(connection: Connection, clock: Clock, trigger_id: int) ->
     """Lock a schedule that is about to change, and claim what it has due for any replica to call. Returns the time."""
     row = connection.execute(_DUE.where(schedules.c.trigger_id == trigger_id).with_for_update()).one()
     now = clock.read(connection)
-    if row.next_at is not None and row.next_at <= now:
-        _claim(connection, [row], now, None)
+    claim_due(connection, [row], now)
     return now
+
+
+def claim_due(connection: Connection, locked: Sequence[Row[*tuple[Any, ...]]], now: float) -> None:
+    """Claim what these schedules have due, for any replica to call."""
+    if due := [row for row in locked if row.next_at is not None and row.next_at <= now]:
+        _claim(connection, due, now, None)
 
 
 def start_manual_run(connection: Connection, clock: Clock, replica: str, space: str, name: str) -> Call | None:
@@ -66,36 +70,35 @@ def note_asker(connection: Connection, run_id: int, name: str) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(asked_by=name))
 
 
-def _claim(connection: Connection, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> Claimed:
+def _claim(connection: Connection, due: Sequence[Row[*tuple[Any, ...]]], now: float, replica: str | None) -> Claimed:
     minute = minute_of(now)
-    gaps: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-    plans: defaultdict[int | None, list[int]] = defaultdict(list)
-    open_now, unreadable = [], []
-    for trigger_id, cron, zone, next_at in due:
-        timing = Timing(cron, zone)
-        following = next_match(timing, minute)
-        plans[following].append(trigger_id)
-        if following is None and not timing.readable:
-            unreadable.append(trigger_id)
-            continue
-        if next_at < minute:
-            gaps[next_at, max(next_at, previous_match(timing, minute) or 0)].append(trigger_id)
-        if next_at == minute or next_match(timing, minute - WINDOW_SECONDS) == minute:
-            open_now.append(trigger_id)
-    for next_at, ids in plans.items():
+    matches = DueMatches(now)
+    held = pauses.for_claim(connection, [row.trigger_id for row in due]) if due else {}
+    for row in due:
+        matches.add(row.trigger_id, Timing(row.cron, row.zone), row.next_at, held.get(row.trigger_id))
+    for next_at, ids in matches.plans.items():
         connection.execute(update(schedules).where(_among(ids)).values(next_at=next_at, planned_at=now))
 
     uncalled: list[int] = []
 
-    def end(ids: list[int], outcome: Outcome, detail: str, times: dict[str, int]) -> None:
+    def end(ids: list[int], outcome: Outcome, detail: str, more: Mapping[str, object]) -> None:
         if ids:
-            values = {"outcome": outcome.value, "detail": detail, "finished_at": now, **times}
+            values = {"outcome": outcome.value, "detail": detail, "finished_at": now, **more}
             uncalled.extend(connection.scalars(_new_runs(connection, _among(ids), values).returning(runs.c.id)))
 
-    this_match = {"scheduled_for": minute, "claimed_match": minute}
-    for (first, last), ids in gaps.items():
+    this_match, open_now = {"scheduled_for": minute, "claimed_match": minute}, matches.open_now
+    for (first, last), ids in matches.gaps.items():
         end(ids, Outcome.MISSED, _GAP, {"scheduled_for": first, "missed_until": last})
-    end(unreadable, Outcome.FAILED, _UNREADABLE, {"scheduled_for": minute})
+    for (first, pause), ids in matches.first_paused.items():
+        end(
+            ids,
+            Outcome.SKIPPED,
+            pause.detail,
+            {"scheduled_for": first, "claimed_match": first, "asked_by": pause.paused_by},
+        )
+        pauses.note_run(connection, ids)
+        health.note_paused(connection, ids, first)
+    end(matches.unreadable, Outcome.FAILED, _UNREADABLE, {"scheduled_for": minute})
     busy = _in_flight(connection, open_now, now) if open_now else set()
     end(sorted(busy), Outcome.SKIPPED, _OVERLAP, this_match)
     free = [trigger_id for trigger_id in open_now if trigger_id not in busy]

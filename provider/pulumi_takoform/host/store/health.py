@@ -7,6 +7,7 @@ Whatever ends a run calls `note_ended` in the same transaction, which keeps the 
 cost of asking grows with the number of failing triggers, and not with the history.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -33,8 +34,8 @@ from pulumi_takoform.protocol import Outcome
 
 _SKIPS = 3
 _SKIPPING_SECONDS = 12 * 3600
-_LAPSE_SECONDS = 3600
-"""A failure goes by space and name, so it lasts through a replacement. It lapses this long after the name is freed."""
+LAPSE_SECONDS = 3600
+"""A failure or a pause goes by space and name. It lapses this long after the name is freed."""
 
 OF_TRIGGER = (troubles.c.space == triggers.c.space) & (troubles.c.name == triggers.c.name)
 _OF_RUN = (troubles.c.space == runs.c.space) & (troubles.c.name == runs.c.trigger_name)
@@ -134,6 +135,13 @@ def retract(connection: Connection, run_id: int, now: float) -> None:
         note_ended(connection, runs.c.id == connection.scalar(earlier.limit(1)), now)
 
 
+def note_paused(connection: Connection, trigger_ids: Sequence[int], match: int) -> None:
+    """A paused match is not one that the receiver skipped, so it ends a row of skips that is not yet a failure."""
+    names = select(triggers.c.space, triggers.c.name).where(triggers.c.id.in_(trigger_ids))
+    harmless = tuple_(troubles.c.space, troubles.c.name).in_(names) & failing_run(match).is_(None)
+    connection.execute(delete(troubles).where(harmless))
+
+
 def name_freed(connection: Connection, space: str, name: str, now: float) -> None:
     connection.execute(update(troubles).where(_named(space, name)).values(name_used_at=now))
 
@@ -151,7 +159,7 @@ def _named(space: object, name: object) -> ColumnElement[bool]:
 
 
 def _lapsed(now: float) -> ColumnElement[bool]:
-    return troubles.c.name_used_at <= now - _LAPSE_SECONDS
+    return troubles.c.name_used_at <= now - LAPSE_SECONDS
 
 
 def _store(connection: Connection, found: dict[tuple[str, str], _Trouble]) -> None:

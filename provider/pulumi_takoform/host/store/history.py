@@ -7,8 +7,10 @@ from sqlalchemy import ColumnElement, Connection, Row, case, func, select
 
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import ApiError, not_found
-from pulumi_takoform.host.store import health, owners
+from pulumi_takoform.host.store import health, owners, pauses
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.matches import Timing
+from pulumi_takoform.host.store.pauses import Pause
 from pulumi_takoform.host.store.tables import attached, replicas, runs, schedules, triggers, troubles, within, workers
 from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import quote, timestamp
@@ -20,10 +22,10 @@ RUN_FILTERS = {
     "outcome": runs.c.outcome,
 }
 _BEHIND_SECONDS = 30
-_MOST_FAILING = 1000
+_MOST_SHOWN = 1000
 _MOST_SPACES = 100
 _STATUS_DETAIL = 1000
-_SEE_LIST = "`takoform-cron list` shows the names on the host."
+SEE_LIST = "`takoform-cron list` shows the names on the host."
 _earlier = runs.alias("earlier")
 
 
@@ -76,7 +78,7 @@ def _refuse_unknown_names(connection: Connection, visible: Spaces, filters: Mapp
         if space := filters.get("space"):
             live, past = live.where(table.c.space == space), past.where(runs.c.space == space)
         if all(connection.scalar(query.limit(1)) is None for query in (live, past)):
-            advice = _naming_advice(connection, visible, filters[key]) if key == "name" else _SEE_LIST
+            advice = _naming_advice(connection, visible, filters[key]) if key == "name" else SEE_LIST
             raise not_found(f"No {kind} has that name, and no run does. {advice}")
 
 
@@ -90,39 +92,44 @@ def _naming_advice(connection: Connection, visible: Spaces, name: str) -> str:
     alike &= within(triggers.c.space, visible)
     found = connection.execute(select(triggers.c.name, triggers.c.space).select_from(attached).where(alike).limit(3))
     guesses = " or ".join(f"{quote(row.name)} with --space {row.space}" for row in found)
-    return f"{f'Did you mean {guesses}? ' if guesses else ''}{_SEE_LIST}"
+    return f"{f'Did you mean {guesses}? ' if guesses else ''}{SEE_LIST}"
 
 
 def triggers_page(
     connection: Connection, clock: Clock, visible: Spaces, space: str | None, after: int | None, limit: int
 ) -> list[dict[str, Any]]:
-    failing_run = health.failing_run(clock.read(connection))
+    now = clock.read(connection)
+    failing_run = health.failing_run(now)
     query = select(
         *(schedules.c.trigger_id, schedules.c.cron, schedules.c.zone, schedules.c.next_at),
         *(triggers.c.uid, triggers.c.name, triggers.c.space, triggers.c.owner, workers.c.name.label("worker")),
-        *(failing_run.label("failing_run"), runs.c.outcome, runs.c.scheduled_for),
+        *(failing_run.label("failing_run"), runs.c.outcome, runs.c.scheduled_for, *pauses.COLUMNS),
     )
     joined = attached.outerjoin(troubles, health.OF_TRIGGER).outerjoin(runs, runs.c.id == _last_run(failing_run))
+    joined = joined.outerjoin(pauses.pauses, pauses.OF_TRIGGER & pauses.in_force(now))
     query = query.select_from(joined).where(schedules.c.trigger_id > (after or 0), within(triggers.c.space, visible))
     if space:  # The concatenation keeps SQLite from using the index on space, and sorting it anew for each page.
         query = query.where(triggers.c.space + "" == space)
-    return [
-        {
-            "id": row.trigger_id,
-            "uid": row.uid,
-            "name": row.name,
-            "space": row.space,
-            "worker": row.worker,
-            "cron": row.cron,
-            "timezone": row.zone or "UTC",
-            "next_run": _time(row.next_at),
-            "failing": row.failing_run is not None,
-            "last_outcome": row.outcome,
-            "last_run": _time(row.scheduled_for),
-            "owner": owners.shown(row.owner),
-        }
-        for row in connection.execute(query.order_by(schedules.c.trigger_id).limit(limit))
-    ]
+    return [_listed(row) for row in connection.execute(query.order_by(schedules.c.trigger_id).limit(limit))]
+
+
+def _listed(row: Row[Any]) -> dict[str, Any]:
+    pause = Pause.of(row) if row.paused_by else None
+    return {
+        "id": row.trigger_id,
+        "uid": row.uid,
+        "name": row.name,
+        "space": row.space,
+        "worker": row.worker,
+        "cron": row.cron,
+        "timezone": row.zone or "UTC",
+        "next_run": _time(pause.match_after(Timing(row.cron, row.zone)) if pause else row.next_at),
+        "failing": row.failing_run is not None,
+        "paused": pause.document if pause else None,
+        "last_outcome": row.outcome,
+        "last_run": _time(row.scheduled_for),
+        "owner": owners.shown(row.owner),
+    }
 
 
 def failing_names(connection: Connection, clock: Clock, visible: Spaces) -> list[tuple[str, str]]:
@@ -134,12 +141,14 @@ def status(connection: Connection, clock: Clock, space: str | None, visible: Spa
     now = clock.read(connection)
     troubled = health.failing(now, space).where(within(troubles.c.space, visible))
     failing = sorted(row.run for row in connection.execute(troubled))
-    shown = select(runs).where(runs.c.id.in_(failing[-_MOST_FAILING:])).order_by(runs.c.id.desc())
+    shown = select(runs).where(runs.c.id.in_(failing[-_MOST_SHOWN:])).order_by(runs.c.id.desc())
     live = schedules.join(triggers, triggers.c.id == schedules.c.trigger_id)
     seen = within(triggers.c.space, visible)
     counted = select(func.count()).select_from(live if space or visible else schedules).where(seen)
     count = connection.scalar(counted.where(triggers.c.space == space) if space else counted)
     spaces = select(triggers.c.space).select_from(live).where(seen).distinct().order_by(triggers.c.space)
+    paused = pauses.paused(now).where(within(pauses.pauses.c.space, frozenset([space]) if space else visible))
+    first_paused = connection.execute(paused.order_by("space", "name").limit(_MOST_SHOWN)).all()
     heartbeat = connection.scalar(select(func.max(replicas.c.beat_at)))
     oldest_due = connection.scalar(select(func.min(schedules.c.next_at)))
     silent = heartbeat is None or now - heartbeat > _BEHIND_SECONDS
@@ -149,6 +158,8 @@ def status(connection: Connection, clock: Clock, space: str | None, visible: Spa
         "scheduler": {"behind": behind, "heartbeat_at": _time(heartbeat)},
         "triggers": count,
         "other_spaces": [] if count else connection.scalars(spaces.limit(_MOST_SPACES)).all(),
+        "paused_count": connection.scalar(select(func.count()).select_from(paused.subquery())),
+        "paused": [{"name": row.name, "space": row.space} | Pause.of(row).document for row in first_paused],
         "failing_count": len(failing),
         "failing": [_document(row) | {"detail": _cut(row.detail)} for row in connection.execute(shown)],
     }
