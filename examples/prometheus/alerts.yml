@@ -1,4 +1,4 @@
-# For a scrape job called takoform-cron, which sends the host's token as a bearer token.
+# For a scrape job called takoform-cron, which sends a `read` token for every space as a bearer token.
 groups:
   - name: takoform-cron
     rules:

@@ -38,6 +38,7 @@ def test_the_released_command_reads_every_kind_of_trigger_and_skipped_runs(relea
     code, shown = old("fire", "zoned")
     assert (code, "skipped" in shown, "TOOK" in shown) == (1, True, False)
     assert [run | {"asked_by": "host"} for run in json.loads(old("runs", "--format", "json")[1])] == host.runs()
+    assert takoform_cron("pause", "closed", **host.environment).code == 0
     listed = json.loads(old("list", "--format", "json")[1])
     assert {t["name"]: t["last_outcome"] for t in listed} == {"closed": None, "standard": None, "zoned": "skipped"}
     assert old("status")[0] == 0
@@ -72,6 +73,15 @@ def test_the_released_host_serves_this_command_and_its_failures_outlast_an_upgra
                 assert takoform_cron("fire", name, **old.environment).code == (status != 200)
         assert [takoform_cron(command, **old.environment).code for command in ("list", "runs", "status")] == [0, 0, 1]
         assert "need a newer host" in takoform_cron("runs", "--outcome", "fault", **old.environment).err
+        for command in (
+            "pause broken",
+            "resume broken",
+            "token create ci --role read",
+            "token list",
+            "token revoke ci",
+        ):
+            refused = takoform_cron(*command.split(), **old.environment)
+            assert (refused.code, "need a newer host" in refused.err) == (2, True)
     with closing(sqlite3.connect(file)) as connection:
         assert connection.execute("SELECT * FROM takoform_cron_version").fetchall() == [("0001",)]
     with host_in_thread(f"sqlite:///{file}") as new:

@@ -13,6 +13,7 @@ from pulumi_takoform.host.api.principals import Principals
 from pulumi_takoform.host.store.tokens import tokens
 from scripts.sandbox import wait_for
 from tests.support.api import OWN, TOKEN, TRIGGER, V2, WORKER, Api, new_key, trigger_spec, worker_spec
+from tests.support.hosts import host_in_thread
 from tests.support.replicated import replicated
 
 ROLES = ["read", "operate", "write", "host"]
@@ -217,3 +218,12 @@ def test_bad_tokens_are_not_made(host):
     ]:
         assert host.http.post(f"{OWN}/tokens", json={"name": "new", "role": "read"} | change).status_code == status
     assert [token["name"] for token in host.http.get(f"{OWN}/tokens").json()["items"]] == ["ci"]
+
+
+def test_named_tokens_work_on_both_sides_of_a_rotation_of_the_hosts(database_url):
+    with host_in_thread(database_url) as old, host_in_thread(database_url, old.clock, token="rotated") as new:
+        deploy = {"Authorization": f"Bearer {old.add_token('deploy', 'write')}"} | new_key()
+        first, retried = (api.post(WORKER, "api", worker_spec(), headers=deploy) for api in (old, new))
+        assert (first.status_code, retried.json()) == (200, first.json())
+        for token, status in ((TOKEN, 401), ("rotated", 200)):
+            assert new.http.get(f"{OWN}/tokens", headers={"Authorization": f"Bearer {token}"}).status_code == status

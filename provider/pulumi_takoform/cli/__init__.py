@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli import alerts, check, explain, history, probe, serve, triggers
+from pulumi_takoform.cli import alerts, check, explain, history, pauses, probe, serve, tokens, triggers
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
 
@@ -25,7 +25,10 @@ app.command()(serve.serve)
 app.command("list")(triggers.list_triggers)
 app.command()(history.runs)
 app.command()(history.fire)
+app.command()(pauses.pause)
+app.command()(pauses.resume)
 app.command()(triggers.status)
+app.add_typer(tokens.app, name="token")
 app.command()(probe.probe)
 app.command("test-alert")(alerts.send_test)
 

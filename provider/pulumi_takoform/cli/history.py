@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import AnySpace, Endpoint, checked_name, embedded, space_option
-from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
-from pulumi_takoform.form.names import DEFAULT_SPACE
+from pulumi_takoform.cli.connection import AnySpace, Endpoint, OneSpace, checked_name, embedded, space_meant
+from pulumi_takoform.cli.output import Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.protocol import Outcome
-from pulumi_takoform.text import printable, quote, quote_all
+from pulumi_takoform.text import printable
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.runs import Run, RunsClient
+    from pulumi_takoform.client.runs import Run
 
 _NAME = "A trigger's name on the host."
 
@@ -48,12 +47,12 @@ def fire(
     name: Annotated[str, typer.Argument(metavar="NAME", callback=checked_name, help=_NAME)],
     wait: Annotated[bool, typer.Option(help="Wait for the outcome.")] = True,
     endpoint: Endpoint = None,
-    space: Annotated[str | None, space_option(f'"{DEFAULT_SPACE}"')] = None,
+    space: OneSpace = None,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Run a trigger now. The run is recorded as manual."""
     client = embedded(endpoint)
-    run = client.fire(space or _space_meant(client, name), name)
+    run = client.fire(space or space_meant(client, "name", name), name)
     while wait and run.outcome == Outcome.RUNNING:
         if run.detail:
             print(f"{printable(run.detail)} Waiting; Ctrl-C leaves run {run.id} going.", file=sys.stderr)
@@ -70,23 +69,9 @@ def print_runs(shown: "list[Run]") -> None:
     print_table(headings, list(map(_row, shown)))
 
 
-def _space_meant(client: "RunsClient", name: str) -> str:
-    """A person is asked if the name is in several spaces. A script always gets the default."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return DEFAULT_SPACE
-    spaces = sorted(trigger.space for trigger in client.triggers(None) if trigger.name == name)
-    if len(spaces) < 2:
-        return DEFAULT_SPACE
-    print(
-        f"{quote(name)} is in the spaces {quote_all(spaces)}. Fire it in which? ", end="", file=sys.stderr, flush=True
-    )
-    if (answer := sys.stdin.readline().strip()) not in spaces:
-        raise CommandError("Nothing was fired. Name one of those spaces, or pass --space.")
-    return answer
-
-
 def _row(run: "Run") -> list[str]:
-    detail = f"{'(manual) ' * run.manual}{run.detail}"
+    manual = f"(manual, by {run.asked_by}) " if run.asked_by else "(manual) "
+    detail = f"{manual * run.manual}{run.detail}"
     if run.missed_until not in (None, run.scheduled_for):
         detail += f" The gap lasts to the match at {short_time(run.missed_until)}."
     times = (short_time(run.scheduled_for), (run.started_at or "")[11:-1] or "-", _took(run.duration_seconds))

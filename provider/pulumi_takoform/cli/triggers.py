@@ -8,6 +8,7 @@ import typer
 from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect, embedded
 from pulumi_takoform.cli.history import print_runs
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
+from pulumi_takoform.cli.pauses import describe_pause
 from pulumi_takoform.cron.api import describe_stored
 from pulumi_takoform.text import quote, quote_all
 
@@ -21,10 +22,16 @@ def list_triggers(endpoint: Endpoint = None, space: AnySpace = None, output: For
 
     triggers = sorted(runs.list_triggers(*connect(endpoint), space), key=lambda trigger: (trigger.space, trigger.name))
     if output is Format.JSON:
-        print_json([vars(t) | {"schedule": describe_stored(t.cron, t.timezone)} for t in triggers])
+        print_json([t.model_dump() | {"schedule": describe_stored(t.cron, t.timezone)} for t in triggers])
     elif triggers:
         headings = ["NAME", "SPACE", "WORKER", "CRON", "NEXT RUN (UTC)", "LAST OUTCOME", "OWNER", "SCHEDULE"]
-        print_table(headings, list(map(_row, triggers)))
+        rows = list(map(_row, triggers))
+        if any(trigger.paused for trigger in triggers):
+            headings.append("PAUSED")
+            rows = [
+                [*row, describe_pause(t.paused) if t.paused else "-"] for row, t in zip(rows, triggers, strict=True)
+            ]
+        print_table(headings, rows)
     else:
         print("No triggers.")
 
@@ -40,6 +47,8 @@ def status(
     """Exit 1 if a trigger is failing or the scheduler is behind."""
     found = embedded(endpoint).status(space)
     summary = f"{found.failing_count} of {found.triggers} triggers failing"
+    if found.paused_count:
+        summary += f", {found.paused_count} paused"
     if not found.triggers:
         empty = f"space {quote(space)} has no triggers" if space else "the host has no triggers"
         others = f" These spaces have some: {quote_all(found.other_spaces)}." if found.other_spaces else ""
@@ -53,6 +62,8 @@ def status(
     else:
         if found.failing:
             print_runs(found.failing)
+        if found.paused:
+            print_table(["TRIGGER", "SPACE", "PAUSED"], [[p.name, p.space, describe_pause(p)] for p in found.paused])
         behind = f"behind (last heartbeat {short_time(found.scheduler.heartbeat_at)})"
         scheduler = behind if found.scheduler.behind else "on time"
         print(f"{'OK' if found.ok else 'FAILING'}: {summary}; the scheduler is {scheduler}.")

@@ -1,7 +1,8 @@
-"""The embedded host's own routes: runs, last outcomes and status."""
+"""The embedded host's own routes: runs, last outcomes, status, pauses and tokens."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TypeVar
 
@@ -17,6 +18,7 @@ from pulumi_takoform.form.specs import TRIGGER_FORM
 from pulumi_takoform.protocol import Outcome
 
 T = TypeVar("T")
+_NO_ROUTE = "(not_found): There is no such route."
 
 
 class Run(BaseModel):
@@ -45,6 +47,38 @@ class Run(BaseModel):
         return max(0.0, took.total_seconds())
 
 
+class Pause(BaseModel):
+    by: str
+    reason: str | None
+    since: str
+    until: str | None
+
+
+class NamedPause(Pause):
+    name: str
+    space: str
+
+
+class Resumed(BaseModel):
+    space: str
+    triggers: list[str]
+
+
+class Paused(Resumed):
+    paused: Pause
+
+
+class Token(BaseModel):
+    name: str
+    role: str
+    spaces: list[str] | None
+    created_at: str
+
+
+class NewToken(Token):
+    token: str
+
+
 class Listed(BaseModel):
     name: str
     space: str
@@ -55,6 +89,7 @@ class Listed(BaseModel):
     next_run: str | None
     failing: bool | None = None
     """None from a host that does not say."""
+    paused: Pause | None = None
     last_outcome: str | None = None
     last_run: str | None = None
     owner: dict[str, str] | None = None
@@ -73,6 +108,8 @@ class Status(BaseModel):
     """If there are no triggers here: the spaces that have some."""
     failing_count: int
     failing: list[Run]
+    paused_count: int = 0
+    paused: list[NamedPause] = []
 
 
 class RunsClient:
@@ -101,14 +138,8 @@ class RunsClient:
         outcome: str | None = None,
     ) -> Iterator[Run]:
         filters = {"space": space, "name": name, "worker": worker, "outcome": outcome}
-        try:
+        with _needs_newer_host("--worker and --outcome", "(invalid_request): The query parameter"):
             yield from self._items("runs", Page[Run], cursor=before, limit=min(page_size, 1000), **filters)
-        except RefusedError as refusal:
-            if refusal.code == "invalid_request" and "query parameter" in str(refusal):
-                raise TakoformError(
-                    "--worker and --outcome need a newer host. Upgrade pulumi-takoform there."
-                ) from None
-            raise
 
     def status(self, space: str | None) -> Status:
         return self._transport.request("GET", f"{self._root}/status", query={"space": space} if space else None).parse(
@@ -131,9 +162,45 @@ class RunsClient:
             latest = self._transport.request("GET", f"{self._root}/runs/{run.id}").parse(Run)
         return latest
 
+    def pause(self, target: Mapping[str, str], reason: str | None, seconds: int | None) -> Paused:
+        """`target` has a `space`, and a `name` or a `worker`."""
+        body = {**target, "reason": reason, "seconds": seconds}
+        with _needs_newer_host("Pauses", _NO_ROUTE):
+            return self._transport.request("POST", f"{self._root}/pauses", body=body).parse(Paused)
+
+    def resume(self, target: Mapping[str, str]) -> Resumed:
+        with _needs_newer_host("Pauses", _NO_ROUTE):
+            return self._transport.request("DELETE", f"{self._root}/pauses", query=target).parse(Resumed)
+
+    def tokens(self) -> list[Token]:
+        with _needs_newer_host("Named tokens", _NO_ROUTE):
+            return list(self._items("tokens", Page[Token]))
+
+    def create_token(self, name: str, role: str, spaces: Sequence[str] | None) -> NewToken:
+        body = {"name": name, "role": role, "spaces": spaces}
+        with _needs_newer_host("Named tokens", _NO_ROUTE):
+            return self._transport.request("POST", f"{self._root}/tokens", body=body, expect=(201,)).parse(NewToken)
+
+    def revoke_token(self, name: str) -> Token:
+        with _needs_newer_host("Named tokens", _NO_ROUTE):
+            return self._transport.request("DELETE", f"{self._root}/tokens/{name}").parse(Token)
+
     def _items(self, route: str, page: type[Page[T]], **query: str | int | None) -> Iterator[T]:
         given = {name: value for name, value in query.items() if value is not None}
         return (item for found in pages(self._transport, f"{self._root}/{route}", given, page) for item in found.items)
+
+
+@contextmanager
+def _needs_newer_host(features: str, sign: str) -> Iterator[None]:
+    """`sign` is in the refusal of a host that lacks the features."""
+    try:
+        yield
+    except RefusedError as refusal:
+        if sign in str(refusal):
+            raise TakoformError(
+                f"{features} need a newer host: this one is too old. Upgrade pulumi-takoform there."
+            ) from None
+        raise
 
 
 def list_triggers(transport: Transport, host: Host, space: str | None) -> list[Listed]:

@@ -54,4 +54,4 @@ class PauseRoutes:
         principal = principal_of(request)
         names = await self._database.write(pausing.resume, self._database.clock, principal, wanted.target)
         log.info("resumed", extra={"fields": wanted.model_dump(exclude_none=True) | {"by": principal.name}})
-        return web.json_response({"space": wanted.space, "triggers": names, "paused": None})
+        return web.json_response({"space": wanted.space, "triggers": names})

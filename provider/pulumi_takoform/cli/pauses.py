@@ -1,0 +1,86 @@
+"""`takoform-cron pause` and `resume`."""
+
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pulumi_takoform.cli.connection import Endpoint, OneSpace, checked_name, embedded, space_meant
+from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, short_time
+from pulumi_takoform.text import quote, quote_all
+
+if TYPE_CHECKING:
+    from pulumi_takoform.client.runs import Pause, RunsClient
+
+_UNITS = {"w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60, "s": 1}
+_PART = "([0-9]{1,9})([wdhms])"
+_Name = Annotated[
+    str | None, typer.Argument(metavar="[NAME]", callback=checked_name, help="A trigger's name on the host.")
+]
+_Worker = Annotated[
+    str | None, typer.Option(metavar="NAME", callback=checked_name, help="All the triggers that this worker has now.")
+]
+
+
+def pause(
+    name: _Name = None,
+    worker: _Worker = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for whoever finds it paused.")] = None,
+    length: Annotated[
+        str | None, typer.Option("--for", metavar="TIME", help="Such as 30m, 2h or 1d12h. By default, until `resume`.")
+    ] = None,
+    endpoint: Endpoint = None,
+    space: OneSpace = None,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Stop a trigger's calls. Its matches are skipped, and not made up."""
+    if reason and reason != reason.encode(errors="replace").decode():
+        raise CommandError("--reason is not valid text in this terminal's encoding.")
+    seconds = None if length is None else _seconds(length)
+    client, target = _target(endpoint, space, name, worker)
+    done = client.pause(target, reason, seconds)
+    if output is Format.JSON:
+        print_json(done.model_dump())
+    else:
+        print(f"Paused {quote_all(done.triggers)} in space {quote(done.space)}, {describe_pause(done.paused)}.")
+
+
+def resume(
+    name: _Name = None,
+    worker: _Worker = None,
+    endpoint: Endpoint = None,
+    space: OneSpace = None,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """End a pause. The trigger fires at its next match."""
+    client, target = _target(endpoint, space, name, worker)
+    done = client.resume(target)
+    if output is Format.JSON:
+        print_json(done.model_dump())
+    elif done.triggers:
+        print(f"Resumed {quote_all(done.triggers)} in space {quote(done.space)}.")
+    else:
+        print(f"Nothing to resume: {quote(name or worker or '')} in space {quote(done.space)} is not paused.")
+
+
+def describe_pause(pause: "Pause") -> str:
+    until = f"{short_time(pause.until)} UTC" if pause.until else "resumed"
+    return f"by {quote(pause.by)} until {until}" + (f": {quote(pause.reason)}" if pause.reason else "")
+
+
+def _seconds(length: str) -> int:
+    if not re.fullmatch(f"({_PART}){{1,5}}", length):
+        raise CommandError(
+            f"--for {quote(length)}: give whole numbers with the units s, m, h, d or w, such as 30m, 2h or 1d12h."
+        )
+    return sum(int(count) * _UNITS[unit] for count, unit in re.findall(_PART, length))
+
+
+def _target(
+    endpoint: str | None, space: str | None, name: str | None, worker: str | None
+) -> "tuple[RunsClient, dict[str, str]]":
+    named = name or worker
+    if not named or None not in (name, worker):
+        raise CommandError("Give either a trigger's NAME or --worker NAME.")
+    client, key = embedded(endpoint), "name" if name else "worker"
+    return client, {"space": space or space_meant(client, key, named), key: named}
