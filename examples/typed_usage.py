@@ -28,3 +28,14 @@ generation: pulumi.Output[int] = cleanup.generation
 
 poll = WorkerCronTrigger("poll", worker=api, cron="*/5 * * * *", grammar="standard")
 report = TimezoneSchedule("report", worker=api, cron="0 9 * * MON-FRI", timezone="Europe/London")
+
+key = pulumi.Output.secret("from the stack's config")
+HttpWorker(
+    "billing",
+    url="https://billing.example",
+    handlers=["scheduled"],
+    token=key,
+    headers={"X-Api-Key": key},
+    retry_statuses=[502, 503],
+    verify=True,
+)

@@ -1,7 +1,7 @@
 """What the provider needs from a host, whichever API it speaks."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.cron.api import Grammar
@@ -9,6 +9,9 @@ from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.ownership import Owner, Ownership
 from pulumi_takoform.form.specs import WorkerSpec
 from pulumi_takoform.text import quote
+
+if TYPE_CHECKING:
+    from pulumi_takoform.client.embedded import EmbeddedRoutes
 
 _OUTSIDE_CRON_LENGTH = 64
 
@@ -89,8 +92,10 @@ class Host(Protocol):
     api: str
     forms: frozenset[str]
     """The Forms, of those we know, that the host serves."""
-    embedded: bool
-    """Whether it is `takoform-cron serve`."""
+
+    @property
+    def embedded(self) -> "EmbeddedRoutes | None":
+        """None unless it is `takoform-cron serve`."""
 
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
         """Whatever would keep a new resource from having this name."""
@@ -111,9 +116,6 @@ class Host(Protocol):
 
     def ownership(self, resource: Resource) -> Ownership:
         """With no owners, from a host that records none."""
-
-    def validate(self, worker: WorkerSpec) -> None:
-        """Raises if the host would refuse it."""
 
     def create(
         self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None

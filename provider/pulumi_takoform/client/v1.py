@@ -19,7 +19,7 @@ from pulumi_takoform.client.transport import Wire
 from pulumi_takoform.client.v1_api import FormRef, Metadata, Profile, Record, V1Api
 from pulumi_takoform.form.gate import Versions, gate_problem, missing_worker_problem
 from pulumi_takoform.form.ownership import Owner, Ownership
-from pulumi_takoform.form.specs import Identifier, WorkerSpec
+from pulumi_takoform.form.specs import Identifier
 from pulumi_takoform.text import quote
 
 _TRIGGER = "WorkerCronTrigger"
@@ -65,7 +65,7 @@ def _usable(profile: Profile) -> bool:
 
 
 class V1Host:
-    embedded = False
+    embedded = None
 
     def __init__(self, wire: V1Api, profiles: list[Profile]) -> None:
         self.endpoint = wire.transport.endpoint
@@ -111,9 +111,6 @@ class V1Host:
 
     def ownership(self, resource: Resource) -> Ownership:
         return Ownership()
-
-    def validate(self, worker: WorkerSpec) -> None:
-        raise TakoformError(f"Host API {self.api} has no HttpWorker.")
 
     def create(
         self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from pulumi_takoform.client.embedded import EmbeddedRoutes, older_release
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
 from pulumi_takoform.client.port import (
     Attachment,
@@ -16,12 +17,11 @@ from pulumi_takoform.client.port import (
     check_outside_schedule,
     unseen_worker,
 )
-from pulumi_takoform.client.transport import Reply, Wire, unknown_shape
+from pulumi_takoform.client.transport import Wire, unknown_shape
 from pulumi_takoform.client.v2_api import Failure, Offer, Operation, Record, V2Api, is_absent
 from pulumi_takoform.client.v2_directory import Directory
 from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, AttachedTrigger, Owner, Ownership
-from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import (
     STANDARD_TRIGGER_FORM,
     TRIGGER_FORM,
@@ -83,7 +83,7 @@ class V2Host:
 
     def __init__(self, wire: V2Api, trigger_form: str) -> None:
         self.endpoint = wire.transport.endpoint
-        self.embedded = trigger_form == TRIGGER_FORM
+        self.embedded = EmbeddedRoutes(wire.transport) if trigger_form == TRIGGER_FORM else None
         self._trigger_forms = [*_GRAMMAR_OF] if self.embedded else [trigger_form]
         self.forms = frozenset({*self._trigger_forms, WORKER_FORM_OF[trigger_form]})
         self._supports = cache(wire.supports)
@@ -148,10 +148,7 @@ class V2Host:
         if not self.embedded:
             check_outside_schedule(self.endpoint, content)
         elif not self._supports(self._form_of(content)):
-            raise TakoformError(
-                f"{self.endpoint} has only the closed grammar, in UTC. It is an older release of the embedded host: "
-                "upgrade pulumi-takoform there."
-            )
+            raise older_release(self.endpoint, "standard grammar or time zones")
 
     def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
         # The embedded host has no tenants, but it refuses this request from a token that cannot see the space.
@@ -160,14 +157,11 @@ class V2Host:
         return unseen_worker(worker)
 
     def ownership(self, resource: Resource) -> Ownership:
-        if self.embedded and (reply := self._own_route("GET", f"ownership/{resource.uid}")):
-            return reply.parse(Ownership)
+        if self.embedded and (recorded := self.embedded.ownership(resource.uid)):
+            return recorded
         listed = self.triggers(resource.space) if isinstance(resource.content, WorkerSpec) else []
         calling = [t for t, _ in listed if isinstance(t.content, Attachment) and t.content.worker_uid == resource.uid]
         return Ownership(triggers=[AttachedTrigger(name=trigger.name, uid=trigger.uid) for trigger in calling])
-
-    def validate(self, worker: WorkerSpec) -> None:
-        self._own_route("POST", "validations", {"form": WORKER_FORM, "spec": _spec(worker)})
 
     def create(
         self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None
@@ -207,15 +201,6 @@ class V2Host:
 
     def _as(self, owner: Owner | None) -> dict[str, str]:
         return {OWNER_HEADER: owner.as_header()} if owner and self.embedded else {}
-
-    def _own_route(self, method: str, route: str, body: dict[str, Any] | None = None) -> Reply | None:
-        """None from a release of the embedded host that lacks the route."""
-        try:
-            return self.transport.request(method, f"{self.endpoint}{OWN_ROOT}/{route}", body=body)
-        except RefusedError as refusal:
-            if is_absent(refusal):
-                return None
-            raise
 
     def _clean_up(self, create: Operation, name: str, refusal: RefusedError) -> None:
         """A resource whose create failed keeps its name, and no state would know of it."""

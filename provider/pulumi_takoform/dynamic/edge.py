@@ -89,6 +89,8 @@ class Edge(Generic[InputsT]):
         if placed is None:
             return ReadResult("", {})
         outputs = outputs_of(self._kind, props, placed)
+        if trouble := self._kind.trouble(placed.host, placed.resource.uid, outputs):
+            outputs["trouble"] = trouble
         inputs = {field: value for field, value in outputs.items() if field in self._kind.model.model_fields}
         return ReadResult(reference, outputs, inputs)
 

@@ -27,8 +27,8 @@ class Redactor:
 
 
 def without_secret(problem: Problem, secret_inputs: Sequence[str]) -> str:
-    """A rule for text explains itself with parts of that text, or with a rewrite of it. Those for versions do not."""
-    if problem.field not in secret_inputs or problem.field == "versions":
+    """Most rules explain themselves with parts of the text, or with a rewrite of it. These three quote no part."""
+    if problem.field not in secret_inputs or problem.field in ("versions", "token", "headers"):
         return problem.message
     return (
         f"{problem.field} is refused. It is a secret, so the reason is not shown; to see it, try the value "

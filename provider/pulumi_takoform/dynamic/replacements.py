@@ -16,7 +16,6 @@ from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.provisioner import Placed, Provisioner
 from pulumi_takoform.provisioning.stored import State
 from pulumi_takoform.provisioning.worker import Worker
-from pulumi_takoform.provisioning.worker_replacement import review_replacement
 from pulumi_takoform.text import quote
 
 _VACATING_SECONDS = 10
@@ -45,9 +44,7 @@ class Replacements:
             return
         review = entry.review
         if worker not in self._replacers and review.intent is Intent.CANNOT_TELL:
-            host = provisioner.hosts.for_review(review)
-            review = replace(review, intent=Intent.REPLACING)
-            review_replacement(host, review, Worker().content(review.wanted), entry.predecessor)
+            Worker().judge(replace(review, intent=Intent.REPLACING, predecessor=entry.predecessor), provisioner.hosts)
         self._replacers[worker], self._going[trigger.address] = entry, (provisioner, trigger)
 
     def stays(self, state: State) -> None:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar, Generic
 
 from pulumi_takoform.client.port import Content, Host, Resource, Selection
+from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.review import InputsT, Review
 from pulumi_takoform.provisioning.stored import Values
@@ -35,6 +36,18 @@ class Kind(ABC, Generic[InputsT]):
     def content_to_send(self, host: Host, wanted: InputsT) -> Content:
         """The content, after a last look at the host."""
         return self.content(wanted)
+
+    def before_write(self, host: Host, wanted: InputsT) -> None:
+        """Refuse, with nothing changed yet, what only `up` can find out."""
+        return
+
+    def configure(self, host: Host, uid: str, wanted: InputsT, owner: Owner | None, seen: Values | None) -> None:
+        """Set what a host keeps beside the content. `seen` is what this stack last set; None if another may have."""
+        return
+
+    def trouble(self, host: Host, uid: str, outputs: Values) -> str | None:
+        """On a refresh: what is amiss beside the content."""
+        return None
 
     def is_same(self, live: Content | None, wanted: InputsT) -> bool:
         return live == self.content(wanted)

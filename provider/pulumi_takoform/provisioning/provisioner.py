@@ -16,7 +16,7 @@ from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kind import Kind
 from pulumi_takoform.provisioning.naming import RECOVERY, review_name
 from pulumi_takoform.provisioning.review import InputsT, Review
-from pulumi_takoform.provisioning.stored import Connection, State, Values
+from pulumi_takoform.provisioning.stored import Connection, Inputs, State, Values
 from pulumi_takoform.text import quote
 
 
@@ -47,8 +47,12 @@ class Provisioner(Generic[InputsT]):
         review_name(self.kind, host, review, cached=False)
         resumed = review.predecessor.state if review.predecessor and review.decision is Decision.RESUME else None
         owner = review.declaration.as_owner(resumed.owner_id if resumed else secrets.token_hex(8))
+        self.kind.before_write(host, wanted)
+        if review.occupant:  # Before the content, and with no owner, since the recorded one is about to change.
+            self.kind.configure(host, review.occupant.uid, wanted, None, None)
         if review.occupant is None:
             made = self._make(host, wanted, owner)
+            self._configure_or_undo(host, made, wanted, owner)
         elif review.decision is Decision.TAKE_OVER and host.embedded:  # Even with no change, to record the owner.
             made = host.update(review.occupant, self.kind.content_to_send(host, wanted), owner, adopt=True)
         else:
@@ -104,7 +108,7 @@ class Provisioner(Generic[InputsT]):
         host, found, owner = placed.host, placed.resource, declaration.as_owner(state.owner_id)
         assert found.content is not None
         if not self.kind.is_same(found.content, wanted):
-            self.refuse_if_taken_over(placed)
+            self._refuse_if_adopted(placed)
             now = self.kind.observed(found.content, seen)
             edited = any(
                 seen.get(field) != now[field] for field in self.kind.model.fields_that("update") if field in now
@@ -114,10 +118,12 @@ class Provisioner(Generic[InputsT]):
                     f"{subject} has been changed on the host since this stack last saw it, so the plan was made from "
                     "old facts. `pulumi up --refresh` shows the change, and then overwrites it."
                 )
+        self.kind.before_write(host, wanted)
+        self.kind.configure(host, found.uid, wanted, owner, seen)
         return Placed(host, self._make_match(host, found, wanted, owner), owner.id, owner.resource)
 
-    def refuse_if_taken_over(self, placed: Placed) -> None:
-        if owner := new_owner(placed):
+    def _refuse_if_adopted(self, placed: Placed) -> None:
+        if owner := _new_owner(placed):
             raise TakoformError(
                 f"{self.kind.noun} {quote(placed.resource.name)} has been adopted by {owner}, so this stack cannot "
                 "change it. Remove it from this program, which leaves it on the host."
@@ -136,11 +142,17 @@ class Provisioner(Generic[InputsT]):
                     and (found.uid == error.accepted_uid or host.ownership(found).owner == owner)
                 ):
                     return found
-            step = f"run {RECOVERY}" if wanted.derived_name else "pass adopt=True"
-            raise UncertainError(
-                f"{error} The {self.kind.noun} may have been made. Run `pulumi up` again, and {step} if it says that "
-                "the name is taken."
-            ) from None
+            raise UncertainError(f"{error} The {self.kind.noun} may have been made. {_recovery(wanted)}") from None
+
+    def _configure_or_undo(self, host: Host, made: Resource, wanted: InputsT, owner: Owner) -> None:
+        try:
+            self.kind.configure(host, made.uid, wanted, owner, {})
+        except TakoformError as error:
+            try:
+                host.delete(made, owner)  # No state will know of it.
+            except TakoformError:
+                raise UncertainError(f"{error} The {self.kind.noun} was made. {_recovery(wanted)}") from None
+            raise
 
     def _make_match(self, host: Host, found: Resource, wanted: InputsT, owner: Owner) -> Resource:
         if not found.trouble and self.kind.is_same(found.content, wanted):
@@ -154,7 +166,12 @@ class Provisioner(Generic[InputsT]):
         return changed
 
 
-def new_owner(placed: Placed) -> Owner | None:
+def _recovery(wanted: Inputs) -> str:
+    step = f"run {RECOVERY}" if wanted.derived_name else "pass adopt=True"
+    return f"Run `pulumi up` again, and {step} if it says that the name is taken."
+
+
+def _new_owner(placed: Placed) -> Owner | None:
     """Who has adopted the resource since this stack made or adopted it."""
     owner = placed.host.ownership(placed.resource).owner
     return owner if owner and owner.id != placed.owner_id else None
@@ -165,7 +182,7 @@ def delete(placed: Placed) -> Owner | None:
     try:
         placed.host.delete(placed.resource, Owner(id=placed.owner_id))
     except RefusedError as refusal:
-        if refusal.code == OWNED_BY_ANOTHER and (owner := new_owner(placed)):
+        if refusal.code == OWNED_BY_ANOTHER and (owner := _new_owner(placed)):
             return owner
         raise
     return None

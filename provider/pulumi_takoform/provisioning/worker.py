@@ -1,11 +1,23 @@
 """An HttpWorker."""
 
-from pydantic import Field
+from typing import Annotated
 
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+
+from pulumi_takoform.client.embedded import CallSettings, EmbeddedRoutes
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.client.port import Content
+from pulumi_takoform.client.port import Content, Host
+from pulumi_takoform.form.call_settings import check_call_token, check_headers, check_retry_statuses
 from pulumi_takoform.form.gate import gate_problem
-from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, TOTAL_WEIGHT, Deployment, TimeoutSeconds, WorkerSpec
+from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.specs import (
+    DEFAULT_TIMEOUT_SECONDS,
+    TOTAL_WEIGHT,
+    Deployment,
+    TimeoutSeconds,
+    Whole,
+    WorkerSpec,
+)
 from pulumi_takoform.provisioning.decision import Intent
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kind import Kind
@@ -14,6 +26,7 @@ from pulumi_takoform.provisioning.stored import UNKNOWN, Inputs, Values, is_unkn
 from pulumi_takoform.provisioning.worker_replacement import review_replacement
 from pulumi_takoform.text import quote_all
 
+_SETTINGS = ("token", "headers", "retry_statuses")
 _UNKNOWN_URL = "https://not-known-yet.invalid"
 _UNKNOWN_DEPLOYMENT = [{"url": _UNKNOWN_URL, "handlers": ["not-known-yet"], "weight": TOTAL_WEIGHT}]
 
@@ -24,6 +37,24 @@ class WorkerInputs(Inputs):
     versions: Deployment = Field(description="The active deployment.")
     timeout_seconds: TimeoutSeconds = Field(DEFAULT_TIMEOUT_SECONDS, description="How long one call may take.")
     handlers: list[str] | None = set_for_you("the handlers that every version declares.")
+    token: Annotated[str, AfterValidator(check_call_token)] | None = Field(
+        None, repr=False, description="Sent with each call, as a bearer token. Always secret."
+    )
+    headers: dict[str, str] | None = Field(None, repr=False, description="Sent with each call. Always secret.")
+    retry_statuses: Annotated[list[Annotated[int, Whole]], AfterValidator(check_retry_statuses)] | None = Field(
+        None, description="The replies that are tried again within the minute."
+    )
+    verify: bool | None = Field(None, description="Whether `up` asks the live service before a change takes effect.")
+
+    @field_validator("headers")
+    @classmethod
+    def _sendable(cls, headers: dict[str, str] | None, info: ValidationInfo) -> dict[str, str] | None:
+        return headers and check_headers(headers, info.data.get("token") is not None)
+
+    @property
+    def settings(self) -> CallSettings:
+        given = {field: getattr(self, field) for field in _SETTINGS if getattr(self, field)}
+        return CallSettings(urls=[*dict.fromkeys(version.url for version in self.versions)], **given)
 
 
 class Worker(Kind[WorkerInputs]):
@@ -46,19 +77,35 @@ class Worker(Kind[WorkerInputs]):
         return {"versions": _UNKNOWN_DEPLOYMENT if is_unknown(versions) else versions}
 
     def judge(self, review: Review[WorkerInputs], hosts: Hosts) -> Values:
-        declaration, spec = review.declaration, self.content(review.wanted)
-        if review.intent and not (host := hosts.for_review(review)).embedded:
-            raise TakoformError(
-                f"{host.endpoint} does not serve the HttpWorker Form; only `takoform-cron serve` does. On this host, "
-                'deploy the worker with its own tools, and pass its name: worker="api".'
-            )
+        wanted, declaration, spec = review.wanted, review.declaration, self.content(review.wanted)
+        if review.intent:
+            _routes(hosts.for_review(review))
         known = spec.model_dump()["versions"] != _UNKNOWN_DEPLOYMENT
         if known and declaration.triggers and (problem := gate_problem(declaration.logical_name, spec.handlers)):
             callers = quote_all(trigger.logical_name for trigger in declaration.triggers)
             raise TakoformError(f"{problem} These triggers call it: {callers}.")
-        if review.intent is Intent.REPLACING and review.predecessor:
-            review_replacement(host, review, spec, review.predecessor)
+        old = review.predecessor if review.intent is Intent.REPLACING else None
+        if old:
+            review_replacement(hosts.for_review(review), review, old)
+        if review.knows("versions", *_SETTINGS) and (old or not wanted.settings.is_default):
+            _routes(hosts.for_review(review)).check(spec, wanted.settings)
+        if old and not declaration.preview:
+            self.before_write(hosts.for_review(review), wanted)
         return {"handlers": self.observed(spec, {})["handlers"] if known else UNKNOWN}
+
+    def before_write(self, host: Host, wanted: WorkerInputs) -> None:
+        if wanted.verify:
+            _routes(host).verify(self.content(wanted), wanted.settings)
+
+    def configure(self, host: Host, uid: str, wanted: WorkerInputs, owner: Owner | None, seen: Values | None) -> None:
+        if seen is None or any(map(seen.get, _SETTINGS)) or not wanted.settings.is_default:
+            _routes(host).set_settings(uid, wanted.settings, owner)
+
+    def trouble(self, host: Host, uid: str, outputs: Values) -> str | None:
+        if not any(map(outputs.get, _SETTINGS)):
+            return None
+        as_set = _routes(host).has_settings(uid, WorkerInputs.model_validate(outputs).settings)
+        return None if as_set else "its token, headers or retry_statuses are not as this stack set them"
 
     def content(self, wanted: WorkerInputs) -> WorkerSpec:
         return WorkerSpec.model_construct(versions=wanted.versions, timeout_seconds=wanted.timeout_seconds)
@@ -67,3 +114,12 @@ class Worker(Kind[WorkerInputs]):
         assert isinstance(content, WorkerSpec)
         shared = [name for name in content.versions[0].handlers if all(name in v.handlers for v in content.versions)]
         return content.model_dump() | {"handlers": shared}
+
+
+def _routes(host: Host) -> EmbeddedRoutes:
+    if host.embedded is None:
+        raise TakoformError(
+            f"{host.endpoint} does not serve the HttpWorker Form; only `takoform-cron serve` does. On this host, "
+            'deploy the worker with its own tools, and pass its name: worker="api".'
+        )
+    return host.embedded

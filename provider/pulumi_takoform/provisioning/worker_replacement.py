@@ -7,14 +7,13 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Attachment, Host
 from pulumi_takoform.form.gate import named_with_owners
 from pulumi_takoform.form.ownership import Ownership
-from pulumi_takoform.form.specs import WorkerSpec
 from pulumi_takoform.provisioning.decision import Decision
 from pulumi_takoform.provisioning.declaration import Declaration, DeclaredTrigger
 from pulumi_takoform.provisioning.review import Predecessor, Review
 from pulumi_takoform.text import quote, quote_all
 
 
-def review_replacement(host: Host, review: Review[Any], spec: WorkerSpec, old: Predecessor) -> None:
+def review_replacement(host: Host, review: Review[Any], old: Predecessor) -> None:
     live = host.find(old.space, old.name)
     ownership = host.ownership(live) if live else Ownership()
     adopted = old.state is not None and ownership.owner is not None and ownership.owner.id != old.state.owner_id
@@ -28,8 +27,6 @@ def review_replacement(host: Host, review: Review[Any], spec: WorkerSpec, old: P
         raise TakoformError(f"worker {quote(old.name)} is not replaced, and nothing was deleted: {problem}")
     if any(trigger.wide for trigger in review.declaration.triggers):
         host.check_schedule(Attachment(review.wanted.name, "* * * * *", grammar="standard"))
-    if review.knows("versions"):
-        host.validate(spec)
 
 
 def _name_problem(review: Review[Any], old_uid: str | None) -> str | None:

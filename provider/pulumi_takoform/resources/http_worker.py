@@ -1,6 +1,6 @@
 """The HttpWorker resource."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,8 @@ import pulumi
 from pulumi import dynamic
 
 from pulumi_takoform.form.addresses import check_worker_url
-from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, rereadable, then
+from pulumi_takoform.form.call_settings import check_call_token
+from pulumi_takoform.resources.arguments import FLAG, NUMBER, TEXT, Shape, rereadable, then
 from pulumi_takoform.resources.attached import Attached
 from pulumi_takoform.resources.providers import WorkerProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
@@ -27,6 +28,8 @@ class WorkerVersion:
 
 _WORKER_OF_NAME = "_takoform_worker"
 _HANDLERS = Shape(Sequence, 'a list of names, such as ["scheduled"]', TEXT)
+_HEADERS = Shape(Mapping, 'a mapping, such as {"X-Api-Key": key}')
+_STATUSES = Shape(Sequence, "a list of HTTP statuses, such as [502, 503]", NUMBER)
 _VERSIONS = Shape((list, tuple), "a list of WorkerVersion", Shape((WorkerVersion, dict), "a WorkerVersion"))
 
 
@@ -39,6 +42,10 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
     :param handlers: What the service can handle. A trigger needs `"scheduled"`.
     :param versions: The active deployment, with weights that sum to 10,000.
     :param timeout_seconds: How long one call may take: 300 by default, 3600 at most.
+    :param token: Sent with each call as `Authorization: Bearer`. It is a secret in state, even if it is passed plain.
+    :param headers: Sent with each call, and secret too.
+    :param retry_statuses: The HTTP statuses that are tried again within the minute, such as `[502, 503]`.
+    :param verify: At `up`, require that each version's service answers as a receiver, and takes the token.
     :param name: The name on the host. By default the logical name and a hash. A change replaces the worker.
     :param space: By default the configured one. A change replaces the worker.
     :param adopt: Take over the worker called `name`, if there is one.
@@ -63,6 +70,10 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
         handlers: Handlers | None = None,
         versions: pulumi.Input[Sequence[pulumi.Input[WorkerVersion]]] | None = None,
         timeout_seconds: pulumi.Input[int] = 300,
+        token: pulumi.Input[str] | None = None,
+        headers: pulumi.Input[Mapping[str, pulumi.Input[str]]] | None = None,
+        retry_statuses: pulumi.Input[Sequence[pulumi.Input[int]]] | None = None,
+        verify: pulumi.Input[bool] = False,
         name: pulumi.Input[str] | None = None,
         space: pulumi.Input[str] | None = None,
         adopt: pulumi.Input[bool] = False,
@@ -92,8 +103,13 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
             "handlers": handlers,
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
         }
+        inputs |= _call_inputs(token, headers, retry_statuses, verify, problems)
         self._attached = Attached()
-        props = worker.props(inputs, {"triggers": self._attached.described()}, {"versions": inputs["versions"]})
+        props = worker.props(
+            inputs,
+            {"triggers": self._attached.described()},
+            {name: inputs.get(name) for name in ("versions", "token", "headers")},
+        )
         super().__init__(WorkerProvider(), resource_name, props, worker.opts)
         self.versions = self.versions.apply(_with_whole_weights)
         self.adopt = pulumi.Output.from_input(worker.adopt)
@@ -108,6 +124,24 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
 def worker_named_by(name: object) -> HttpWorker | None:
     """The worker whose output `name` is."""
     return vars(name).get(_WORKER_OF_NAME) if isinstance(name, pulumi.Output) else None
+
+
+def _call_inputs(token: Any, headers: Any, retry_statuses: Any, verify: Any, problems: list[str]) -> dict[str, Any]:
+    """Only those that are set, so that a worker without them is stored as it always was."""
+    token, headers = TEXT.take("token", token, problems), _HEADERS.take("headers", headers, problems)
+    problems += problems_with([(check_call_token, token)])
+    if isinstance(headers, Mapping):  # The SDK drops a None, which is what an unset variable gives.
+        headers = {
+            name: "" if value is None else TEXT.take("a header's value", value, problems)
+            for name, value in headers.items()
+        } or None
+    inputs = {
+        "token": None if token is None else pulumi.Output.secret(token),
+        "headers": None if headers is None else pulumi.Output.secret(headers),
+        "retry_statuses": then(_STATUSES.take("retry_statuses", retry_statuses, problems), lambda given: given or None),
+        "verify": then(FLAG.take("verify", verify, problems), lambda given: given or None),
+    }
+    return {name: value for name, value in inputs.items() if value is not None}
 
 
 def _plain(versions: Any) -> Any:
