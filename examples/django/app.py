@@ -1,4 +1,4 @@
-"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example gunicorn app:app
+"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example CRON_TOKEN=... gunicorn app:app
 
 In a real project, the last lines go in wsgi.py.
 """
@@ -66,8 +66,8 @@ def rebuild_index() -> None:
 
 # These stand in front of the middleware, so they need no login or CSRF exemption. Each job is a worker whose url ends
 # in its path.
-host = os.environ["CRON_HOST"]
+host, token = os.environ["CRON_HOST"], os.environ["CRON_TOKEN"]  # Each worker has that token too.
 app = get_wsgi_application()
-app = Receiver(clean_up, path="/jobs/cleanup").wsgi(app)
-app = Receiver(send_digest, path="/jobs/digest").wsgi(app)
-app = Receiver(rebuild_index, path="/jobs/rebuild", background=True, report_to=host).wsgi(app)
+app = Receiver(clean_up, path="/jobs/cleanup", token=token).wsgi(app)
+app = Receiver(send_digest, path="/jobs/digest", token=token).wsgi(app)
+app = Receiver(rebuild_index, path="/jobs/rebuild", token=token, background=True, report_to=host).wsgi(app)

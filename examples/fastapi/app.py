@@ -1,4 +1,4 @@
-"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example uvicorn app:app"""
+"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example CRON_TOKEN=... uvicorn app:app"""
 
 import os
 
@@ -35,7 +35,7 @@ def rebuild_index() -> None:  # A plain function runs in a thread, so it may blo
 
 
 # These come last, and stand in front of the middleware. Each job is a worker whose url ends in its path.
-host = os.environ["CRON_HOST"]
-app = Receiver(clean_up, path="/jobs/cleanup").asgi(api)
-app = Receiver(send_digest, path="/jobs/digest").asgi(app)
-app = Receiver(rebuild_index, path="/jobs/rebuild", background=True, report_to=host).asgi(app)
+host, token = os.environ["CRON_HOST"], os.environ["CRON_TOKEN"]  # Each worker has that token too.
+app = Receiver(clean_up, path="/jobs/cleanup", token=token).asgi(api)
+app = Receiver(send_digest, path="/jobs/digest", token=token).asgi(app)
+app = Receiver(rebuild_index, path="/jobs/rebuild", token=token, background=True, report_to=host).asgi(app)

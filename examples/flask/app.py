@@ -1,4 +1,4 @@
-"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example gunicorn app:app"""
+"""Three jobs in an app with a login. Run with: CRON_HOST=https://cron.example CRON_TOKEN=... gunicorn app:app"""
 
 import os
 
@@ -37,10 +37,10 @@ def rebuild_index() -> None:
 
 
 # These stand in front of the login. Each job is a worker whose url ends in its path.
-host = os.environ["CRON_HOST"]
+host, token = os.environ["CRON_HOST"], os.environ["CRON_TOKEN"]  # Each worker has that token too.
 for receiver in (
-    Receiver(clean_up, path="/jobs/cleanup"),
-    Receiver(send_digest, path="/jobs/digest"),
-    Receiver(rebuild_index, path="/jobs/rebuild", background=True, report_to=host),
+    Receiver(clean_up, path="/jobs/cleanup", token=token),
+    Receiver(send_digest, path="/jobs/digest", token=token),
+    Receiver(rebuild_index, path="/jobs/rebuild", token=token, background=True, report_to=host),
 ):
     app.wsgi_app = receiver.wsgi(app.wsgi_app)

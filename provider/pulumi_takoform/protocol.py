@@ -46,7 +46,7 @@ class Verdict(NamedTuple):
 
 ACCEPTED = Verdict(Outcome.ACCEPTED)
 _NO_ROUTE = f"Serve POST {PATH} there, or correct the worker's url."
-_NO_LOGIN = "The call carries no credentials, so exempt this path from login and CSRF checks."
+_NO_LOGIN = "Give the worker the token or headers that the service wants, or exempt this path from login and CSRF."
 _SKIP_REASONS = {
     "busy": "The receiver was still busy with earlier work, and started none.",
     "throttled": "The receiver had started work less than its min_interval ago, and started none.",
@@ -80,7 +80,7 @@ def judge_reply(body: bytes, headers: list[str]) -> Verdict:
     verdict = _judge_body(body)
     if not headers or verdict.outcome is not Outcome.ACCEPTED:
         return verdict
-    said = _judge_header(", ".join(headers).strip())
+    said = _judge_header(headers)
     return said._replace(detail=f"{said.detail} {verdict.detail}".rstrip())
 
 
@@ -90,9 +90,32 @@ def judge_report(fault: object) -> Verdict:
     return Verdict(Outcome.FAULT, _text(fault) if _text(fault).strip() else "The report has a fault with no text.")
 
 
-def _judge_header(header: str) -> Verdict:
-    item = _ITEM.fullmatch(header)
-    word, parameters = (item[1], dict(re.findall(_PARAMETER, item[2]))) if item else ("", {})
+def readiness_problem(status: int, headers: list[str], *, has_token: bool) -> str | None:
+    """Why a reply to OPTIONS does not prove that a receiver is there, and takes the worker's token."""
+    word, parameters = _parse_header(headers)
+    token = parameters.get("token") if (status, word) == (200, "ready") else None
+    if token == "refused":
+        return f"its receiver {'refused the token' if has_token else 'wants a token, and the worker has none'}."
+    if token == "none" and has_token:
+        return (
+            "its receiver checks no token, so anyone can start the work. While you add one to a live service, "
+            "leave verify off. Give a proxy's token in headers."
+        )
+    if token in ("none", "accepted"):
+        return None
+    return (
+        f"OPTIONS got HTTP {status}, and not a 200 with the header {REPLY_HEADER}: ready. Is the url right, the "
+        "receiver recent enough, and does any proxy let OPTIONS through?"
+    )
+
+
+def _parse_header(values: list[str]) -> tuple[str, dict[str, str]]:
+    item = _ITEM.fullmatch(", ".join(values).strip())
+    return (item[1], dict(re.findall(_PARAMETER, item[2]))) if item else ("", {})
+
+
+def _judge_header(values: list[str]) -> Verdict:
+    word, parameters = _parse_header(values)
     if word == "skipped":
         reason = parameters.get("reason", "")
         return Verdict(Outcome.SKIPPED, _SKIP_REASONS.get(reason, f"The receiver started no work: {quote(reason)}."))

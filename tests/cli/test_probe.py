@@ -52,3 +52,38 @@ def test_a_service_that_never_answers_is_a_finding():
 def test_it_exits_2_when_it_cannot_tell(url, words):
     ran = takoform_cron("probe", url)
     assert (ran.code, words in ran.err) == (2, True)
+
+
+def test_it_sends_a_token_and_headers_from_files_and_shows_neither(service, tmp_path):
+    (tmp_path / "token").write_bytes(b"\xef\xbb\xbfhunter2-token\r\n")
+    (tmp_path / "headers").write_bytes(b"X-Key: hunter2:key\r\n\r\n")
+    service.respond = lambda request: Response(body={"fault": str(request.headers)})
+    files = ["--token-file", tmp_path / "token", "--headers-file", tmp_path / "headers"]
+    ran = takoform_cron("probe", service.url, *files)
+    assert {(request.headers["authorization"], request.headers["x-key"]) for request in service.requests} == {
+        ("Bearer hunter2-token", "hunter2:key")
+    }
+    assert ("Bearer [secret]" in ran.out, "hunter2" in ran.out) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "words"),
+    [
+        ("--token-file", None, "No such file"),
+        ("--token-file", "\n", "not empty"),
+        ("--headers-file", "hunter2", "Name: value"),
+        ("--headers-file", "Host: hunter2", "break the call"),
+    ],
+)
+def test_a_bad_file_of_secrets_is_refused(service, tmp_path, option, content, words):
+    if content is not None:
+        (tmp_path / "hunter2").write_text(content)
+    ran = takoform_cron("probe", service.url, option, tmp_path / "hunter2")
+    assert (ran.code, words in ran.err, "hunter2" in ran.err, service.requests) == (2, True, False, [])
+
+
+def test_a_token_does_not_leave_the_machine_in_plain_http(tmp_path, monkeypatch):
+    monkeypatch.delattr("pulumi_takoform.client.probe._probe")
+    (tmp_path / "token").write_text("hunter2")
+    ran = takoform_cron("probe", "http://api.example", "--token-file", tmp_path / "token")
+    assert (ran.code, "only to loopback" in ran.err) == (2, True)

@@ -18,13 +18,15 @@ def test_the_first_start_makes_a_private_token_and_the_next_keeps_it(tmp_path):
     for starts in (1, 2):
         port = sandbox.free_port()
         with sandbox.server(serve("--port", port), port, log, cwd=tmp_path):
-            sandbox.wait_for(lambda starts=starts: log.read_text().count("export TAKOFORM_TOKEN") == starts)
+            sandbox.wait_for(lambda starts=starts: log.read_text().count("Its page is at http://127.0.0.1:") == starts)
             tokens.add(token := file.read_text().strip())
             url = f"http://127.0.0.1:{port}{V2}/resources"
             assert httpx.get(url, trust_env=False).status_code == 401
             assert httpx.get(url, headers={"Authorization": f"Bearer {token}"}, trust_env=False).status_code == 200
     assert (len(tokens), stat.S_IMODE(file.stat().st_mode)) == (1, 0o600)
+    assert "export TAKOFORM_TOKEN" in log.read_text()
     assert token not in log.read_text()
+    assert not (tmp_path / "takoform-cron.key").exists()
     assert (tmp_path / "takoform-cron.db").exists()
     assert f'on the database "{tmp_path / "takoform-cron.db"}"' in log.read_text()
 
@@ -54,3 +56,10 @@ def test_a_start_that_cannot_work_says_why(options, words, service, tmp_path):
     assert "Traceback" not in done.stderr
     assert "hunter2" not in done.stderr
     assert (tmp_path / "notes.txt").read_text() == "Not a database, and not to be overwritten."
+
+
+@pytest.mark.parametrize(("key", "words"), [("hunter2", "32 or more"), ("hunter2" * 5, "must differ")])
+def test_a_weak_secret_key_stops_the_start(key, words, tmp_path):
+    env = sandbox.clean_environment() | {"TAKOFORM_SECRET_KEY": key, "TAKOFORM_TOKEN": "hunter2" * 5}
+    done = subprocess.run(serve("--port", 0), cwd=tmp_path, env=env, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, words in done.stderr, "hunter2" in done.stderr) == (2, True, False), done.stderr

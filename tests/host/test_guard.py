@@ -1,29 +1,14 @@
 """Which addresses may be called. Forbidden ones are judged on the decision alone, and never connected to."""
 
-import socket
-
 import pytest
-from aiohttp.abc import AbstractResolver
 
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.firing.caller import Caller
 from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
+from pulumi_takoform.host.store.workers import Target
 from tests.support.api import WORKER, worker_spec
 from tests.support.hosts import host_in_thread
-
-
-class Resolves(AbstractResolver):
-    def __init__(self, *addresses):
-        self.addresses = addresses
-
-    async def resolve(self, host, port=0, family=socket.AF_INET):
-        return [
-            {"hostname": host, "host": a, "port": port, "family": socket.AF_INET, "proto": 0, "flags": 0}
-            for a in self.addresses
-        ]
-
-    async def close(self):
-        pass
+from tests.support.names import Resolves
 
 
 @pytest.mark.parametrize(
@@ -65,7 +50,7 @@ async def test_a_name_is_judged_by_what_it_resolves_to():
 @pytest.mark.parametrize("name", ["127.0.0.1", "api.example"])
 async def test_every_call_goes_through_the_guard(service, name, allow, outcome):
     caller = Caller(Guard([allow]), Resolves("127.0.0.1"))
-    verdict = await caller.call(service.url.replace("127.0.0.1", name), 30, 30)
+    verdict = await caller.call(Target(service.url.replace("127.0.0.1", name)), 30)
     await caller.close()
     assert (verdict.outcome, len(service.requests)) == (outcome, outcome == "accepted")
 

@@ -7,6 +7,7 @@ import pytest
 from scripts import sandbox
 from tests.receiver.harness import FAILED, GO, served
 from tests.support.command import takoform_cron
+from tests.support.settings import put_settings
 
 SERVERS = {"asgi": "uvicorn", "wsgi": "gunicorn"}
 
@@ -86,10 +87,14 @@ def test_alone_it_serves_the_one_route_to_a_caller_with_its_token(interface, tmp
 @pytest.mark.parametrize(("example", "server"), [("fastapi", "uvicorn"), ("flask", "gunicorn"), ("django", "gunicorn")])
 def test_the_host_wakes_each_job_of_an_example_past_its_login(example, server, host, tmp_path):
     jobs = ["cleanup", "digest", "rebuild"]
-    with served(server, "app:app", tmp_path, cwd=sandbox.ROOT / "examples" / example, CRON_HOST=host.url) as http:
+    environment = {"CRON_HOST": host.url, "CRON_TOKEN": "hunter2"}
+    with served(server, "app:app", tmp_path, cwd=sandbox.ROOT / "examples" / example, **environment) as http:
         assert http.get("/").status_code == http.post(f"/jobs/other{GO}", content=b"{}").status_code == 401
         for count, job in enumerate(jobs, 1):
-            host.add_trigger(job, host.add_worker(f"{job}-worker", str(http.base_url.join(f"/jobs/{job}"))))
+            url = str(http.base_url.join(f"/jobs/{job}"))
+            assert "token" in http.post(url + GO, content=b"{}").json()["fault"]
+            host.add_trigger(job, worker := host.add_worker(f"{job}-worker", url))
+            put_settings(host, worker, [url], token="hunter2").raise_for_status()
             assert takoform_cron("fire", job, **host.environment).code == 0
             assert [run["outcome"] for run in sandbox.wait_for(partial(host.finished_runs, count))] == [
                 "accepted"

@@ -6,9 +6,11 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from pulumi_takoform.host import server
 from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.store.keys import Keys
 from scripts import sandbox
 from scripts.shifted_host import write_shift
 from tests.support.api import TOKEN, Api
@@ -29,8 +31,8 @@ _OPTIONS = {
 
 
 @contextmanager
-def host_in_thread(database_url, clock=None, **options):
-    """Yields an Api, with the host's `clock` and `database` on it."""
+def host_in_thread(database_url, clock=None, secret_key=None, **options):
+    """Yields an Api, with the host's `clock` and `database` on it. With SQLite it can make a key, as `serve` does."""
     started = Future()
 
     async def run(database):
@@ -44,6 +46,8 @@ def host_in_thread(database_url, clock=None, **options):
 
     with closing(Database(database_url, clock or RunningClock())) as database:
         database.migrate()
+        key_file = Path(database.url.database).with_name("takoform-cron.key")
+        database.use_keys(Keys(secret_key, key_file if database.url.drivername == "sqlite" else None))
         thread = threading.Thread(target=asyncio.run, args=[run(database)], daemon=True)
         thread.start()
         port, loop, stop = started.result(30)

@@ -26,8 +26,8 @@ class Replica:
         self.scheduler = Scheduler(rig.database, self._send, cap, Monitor())
         self.dispatcher, self._cap = self.scheduler.dispatcher, cap
 
-    async def _send(self, url, timeout_seconds, window_seconds):
-        self.rig.calls.append((url.removeprefix("http://"), self.rig.clock.now()))
+    async def _send(self, target, window_seconds):
+        self.rig.calls.append((target.url.removeprefix("http://"), self.rig.clock.now()))
         await self.answering.wait()
         return self.rig.verdict
 

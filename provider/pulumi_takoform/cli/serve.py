@@ -13,6 +13,7 @@ from pulumi_takoform.client.settings import check_token, from_environment, norma
 from pulumi_takoform.text import quote
 
 _TOKEN_FILE = "takoform-cron.token"
+_KEY_FILE = "takoform-cron.key"
 
 
 def serve(
@@ -59,6 +60,7 @@ def serve(
     from pulumi_takoform.host.errors import StartError
     from pulumi_takoform.host.logs import set_up_logging
     from pulumi_takoform.host.store.database import Database
+    from pulumi_takoform.host.store.keys import Keys
     from pulumi_takoform.host.token import load_or_make_token
 
     public_url = public_url and normal_endpoint(public_url)
@@ -71,6 +73,7 @@ def serve(
         ]
         if given_token is None:
             lines.append(f'  export TAKOFORM_TOKEN="$(cat {shlex.quote(str(token_path.resolve()))})"')
+        lines.append(f"Its page is at {options.origin(actual_port)}/")
         print("\n".join(lines), flush=True)
 
     set_up_logging()
@@ -78,10 +81,14 @@ def serve(
         with closing(Database(database)) as store:
             store.migrate()
             where, folder = store.url.database or "", Path()
-            if store.url.drivername == "sqlite":
+            if on_sqlite := store.url.drivername == "sqlite":
                 where, folder = str(Path(where).resolve()), Path(where).parent
             token_path = token_file or folder / _TOKEN_FILE
             token = check_token(given_token or load_or_make_token(token_path))
+            key = from_environment("SECRET_KEY")
+            if key and token in key.replace(",", " ").split():
+                raise CommandError("TAKOFORM_SECRET_KEY must differ from the host's token, which every client has.")
+            store.use_keys(Keys(key, token_path.with_name(_KEY_FILE) if on_sqlite else None))
             options = server.Options(
                 token,
                 bind,

@@ -3,13 +3,14 @@
 import asyncio
 import json
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import httpx
 
 from pulumi_takoform import protocol
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.form.addresses import check_worker_url
+from pulumi_takoform.form.addresses import check_worker_url, is_private_route
+from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.protocol import Outcome, Verdict
 from pulumi_takoform.text import printable, quote
 
@@ -28,18 +29,22 @@ class _Answer:
     body: bytes = b""
 
 
-def probe(url: str, timeout_seconds: float) -> list[Check]:
+def probe(url: str, timeout_seconds: float, secrets: CallSecrets) -> list[Check]:
     """Sends a real trigger, so the service's work runs. Raises TakoformError if the service cannot be reached."""
     try:
         base = check_worker_url(url.rstrip("/").removesuffix(protocol.PATH))
     except ValueError as error:
         raise TakoformError(str(error)) from None
-    return asyncio.run(_probe(protocol.trigger_url(base), timeout_seconds))
+    if secrets and not is_private_route(base):
+        raise TakoformError("A token or headers go over plain HTTP only to loopback. Use https://.")
+    checks = asyncio.run(_probe(protocol.trigger_url(base), timeout_seconds, secrets.sent))
+    return [replace(check, detail=secrets.cut_from(check.detail)) for check in checks]
 
 
-async def _probe(url: str, timeout_seconds: float) -> list[Check]:
+async def _probe(url: str, timeout_seconds: float, headers: dict[str, str]) -> list[Check]:
     trusted = ssl.create_default_context()  # The machine's authorities, which are what the host goes by.
-    async with httpx.AsyncClient(timeout=httpx.Timeout(None, connect=10), trust_env=False, verify=trusted) as client:
+    timeout = httpx.Timeout(None, connect=10)
+    async with httpx.AsyncClient(headers=headers, timeout=timeout, trust_env=False, verify=trusted) as client:
         answer = await _post(client, url, protocol.BODY, timeout_seconds)
         outcome, detail, _ = answer.verdict
         said = f"It reported a fault: {quote(detail, 1000)}" if outcome is Outcome.FAULT else detail

@@ -30,6 +30,13 @@ def is_link_local(address: Address) -> bool:
     return address.is_link_local or address in _AWS_METADATA
 
 
+def is_private_route(url: str) -> bool:
+    """Whether what is sent there is hidden from the network: by TLS, or by staying on this machine."""
+    parts = urlsplit(url)
+    address = literal_address(parts.hostname or "")
+    return parts.scheme == "https" or (address.is_loopback if address else parts.hostname == "localhost")
+
+
 def check_worker_url(url: str) -> str:
     if problem := _url_problem(url):
         # Whatever follows the first of these may be a credential, and an error is no place for one.
@@ -51,11 +58,13 @@ def _url_problem(url: str) -> str | None:
     if parts.scheme not in ("http", "https") or not host:
         return 'it must start with http:// or https:// and a host, as in "https://api.example"'
     if "@" in parts.netloc:
-        return "it must have no credentials in it, because a cyclic trigger call carries none"
+        return "it must have no credentials in it, because a url is no secret (give the worker a token or headers)"
     if "?" in url or "#" in url:
         return "it must have no query or fragment, because the trigger's path is added to its end"
     if "/.well-known/cyclic-trigger" in parts.path:
         return "give the service's base URL, because the host adds /.well-known/cyclic-trigger/go itself"
+    if "[" in parts.netloc and not re.fullmatch(r"\[[^\[\]]+\](:[0-9]*)?", parts.netloc):
+        return "its host or port is malformed"
     if port == 0:
         return "port 0 cannot be called"
     if address := literal_address(host):

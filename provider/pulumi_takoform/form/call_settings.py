@@ -55,10 +55,6 @@ def check_retry_statuses(statuses: object) -> list[int]:
     return sorted({int(status) for status in statuses})
 
 
-def sent_headers(token: str | None, headers: Mapping[str, str]) -> dict[str, str]:
-    return dict(headers) if token is None else {**headers, "Authorization": f"Bearer {token}"}
-
-
 def _value(which: str, value: object) -> str:
     if not isinstance(value, str) or not (stripped := value.strip()):
         raise ValueError(f"{which}: it must be a string that is not empty. Is its variable set?")

@@ -17,12 +17,14 @@ from pulumi_takoform.host.api.provisioning import ProvisioningRoutes
 from pulumi_takoform.host.api.reports import ReportRoutes
 from pulumi_takoform.host.api.runs import RunRoutes
 from pulumi_takoform.host.api.v2 import V2Routes
+from pulumi_takoform.host.api.workers import WorkerRoutes
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.firing.caller import Caller
 from pulumi_takoform.host.firing.guard import Guard
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.pruning import keep_pruning
+from pulumi_takoform.host.sealing import keep_sealing, seal
 from pulumi_takoform.host.store.changes import Changes
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.text import quote
@@ -63,6 +65,7 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         routes = [
             *V2Routes(database, changes, options.public_url).routes(),
             *ProvisioningRoutes(database, changes).routes(),
+            *WorkerRoutes(database, changes, guard, caller).routes(),
             *RunRoutes(database, scheduler).routes(),
             *ReportRoutes(database, monitor).routes(),
         ]
@@ -79,6 +82,8 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         pruning = asyncio.create_task(keep_pruning(database, options.keep_runs_days, options.keep_runs))
         stack.callback(firing.cancel)
         await scheduler.started.wait()
+        await seal(database, exactly=True)
+        stack.callback(asyncio.create_task(keep_sealing(database)).cancel)
         port: int = runner.addresses[0][1]
         log.info("started", extra={"fields": {"replica": scheduler.replica, "port": port}})
         try:

@@ -1,6 +1,9 @@
 """One attempt to call a worker."""
 
 import math
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 
 import aiohttp
@@ -9,16 +12,24 @@ from yarl import URL
 
 from pulumi_takoform import protocol
 from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
+from pulumi_takoform.host.store.workers import Target
 from pulumi_takoform.protocol import Verdict, failed
 from pulumi_takoform.text import printable
 
+_Judge = Callable[[aiohttp.ClientResponse, Target], Awaitable[Verdict]]
 _CONNECT_SECONDS = 10.0
 _MAX_HEADER_BYTES = 64 * 1024  # A security policy or a cookie can be well over aiohttp's 8 kB.
 _KEEP_ALIVE_SECONDS = 1.0  # Below any server's, so that no call is sent down a connection that is being closed.
 
 
-class NoConnectionError(Exception):
-    """Nothing was sent, so the call can safely be tried again."""
+class RetryError(Exception):
+    """The call can be tried again: no connection was made, or the worker `answered` with one of its retry_statuses."""
+
+    def __init__(self, detail: str, *, answered: bool = False, after: float = 0) -> None:
+        super().__init__(detail)
+        self.answered = answered
+        self.after = after
+        """The least wait, in seconds."""
 
 
 @lru_cache(maxsize=64)
@@ -29,7 +40,7 @@ def _timeout(total: float, connect: float) -> aiohttp.ClientTimeout:
 class Caller:
     def __init__(self, guard: Guard, resolver: AbstractResolver | None = None) -> None:
         self._guard = guard
-        self._target = lru_cache(maxsize=4096)(self._judge_target)
+        self._url = lru_cache(maxsize=4096)(self._judge_url)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
                 limit=0,  # The dispatcher limits each worker. A shared limit would let one worker hold up the rest.
@@ -46,20 +57,31 @@ class Caller:
     async def close(self) -> None:
         await self._session.close()
 
-    async def call(self, base_url: str, timeout_seconds: float, window_seconds: float) -> Verdict:
-        """Raises NoConnectionError if no connection was made within the rest of the window."""
-        url = self._target(base_url)
+    async def call(self, target: Target, window_seconds: float) -> Verdict:
+        """Raises RetryError. A connection is given no longer than the rest of the window."""
+        verdict = await self._request("POST", target, window_seconds, _judge_call)
+        return verdict._replace(detail=target.secrets.cut_from(verdict.detail)) if verdict.detail else verdict
+
+    async def readiness_problem(self, target: Target) -> str | None:
+        """Ask with OPTIONS, which runs no work."""
+        try:
+            detail = (await self._request("OPTIONS", target, _CONNECT_SECONDS, _judge_options)).detail
+        except RetryError as error:
+            detail = str(error)
+        return target.secrets.cut_from(detail) or None
+
+    async def _request(self, method: str, target: Target, window_seconds: float, judge: _Judge) -> Verdict:
+        url = self._url(target.url, bool(target.secrets))
         if not isinstance(url, URL):
             return url
-        timeout = _timeout(timeout_seconds, min(_CONNECT_SECONDS, window_seconds))
+        # Short of the whole time, so that a time-out with no connection is known for what it is.
+        timeout = _timeout(target.timeout_seconds, min(_CONNECT_SECONDS, window_seconds, 0.9 * target.timeout_seconds))
+        body = protocol.BODY if method == "POST" else None
         try:
-            async with self._session.post(url, data=protocol.BODY, allow_redirects=False, timeout=timeout) as reply:
-                if reply.status != 200:
-                    return protocol.judge_status(reply.status, reply.headers.get("Location"))
-                body = b""
-                while len(body) <= protocol.MAX_REPLY_BYTES and not reply.content.at_eof():
-                    body += await reply.content.read(protocol.MAX_REPLY_BYTES + 1 - len(body))
-                return protocol.judge_reply(body, reply.headers.getall(protocol.REPLY_HEADER, []))
+            async with self._session.request(
+                method, url, data=body, headers=target.secrets.sent, allow_redirects=False, timeout=timeout
+            ) as reply:
+                return await judge(reply, target)
         except aiohttp.ClientSSLError as error:
             untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
             advice = "needs a certificate that this host trusts" if untrusted else "may speak plain http:// there"
@@ -67,23 +89,54 @@ class Caller:
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, ForbiddenAddressError):
                 return _not_called(str(error.os_error))
-            raise NoConnectionError(_no_connection(url, str(error.os_error))) from None
+            raise RetryError(_no_connection(url, str(error.os_error))) from None
         except aiohttp.ConnectionTimeoutError:
-            raise NoConnectionError(_no_connection(url, "it timed out")) from None
+            raise RetryError(_no_connection(url, "it timed out")) from None
         except TimeoutError:
-            return protocol.timed_out(timeout_seconds)
+            return protocol.timed_out(target.timeout_seconds)
         except (aiohttp.ClientError, OSError) as error:
             return failed(
                 f"The connection broke, or the reply was not HTTP: {printable(str(error)[:300])}. The work may have "
                 "run, so the call is not repeated. See the service's log."
             )
 
-    def _judge_target(self, base_url: str) -> URL | Verdict:
-        problem = self._guard.url_problem(base_url)
+    def _judge_url(self, base_url: str, has_secrets: bool) -> URL | Verdict:
+        problem = self._guard.url_problem(base_url, with_secrets=has_secrets)
         try:
             return _not_called(problem) if problem else URL(protocol.trigger_url(base_url))
         except ValueError:
             return _not_called("its host or port is malformed.")
+
+
+async def _judge_call(reply: aiohttp.ClientResponse, target: Target) -> Verdict:
+    if reply.status != 200:
+        verdict = protocol.judge_status(reply.status, reply.headers.get("Location"))
+        if reply.status not in target.retry_statuses:
+            return verdict
+        detail = f"{verdict.detail} It is in retry_statuses, but the minute left no time for another try."
+        raise RetryError(detail, answered=True, after=_retry_after(reply.headers))
+    body = b""
+    while len(body) <= protocol.MAX_REPLY_BYTES and not reply.content.at_eof():
+        body += await reply.content.read(protocol.MAX_REPLY_BYTES + 1 - len(body))
+    return protocol.judge_reply(body, reply.headers.getall(protocol.REPLY_HEADER, []))
+
+
+async def _judge_options(reply: aiohttp.ClientResponse, target: Target) -> Verdict:
+    said = reply.headers.getall(protocol.REPLY_HEADER, [])
+    problem = protocol.readiness_problem(reply.status, said, has_token=target.secrets.token is not None)
+    return failed(problem) if problem else protocol.ACCEPTED
+
+
+def _retry_after(headers: Mapping[str, str]) -> float:
+    """Seconds, or a date, which goes by the service's own clock if it shows that."""
+    after = headers.get("Retry-After", "").strip()
+    if after.isascii() and after.isdigit():
+        return float(after)
+    until, now = (parsedate_tz(text) for text in (after, headers.get("Date", "")))
+    try:
+        return mktime_tz(until) - (mktime_tz(now) if now else time.time()) if until else 0
+    except (ValueError, OverflowError):
+        return 0
 
 
 def _not_called(problem: str) -> Verdict:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import random
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
@@ -11,13 +10,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.firing.caller import NoConnectionError
+from pulumi_takoform.host.firing.caller import RetryError
 from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, Result
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.workers import Target
 from pulumi_takoform.protocol import Outcome, Verdict, failed
 
 log = logging.getLogger(__name__)
-Send = Callable[[str, float, float], Awaitable[Verdict]]
+Send = Callable[[Target, float], Awaitable[Verdict]]
 """`Caller.call`."""
 Mark = Callable[[list[int]], Awaitable[set[int] | None]]
 """Stores that these runs' calls are about to be sent. Returns those that must not be, or None if it could not tell."""
@@ -54,7 +54,7 @@ class Dispatcher:
         self.held: set[int] = set()
         """The runs that are waiting, in flight, or finished but not yet recorded."""
         self.results: list[Result] = []
-        self.unsent: list[int] = []
+        self.unsent: list[Call] = []
         """The runs that `stop` gave up before any connection was made."""
         self.changed = asyncio.Event()
         self._clock = clock
@@ -78,7 +78,7 @@ class Dispatcher:
             if call.run_id in self.held:
                 continue
             if self._stopping.is_set():
-                self.unsent.append(call.run_id)
+                self.unsent.append(call)
             else:
                 self.held.add(call.run_id)
                 queue = self._queues.get(call.worker_id) or self._queues.setdefault(call.worker_id, _Queue())
@@ -87,12 +87,12 @@ class Dispatcher:
         if self._growing and (self._opener is None or self._opener.done()):
             self._opener = asyncio.create_task(self._open_lanes())
 
-    def withdraw(self) -> list[int]:
+    def withdraw(self) -> list[Call]:
         """Forget the calls that have not started, and return their runs."""
-        withdrawn = [call.run_id for queue in self._queues.values() for call in queue.calls]
+        withdrawn = [call for queue in self._queues.values() for call in queue.calls]
         for queue in self._queues.values():
             queue.calls.clear()
-        self.held.difference_update(withdrawn)
+        self.held.difference_update(call.run_id for call in withdrawn)
         return withdrawn
 
     def expire(self) -> None:
@@ -188,8 +188,10 @@ class Dispatcher:
         if call.worker is None:
             self._finish(call, Verdict(Outcome.MISSED, DELETED))
             return
-        versions = call.worker.versions
-        url = (versions[0] if len(versions) == 1 else random.choices(versions, [v.weight for v in versions])[0]).url
+        target = call.worker.pick()
+        if target.problem:
+            self._finish(call, failed(target.problem))
+            return
         verdict, started_at, attempts = Verdict(Outcome.MISSED, WINDOW_CLOSED), None, 0
         while call.scheduled_for - WINDOW_SECONDS < (now := self._clock.now()) < call.closes_at:
             if now < call.scheduled_for:  # The clock has stepped back since the claim.
@@ -197,20 +199,21 @@ class Dispatcher:
             else:
                 started_at = now
                 try:
-                    verdict = await self._send(url, call.worker.timeout_seconds, call.closes_at - now)
+                    verdict = await self._send(target, call.closes_at - now)
                     break
-                except NoConnectionError as error:
+                except RetryError as error:
                     verdict = failed(str(error))
-                pause = _RETRY_SECONDS[min(attempts, len(_RETRY_SECONDS) - 1)]
+                    call.repeated |= error.answered
+                    pause = max(error.after, _RETRY_SECONDS[min(attempts, len(_RETRY_SECONDS) - 1)])
                 attempts += 1
-                if call.manual or self._clock.now() + pause >= call.closes_at:  # A person is waiting for a manual run.
+                if (call.manual and not call.repeated) or self._clock.now() + pause >= call.closes_at:
                     break
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._stopping.wait(), pause)
                 self.held.discard(call.run_id)
-                self.unsent.append(call.run_id)
+                self.unsent.append(call)
                 return
-        self._finish(call, verdict, None if started_at is None else url, started_at)
+        self._finish(call, verdict, None if started_at is None else target.url, started_at)
 
     def _finish(self, call: Call, verdict: Verdict, url: str | None = None, started_at: float | None = None) -> None:
         if call.repeated and verdict.outcome in _NO_RESULT:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from pulumi_takoform.form.addresses import is_link_local, literal_address
+from pulumi_takoform.form.addresses import is_link_local, is_private_route, literal_address
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.text import quote
 
@@ -45,16 +45,21 @@ class Guard:
             return None
         return _NOT_ALLOWED
 
-    def url_problem(self, url: str) -> str | None:
+    def url_problem(self, url: str, *, with_secrets: bool = False) -> str | None:
         """What can be told with no name resolution. The rest waits for `GuardedResolver`."""
+        if with_secrets and not self._restricted and not is_private_route(url):  # A list names all that is called.
+            return "a token or headers go over plain HTTP only to loopback, or to what --allow names. Use https://."
         host = urlsplit(url).hostname or ""
         if literal_address(host):
             return self.address_problem("", host)
         return None if self._networks or self._takes_name(host) else _NOT_ALLOWED
 
+    @property
+    def _restricted(self) -> bool:
+        return bool(self._names or self._networks)
+
     def _takes_name(self, host: str) -> bool:
-        unrestricted = not self._names and not self._networks
-        return unrestricted or any(fnmatchcase(host.lower().rstrip("."), name) for name in self._names)
+        return not self._restricted or any(fnmatchcase(host.lower().rstrip("."), name) for name in self._names)
 
 
 class GuardedResolver(AbstractResolver):

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, cast, func, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.form.specs import WorkerSpec
-from pulumi_takoform.host.store import backends, health, reports
+from pulumi_takoform.host.store import backends, health, reports, workers
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.health import Ended
-from pulumi_takoform.host.store.tables import resources, runs
+from pulumi_takoform.host.store.tables import runs
+from pulumi_takoform.host.store.workers import Worker
 from pulumi_takoform.protocol import Verdict
 
 WINDOW_CLOSED = "The window closed before a call started."
@@ -23,7 +22,7 @@ DELETED = "The trigger was deleted before a call started."
 class Call:
     run_id: int
     worker_id: int
-    worker: WorkerSpec | None
+    worker: Worker | None
     """None if it was deleted after the match was claimed."""
     scheduled_for: int
     manual: bool = False
@@ -45,16 +44,8 @@ class Result(NamedTuple):
     answered_at: float
 
 
-@lru_cache(maxsize=1024)
-def _worker(spec: str) -> WorkerSpec:
-    return WorkerSpec.model_validate_json(spec)
-
-
-def worker_specs(connection: Connection, ids: Iterable[int]) -> dict[int, WorkerSpec]:
-    wanted = list(set(ids))
-    specs = select(resources.c.id, resources.c.spec)
-    found = (connection.execute(specs.where(resources.c.id.in_(batch))) for batch in batches(wanted))
-    return {worker_id: _worker(spec) for rows in found for worker_id, spec in rows}
+def worker_specs(connection: Connection, ids: Iterable[int]) -> dict[int, Worker]:
+    return {key: worker for batch in batches(list(set(ids))) for key, worker in workers.load(connection, batch).items()}
 
 
 def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:

@@ -16,6 +16,7 @@ from sqlalchemy import Connection, exc
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.keys import Keys
 from pulumi_takoform.text import printable, quote
 
 P = ParamSpec("P")
@@ -39,6 +40,12 @@ class Database:
         self.engine = backends.open_engine(self.url, writers + _READERS)
         self._writers = ThreadPoolExecutor(writers, "database-write")
         self._readers = ThreadPoolExecutor(_READERS, "database-read")
+        self.use_keys(Keys())
+
+    def use_keys(self, keys: Keys) -> None:
+        """Every connection carries them, for `Keys.of`."""
+        self.keys = keys
+        self.engine.update_execution_options(secret_keys=keys)
 
     def migrate(self) -> None:
         config = Config()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Connection, case, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
@@ -37,11 +37,12 @@ def leave(connection: Connection, replica: str) -> None:
     connection.execute(delete(replicas).where(replicas.c.id == replica))
 
 
-def release(connection: Connection, replica: str, run_ids: Sequence[int]) -> None:
-    """Leave runs whose calls have not started to any other replica."""
-    unsent = update(runs).values(replica=None, started_at=case((runs.c.repeated, runs.c.started_at)))
-    for batch in batches(run_ids):
-        connection.execute(unsent.where(runs.c.id.in_(batch), runs.c.replica == replica))
+def release(connection: Connection, replica: str, calls: Sequence[Call]) -> None:
+    """Leave runs with no call in flight to any other replica. One that no call has reached counts as never started."""
+    for repeated, values in ((True, {}), (False, {"started_at": None})):
+        released = update(runs).where(runs.c.replica == replica).values(replica=None, **values)
+        for batch in batches([call.run_id for call in calls if call.repeated == repeated]):
+            connection.execute(released.where(runs.c.id.in_(batch)))
 
 
 def take_over(connection: Connection, clock: Clock, replica: str, limit: int) -> tuple[list[Call], list[Ended]]:

@@ -1,0 +1,115 @@
+"""A worker's token, headers and retried statuses, and the question whether its receiver is there."""
+
+import asyncio
+import logging
+from typing import Annotated, Any, NamedTuple, cast
+
+from aiohttp import web
+from pydantic import Field
+
+from pulumi_takoform.form.addresses import check_worker_url
+from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import check_retry_statuses
+from pulumi_takoform.form.ownership import ADOPT_HEADER
+from pulumi_takoform.form.routes import OWN_ROOT
+from pulumi_takoform.form.specs import WORKER_FORM, Closed, WorkerSpec
+from pulumi_takoform.host.api import requests, v2
+from pulumi_takoform.host.errors import StartError, invalid_spec
+from pulumi_takoform.host.firing.caller import Caller
+from pulumi_takoform.host.firing.guard import Guard
+from pulumi_takoform.host.store import worker_settings
+from pulumi_takoform.host.store.changes import Changes
+from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.store.keys import NO_KEY
+from pulumi_takoform.host.store.workers import Target
+from pulumi_takoform.text import quote
+
+log = logging.getLogger(__name__)
+_VERIFY_SECONDS = 15
+
+
+class _Settings(Closed):
+    urls: Annotated[list[str], Field(max_length=16)]
+    token: Any = None
+    headers: Any = Field(default_factory=dict)
+    retry_statuses: Any = ()
+
+
+class _Question(Closed):
+    spec: dict[str, Any]
+    settings: _Settings
+
+
+class _Checked(NamedTuple):
+    urls: list[str]
+    secrets: CallSecrets
+    retry_statuses: list[int]
+
+
+class WorkerRoutes:
+    def __init__(self, database: Database, changes: Changes, guard: Guard, caller: Caller) -> None:
+        self._database = database
+        self._changes = changes
+        self._guard = guard
+        self._caller = caller
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get(f"{OWN_ROOT}/workers/{{uid}}/settings", self._read),
+            web.put(f"{OWN_ROOT}/workers/{{uid}}/settings", self._put),
+            web.post(f"{OWN_ROOT}/workers/checks", self._check),
+            web.post(f"{OWN_ROOT}/workers/verifications", self._verify),
+        ]
+
+    async def _read(self, request: web.Request) -> web.Response:
+        requests.query_of(request)
+        return web.json_response(await self._database.read(worker_settings.shown, requests.path_id(request, "uid")))
+
+    async def _put(self, request: web.Request) -> web.Response:
+        requests.query_of(request)
+        uid = requests.path_id(request, "uid")
+        settings = self._checked(requests.envelope(_Settings, await requests.json_body(request)))
+        # An adoption binds its URLs before the update that makes it the owner.
+        owner = None if request.headers.get(ADOPT_HEADER) == "true" else v2._owner(request)
+        try:
+            await self._database.write(worker_settings.put, uid, owner, *settings)
+        except StartError as error:
+            raise invalid_spec(f"{error} Mend that, or set TAKOFORM_SECRET_KEY.") from None
+        log.info("settings stored", extra={"fields": {"uid": uid}})
+        return web.json_response({})
+
+    async def _check(self, request: web.Request) -> web.Response:
+        await self._question(request)
+        return web.json_response({})
+
+    async def _verify(self, request: web.Request) -> web.Response:
+        spec, settings = await self._question(request, "The host cannot verify the worker: ")
+
+        async def problem_of(url: str) -> str | None:
+            if settings.secrets and url not in settings.urls:
+                return "the token and headers are not given for it."
+            return await self._caller.readiness_problem(Target(url, _VERIFY_SECONDS, settings.secrets))
+
+        urls = list(dict.fromkeys(version.url for version in spec.versions))
+        found = zip(urls, await asyncio.gather(*map(problem_of, urls)), strict=True)
+        if problems := [f"The host cannot verify {quote(url)}: {problem}" for url, problem in found if problem]:
+            raise invalid_spec(" ".join(problems))
+        return web.json_response({})
+
+    async def _question(self, request: web.Request, prefix: str = "") -> tuple[WorkerSpec, _Checked]:
+        requests.query_of(request)
+        asked = requests.envelope(_Question, await requests.json_body(request))
+        spec = cast(WorkerSpec, self._changes.valid_spec(WORKER_FORM, asked.spec))
+        return spec, self._checked(asked.settings, prefix)
+
+    def _checked(self, settings: _Settings, prefix: str = "") -> _Checked:
+        try:
+            secrets = CallSecrets.checked(settings.token, settings.headers)
+            for url in map(check_worker_url, settings.urls):
+                if problem := self._guard.url_problem(url, with_secrets=bool(secrets)):
+                    raise ValueError(f"url {quote(url)}: {problem}")
+            if secrets and not self._database.keys.can_seal:
+                raise ValueError(NO_KEY)
+            return _Checked(settings.urls, secrets, check_retry_statuses(settings.retry_statuses))
+        except ValueError as error:
+            raise invalid_spec(f"{prefix}{error}") from None

@@ -1,0 +1,82 @@
+"""The keys under which secrets are stored.
+
+A secret is sealed once under each key that the host has. So while a key is rotated, replicas with the old one, the new
+one or both can all open it.
+"""
+
+import base64
+import hashlib
+import hmac
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from cryptography.fernet import Fernet, InvalidToken
+from sqlalchemy import Connection
+
+from pulumi_takoform.host.errors import StartError
+from pulumi_takoform.host.token import load_or_make_token
+from pulumi_takoform.text import quote
+
+Sealed = dict[str, str]
+"""For the id of each key, the secret under that key."""
+
+MIN_KEY_LENGTH = 32
+_MAKE_ONE = "Make one with `openssl rand -base64 32`"
+NO_KEY = (
+    f"This host has no key to encrypt a token or headers with. {_MAKE_ONE}, and give it to every replica as "
+    "TAKOFORM_SECRET_KEY."
+)
+
+
+class Keys:
+    def __init__(self, given: str | None = None, file: Path | None = None) -> None:
+        """With none `given`, those in `file`, which is made when one is first needed."""
+        self._file = None if given else file
+        self._ciphers = _ciphers(given, "TAKOFORM_SECRET_KEY") if given else {}
+        self._load()
+
+    @staticmethod
+    def of(connection: Connection) -> "Keys":
+        keys: Keys = connection.get_execution_options()["secret_keys"]
+        return keys
+
+    @property
+    def can_seal(self) -> bool:
+        return bool(self._ciphers or self._file)
+
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset(self._load())
+
+    def seal(self, secret: bytes) -> Sealed:
+        """Raises StartError if the key's file cannot be made."""
+        return {key_id: cipher.encrypt(secret).decode() for key_id, cipher in self._load(make=True).items()}
+
+    def open(self, sealed: Sealed) -> bytes | None:
+        for key_id, cipher in self._load().items():
+            with suppress(KeyError, InvalidToken):
+                return cipher.decrypt(sealed[key_id])
+        return None
+
+    def _load(self, *, make: bool = False) -> dict[str, Fernet]:
+        """Looks for the file again while there is none, since another host on this database may have made it."""
+        if not self._ciphers and self._file and (make or self._file.exists()):
+            source = f"The key file {quote(str(self._file))}"
+            try:
+                text = load_or_make_token(self._file)
+            except StartError:
+                raise StartError(f"{source} is empty, or cannot be read or made.") from None
+            self._ciphers = _ciphers(text, source)
+        return self._ciphers
+
+
+def _ciphers(text: str, source: str) -> dict[str, Fernet]:
+    keys = re.findall(r"[^\s,]+", text)
+    if not keys or min(map(len, keys)) < MIN_KEY_LENGTH:
+        raise StartError(f"{source}: a key is {MIN_KEY_LENGTH} or more random characters, with no comma. {_MAKE_ONE}.")
+    return {_derive(key, b"id").hex()[:12]: Fernet(base64.urlsafe_b64encode(_derive(key, b"cipher"))) for key in keys}
+
+
+def _derive(key: str, purpose: bytes) -> bytes:
+    return hmac.digest(key.encode(errors="backslashreplace"), purpose, hashlib.sha256)

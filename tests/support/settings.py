@@ -1,0 +1,11 @@
+"""A worker's settings on the embedded host, through its API."""
+
+from tests.support.api import OWN
+
+
+def put_settings(host, uid, urls, request_headers=None, **settings):
+    return host.http.put(f"{OWN}/workers/{uid}/settings", json={"urls": urls, **settings}, headers=request_headers)
+
+
+def get_settings(host, uid):
+    return host.http.get(f"{OWN}/workers/{uid}/settings").raise_for_status().json()
