@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/pulumi/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: setup demo test test-current lint bench schema clean
+.PHONY: setup demo test test-current lint bench schema screenshot clean
 
 .venv/installed: pyproject.toml receiver/pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -23,6 +23,7 @@ lint: .venv/installed
 
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint
+	.venv/bin/python -m scripts.chromium
 	.venv/bin/pytest --numprocesses 4 --dist loadfile -m "not current_pulumi" $(ARGS)
 
 .tools/policy-venv/installed: examples/policy-pack/requirements.txt
@@ -41,6 +42,9 @@ bench: setup
 
 schema: .venv/installed
 	.venv/bin/python -m scripts.schemas
+
+screenshot: .venv/installed
+	.venv/bin/python -m scripts.screenshot $(ARGS)
 
 clean:
 	rm -rf .venv .tools dist

@@ -41,6 +41,8 @@ class Demo:
         ]:
             stack.enter_context(sandbox.server(command, port, log, cwd=folder, env=self._env))
         print(f"The host is at {self._env['TAKOFORM_ENDPOINT']}, and the example service at {self._url}.")
+        print(f"While the demo runs, its page is at {self._env['TAKOFORM_ENDPOINT']}/")
+        print(f"Sign in with this throwaway token: {self._env['TAKOFORM_TOKEN']}")
         self.run("pulumi stack init demo")
 
     def declare(self, worker: str, cron: str, *, whole: bool = False) -> None:

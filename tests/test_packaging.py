@@ -22,7 +22,8 @@ def test_a_wheel_has_every_file_of_its_package(tmp_path, project, package):
     source = ROOT / package
     wanted = {
         str(path.relative_to(source.parent))
-        for path in [*source.rglob("*.py"), *source.glob("*.json"), source / "py.typed"]
+        for pattern in ("*.py", "*.json", "py.typed", "templates/*", "static/*")
+        for path in source.rglob(pattern)
     }
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info" not in name} == wanted

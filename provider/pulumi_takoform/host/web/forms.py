@@ -1,0 +1,63 @@
+"""What a browser sends: a posted form, and the search or the trigger in an address."""
+
+import asyncio
+from typing import NamedTuple, Self
+from urllib.parse import parse_qsl, urlencode
+
+from aiohttp import web
+from sqlalchemy import Connection
+
+from pulumi_takoform.host.api import requests
+from pulumi_takoform.host.api.rights import principal_of
+from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
+from pulumi_takoform.host.store import overview
+from pulumi_takoform.host.store.overview import Search, Trigger
+from pulumi_takoform.text import printable, quote
+
+_BODY_SECONDS = 30
+_LONGEST_SEARCH = 128
+
+
+class Asked(NamedTuple):
+    search: Search
+    page: int
+
+    @classmethod
+    def of(cls, request: web.Request) -> Self:
+        """The guard has refused a space that the token is not for."""
+        text, space = (printable(request.query.get(key, "").strip()[:_LONGEST_SEARCH]) for key in ("q", "space"))
+        page = requests.whole_number(request.query.get("page", "1"), "The page", 1, requests.MAX_INTEGER)
+        return cls(Search(principal_of(request).spaces, space, text), page)
+
+    def link(self, page: int) -> str:
+        query = {"q": self.search.text, "space": self.search.space, "page": page}
+        return f"?{urlencode({key: value for key, value in query.items() if value})}"
+
+
+def trigger_named(connection: Connection, now: float, request: web.Request) -> Trigger:
+    space, name = (requests.path_id(request, key) for key in ("space", "name"))
+    if found := overview.trigger(connection, now, space, name):
+        return found
+    raise not_found(f"Space {quote(space)} has no trigger {quote(name)}. It may have been deleted or renamed.")
+
+
+def refuse_another_origin(request: web.Request) -> None:
+    """Browsers set both headers, and no script can. They leave out the first over plain HTTP, except to loopback."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        own = site == "same-origin"
+    else:
+        own = request.headers.get("Origin", "").partition("://")[2] == request.host
+    if not own:
+        raise ApiError(
+            "forbidden",
+            "That form did not come from this host's own page, so nothing was done. "
+            "If it did, have the proxy in front pass on the Host header.",
+        )
+
+
+async def fields_of(request: web.Request) -> dict[str, str]:
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            return dict(parse_qsl((await request.read()).decode(errors="replace")))
+    except (web.HTTPRequestEntityTooLarge, TimeoutError, ConnectionError, web.RequestPayloadError):
+        raise invalid_request(f"The form is over {requests.MAX_REQUEST_BYTES} bytes, or was cut off.") from None

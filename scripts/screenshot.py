@@ -1,0 +1,60 @@
+"""`make screenshot`: make docs/page.png again. With --all FOLDER, also each page in light, dark and a phone's width."""
+
+import argparse
+import io
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from scripts.chromium import browser
+from scripts.sandbox import ROOT
+from tests.support.api import TOKEN
+from tests.support.servers import serving
+from tests.web.scene import busy_host, sign_in
+
+_TRIGGER = "/triggers/prod/charge-renewals"
+_PAGES = {"overview": "/", "trigger": _TRIGGER, "timeline": "/timeline", "pause": f"{_TRIGGER}/pause"}
+_PAGES |= {"run": f"{_TRIGGER}/run", "sign-in": "/sign-in", "empty": "/"}
+_SCREENS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (390, "light")}
+
+
+def for_the_readme(chromium, host) -> None:
+    page = chromium.new_page(viewport={"width": 1200, "height": 720}, device_scale_factor=1.5, timezone_id="UTC")
+    page.goto(host.url)
+    sign_in(page, TOKEN)
+    page.get_by_role("table").wait_for()
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    picture.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        ROOT / "docs/page.png", optimize=True
+    )
+
+
+def every_page(chromium, host, folder: Path) -> None:
+    page = chromium.new_page(timezone_id="Asia/Tokyo")
+    tokens = {"overview": TOKEN, "empty": host.add_token("newcomer", "read", "new")}
+    for name, path in _PAGES.items():
+        if name in tokens:
+            page.goto(f"{host.url}/sign-in")
+            sign_in(page, tokens[name])
+            page.wait_for_url(f"{host.url}/")
+        page.goto(host.url + path)
+        for screen, (width, scheme) in _SCREENS.items():
+            page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(color_scheme=scheme)
+            page.screenshot(path=folder / f"{name}-{screen}.png", full_page=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", type=Path, metavar="FOLDER")
+    folder = parser.parse_args().all
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        serving() as service,
+        busy_host(f"sqlite:///{scratch}/host.db", service.url) as host,
+        browser() as chromium,
+    ):
+        for_the_readme(chromium, host)
+        if folder:
+            every_page(chromium, host, folder)

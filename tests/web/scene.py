@@ -1,0 +1,85 @@
+"""A host with a made-up team's triggers on it, for the page's tests and its screenshots."""
+
+import random
+import time
+from contextlib import contextmanager
+
+from sqlalchemy import select
+
+from pulumi_takoform.form.ownership import OWNER_HEADER, Owner
+from pulumi_takoform.host.store import health
+from pulumi_takoform.host.store.matches import Timing, previous_match
+from pulumi_takoform.host.store.tables import attached, runs, schedules, triggers, workers
+from tests.support.api import OWN, STANDARD, ZONED, new_key, trigger_spec
+from tests.support.clocks import StillClock, at
+from tests.support.hosts import host_in_thread
+
+NOW = at("2027-01-04 12:07:20")
+# Space, worker, trigger, cron, zone, usual seconds, and the last outcomes, oldest first. All before are accepted.
+TRIGGERS = [
+    ("prod", "billing", "charge-renewals", "0 6 * * *", "Europe/Berlin", 95, "x.........xx"),
+    ("prod", "billing", "send-invoices", "30 9 * * 1-5", "America/New_York", 40, ""),
+    ("prod", "search", "rebuild-index", "20 */4 * * *", None, 610, "!.....s.s...s"),
+    ("prod", "api", "expire-sessions", "*/15 * * * *", None, 0.4, ""),
+    ("prod", "api", "weekly-digest", "0 8 * * 1", "Europe/London", 210, "x......"),
+    ("staging", "api", "reset-fixtures", "45 2 * * *", None, 12, "!"),
+    *(("prod", "reports", f"export-{what}", "0 0 * * *", None, 30, "") for what in ("ledger", "orders", "refunds")),
+    *(("prod", "reports", f"sync-{what}", "0 */6 * * *", None, 8, "") for what in ("crm", "stock", "warehouse")),
+]
+_OUTCOMES = {
+    ".": ("accepted", ""),
+    "x": ("fault", "The payment gateway answered 502 for 14 of 1,208 renewals."),
+    "!": ("failed", "No reply within 30 s."),
+    "s": ("skipped", "The receiver was still busy with earlier work, and started none."),
+}
+
+
+class StoppedClock(StillClock):
+    """The time of day stands still, so nothing falls due, while the host's loops go on."""
+
+    monotonic = staticmethod(time.monotonic)
+
+
+@contextmanager
+def busy_host(database_url, service_url):
+    with host_in_thread(database_url, StoppedClock(NOW)) as host:
+        made, chance = {}, random.Random(1)
+        for space, worker, name, cron, zone, seconds, last in TRIGGERS:
+            if (space, worker) not in made:
+                made[space, worker] = host.add_worker(worker, f"{service_url}/{worker}", space=space)
+            add_owned(host, space, name, trigger_spec(made[space, worker], cron, zone), project="shop", stack=space)
+            past = [(*_OUTCOMES[mark], seconds * chance.uniform(0.7, 1.25)) for mark in last.rjust(36, ".")]
+            add_runs(host, space, name, past)
+        pause = {"space": "prod", "name": "rebuild-index", "reason": "Moving to the new search cluster"}
+        headers = {"Authorization": f"Bearer {host.add_token('on-call', 'operate')}"}
+        host.http.post(f"{OWN}/pauses", json=pause, headers=headers).raise_for_status()
+        yield host
+
+
+def add_owned(host, space, name, spec, **owner):
+    headers = new_key() | {OWNER_HEADER: Owner(id="owner", **owner).as_header()}
+    host.post(ZONED if "timezone" in spec else STANDARD, name, spec, space, headers).raise_for_status()
+
+
+def add_runs(host, space, name, results):
+    """A run for each of the trigger's latest matches, from its outcome, detail and seconds. The oldest comes first."""
+    whose = select(
+        *(triggers.c[key].label(f"trigger_{key}") for key in ("id", "uid", "name")),
+        *(triggers.c.space, schedules.c.worker_id, workers.c.name.label("worker_name")),
+        *(schedules.c.cron, schedules.c.zone),
+    )
+    named = (triggers.c.space == space) & (triggers.c.name == name)
+    with host.database.engine.begin() as connection:
+        common = connection.execute(whose.select_from(attached).where(named)).one()._asdict()
+        timing, match, rows = Timing(common.pop("cron"), common.pop("zone")), int(host.clock.now()), []
+        for outcome, detail, seconds in reversed(results):
+            match = previous_match(timing, match)
+            times = {"scheduled_for": match, "started_at": match, "finished_at": match + seconds}
+            rows.append(common | times | {"manual": False, "outcome": outcome, "detail": detail})
+        connection.execute(runs.insert(), rows[::-1])
+        health.note_ended(connection, runs.c.trigger_id == common["trigger_id"], host.clock.now())
+
+
+def sign_in(page, token):
+    page.get_by_label("Token").fill(token)
+    page.get_by_role("button", name="Sign in").click()

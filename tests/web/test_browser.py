@@ -1,0 +1,295 @@
+"""The page in a real browser. These tests are one file so that they share one, which is slow to start."""
+
+import asyncio
+import re
+from unittest import mock
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from pulumi_takoform.host.firing.scheduler import Scheduler
+from pulumi_takoform.host.store import overview
+from pulumi_takoform.host.store.database import OUTAGES
+from scripts import chromium
+from scripts.sandbox import wait_for
+from tests.support.api import OWN, TOKEN, trigger_spec
+from tests.support.servers import Response, serving
+from tests.web.scene import add_owned, add_runs, sign_in
+
+FAILING = "/triggers/prod/charge-renewals"
+PAUSED = "/triggers/prod/rebuild-index"
+HEALTHY = "/triggers/prod/send-invoices"
+HOSTILE = "</title></textarea>\"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}&amp;"
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium.browser() as made:
+        yield made
+
+
+@pytest.fixture
+def tab(browser, busy):
+    """A reader in Tokyo, whose timers a test can wind on. It fails at any script error or breach of the policy."""
+    with browser.new_context(base_url=busy.url, timezone_id="Asia/Tokyo") as context:
+        page, problems = context.new_page(), []
+        page.clock.install()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+        page.problems = problems
+        yield page
+        assert problems == []
+
+
+def enter(tab, path="/", token=TOKEN):
+    tab.goto(path)
+    sign_in(tab, token)
+    tab.wait_for_url(path)
+
+
+def names(tab):
+    return tab.locator("tbody .name")
+
+
+def row(tab, text):
+    return tab.get_by_role("row").filter(has_text=text)
+
+
+def after_a_refresh(tab, check):
+    """Winds the page's timers on until `check` holds, since a refresh that is under way has set none."""
+    wait_for(lambda: tab.clock.fast_forward(61_000) or tab.wait_for_timeout(100) or check(), every=0.2)
+
+
+def faults(tab):
+    found = Axe().run(tab).response["violations"]
+    return {fault["id"]: [node["html"] for node in fault["nodes"]] for fault in found if fault["impact"] != "minor"}
+
+
+def paused_names(host):
+    return {pause["name"]: pause for pause in host.http.get(f"{OWN}/status").json()["paused"]}
+
+
+@pytest.mark.parametrize("role", ["read", "operate", "write", "host"])
+def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
+    token, who = (TOKEN, "host") if role == "host" else (busy.add_token("kim", role, "prod"), "kim")
+    addresses = []
+    tab.on("request", lambda request: addresses.append(request.url))
+    enter(tab, FAILING, token)  # As from an alert's link.
+    expect(tab.locator("#state")).to_contain_text("The payment gateway answered 502")
+    assert tab.evaluate("[document.cookie, localStorage.length, sessionStorage.length]") == ["", 0, 0]
+    assert token not in tab.content() + str(tab.context.cookies())
+
+    tab.get_by_role("link", name="Timeline").click()
+    expect(names(tab)).to_have_text(["reports", "api", "billing", *(["api"] if role == "host" else [])])
+    tab.get_by_role("link", name="Triggers").click()
+    expect(tab.locator("h1")).to_have_text("2 triggers are failing" if role == "host" else "1 trigger is failing")
+    expect(tab.get_by_label("Space")).to_have_text(f"All spaces prod{'staging' if role == 'host' else ''}")
+    assert tab.goto("/triggers/staging/reset-fixtures").status == (200 if role == "host" else 403)
+
+    tab.goto(FAILING)
+    if role == "read":
+        expect(tab.locator("main").get_by_text(re.compile("Run now|Pause|Resume"))).to_have_count(0)
+        assert tab.goto(f"{FAILING}/run").status == 403
+        expect(tab.locator("main")).to_contain_text("This needs the role operate.")
+    else:
+        tab.get_by_role("link", name="Pause").click()
+        tab.get_by_label("Reason").fill("The gateway is down")
+        tab.get_by_label("For how long").select_option("1 day")
+        tab.get_by_role("button", name="Pause").click()
+        expect(tab.locator("#state")).to_contain_text(
+            f"Paused by {who}, until Tue 5 Jan, 13:07 CET The gateway is down"
+        )
+        expect(tab.locator("#coming li").first).to_contain_text("Wed 6 Jan, 06:00 CET")
+        tab.get_by_role("button", name="Resume").click()
+        tab.get_by_role("link", name="Run now").click()
+        expect(tab.locator("main")).to_contain_text("in the space prod")
+        assert (service.requests, list(paused_names(busy))) == ([], ["rebuild-index"])
+        tab.get_by_role("button", name="Run in prod").click()
+        tab.wait_for_url(FAILING)
+        after_a_refresh(tab, lambda: tab.locator(".titled .state").all_inner_texts() == ["Accepted"])
+        expect(row(tab, f"Manual run by {who}")).to_contain_text("Accepted")
+        assert len(service.requests) == 1
+
+    tab.goto("/")
+    tab.get_by_role("button", name="Sign out").click()
+    tab.wait_for_url("/sign-in")
+    assert tab.goto("/").url == f"{busy.url}/sign-in"
+    assert all(address.startswith(f"{busy.url}/") and token not in address for address in addresses)
+
+
+def test_the_overview_starts_with_what_is_wrong_and_can_be_searched_and_paged(tab, busy):
+    enter(tab)
+    assert names(tab).all_inner_texts()[:4] == ["charge-renewals", "reset-fixtures", "rebuild-index", "expire-sessions"]
+    for words in ("Failing", "The payment gateway", "At 06:00 every day, Europe/Berlin time", "in 16 h 52 min"):
+        expect(row(tab, "charge-renewals")).to_contain_text(words)
+    strip = row(tab, "charge-renewals").get_by_role("img")
+    expect(strip).to_have_accessible_name("Newest run: fault. In all: 3 fault, 17 accepted")
+    assert strip.locator(".bad").first.bounding_box()["height"] > strip.locator(".good").first.bounding_box()["height"]
+    expect(row(tab, "rebuild-index")).to_contain_text("on-call: Moving to the new search cluster")
+
+    tab.get_by_role("searchbox").fill("API")
+    tab.keyboard.press("Enter")
+    expect(names(tab)).to_have_text(["reset-fixtures", "expire-sessions", "weekly-digest"])
+    tab.get_by_label("Space").select_option("staging")
+    tab.get_by_role("button", name="Search").click()
+    expect(names(tab)).to_have_text(["reset-fixtures"])
+
+    worker = busy.add_worker("bulk", space="bulk")
+    for number in range(51):
+        busy.add_trigger(f"job-{number:02}", worker, space="bulk")
+    tab.goto("/?space=bulk")
+    expect(row(tab, "job-00")).to_contain_text("No result")
+    tab.get_by_role("link", name="Next").click()
+    expect(names(tab)).to_have_text(["job-50"])
+    tab.get_by_role("link", name="Previous").click()
+    expect(names(tab)).to_have_count(50)
+
+
+def test_a_trigger_and_the_timeline_show_both_clocks(tab):
+    enter(tab, FAILING)
+    expect(tab.locator(".facts")).to_contain_text(re.compile(r"billing.*/billing.*shop/prod", re.DOTALL))
+    expect(tab.locator("#coming li")).to_have_count(5)
+    expect(tab.locator("#coming li").first).to_contain_text("Tue 5 Jan, 06:00 CET 14:00 your time")
+    expect(tab.locator("#durations rect")).to_have_count(36)
+    expect(tab.locator("#durations .flag")).to_have_count(3)
+    expect(row(tab, "Sun 3 Jan, 06:00 CET 14:00 your time")).to_contain_text(re.compile("Fault.*gateway", re.DOTALL))
+    tab.goto("/triggers/prod/sync-crm")
+    expect(tab.locator("#coming li").first).to_contain_text("Mon 4 Jan, 18:00 UTC Tue 5 Jan, 03:00 your time")
+    tab.goto("/timeline")
+    expect(tab.locator("thead g", has_text="15:00").first).to_have_text("15:00 00:00")
+    expect(row(tab, "reports")).to_contain_text("6 at once 00:00 UTC")
+    expect(tab.locator(".calls.held")).to_have_text(["6 calls at 00:00 UTC"])
+    tab.get_by_role("link", name="reports").click()
+    expect(names(tab)).to_have_count(6)
+
+
+def test_the_overview_keeps_itself_current_and_says_when_it_cannot(tab, busy):
+    enter(tab, token=busy.add_token("kim", "read"))
+    tab.get_by_role("link", name="send-invoices").focus()
+    add_runs(busy, "prod", "expire-sessions", [("fault", "Out of memory", 1)])
+    after_a_refresh(tab, lambda: tab.title().startswith("3 failing"))
+    expect(names(tab).nth(1)).to_have_text("expire-sessions")
+    expect(tab.get_by_role("link", name="send-invoices")).to_be_focused()
+
+    stale = tab.get_by_text("This page is out of date.")
+    expect(stale).to_be_hidden()
+    with mock.patch.object(overview, "overview", side_effect=OUTAGES[0]("", {}, ConnectionError())):
+        after_a_refresh(tab, stale.is_visible)
+    after_a_refresh(tab, stale.is_hidden)
+    tab.context.set_offline(True)
+    after_a_refresh(tab, stale.is_visible)
+    tab.context.set_offline(False)
+
+    behind = tab.get_by_text("The scheduler is behind.")
+    expect(behind).to_be_hidden()
+    with mock.patch.object(Scheduler, "_step", lambda _: asyncio.sleep(0, False)):
+        after_a_refresh(tab, lambda: busy.clock.advance(31) or behind.is_visible())
+        assert busy.http.get(f"{OWN}/status").json()["scheduler"]["behind"]
+    after_a_refresh(tab, behind.is_hidden)
+
+    busy.http.delete(f"{OWN}/tokens/kim").raise_for_status()
+    after_a_refresh(tab, lambda: tab.url.endswith("/sign-in"))
+
+
+def test_with_no_triggers_it_shows_how_to_declare_one_until_there_is_one(tab, busy):
+    enter(tab, token=busy.add_token("kim", "read", "new"))
+    expect(tab.locator("pre")).to_contain_text(["WorkerCronTrigger(", f"TAKOFORM_ENDPOINT={busy.url}"])
+    assert faults(tab) == {}
+    busy.add_trigger("first", busy.add_worker("api", space="new"), space="new")
+    after_a_refresh(tab, tab.get_by_role("link", name="first").is_visible)
+
+
+def test_axe_finds_no_fault_in_light_or_dark_and_a_phone_need_not_scroll_sideways(tab, busy):
+    def check():
+        for scheme, width in (("light", 1280), ("dark", 320)):
+            tab.emulate_media(color_scheme=scheme)
+            tab.set_viewport_size({"width": width, "height": 800})
+            assert faults(tab) == {}, (tab.url, scheme)
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width, tab.url
+
+    name = "n" * 128
+    busy.add_trigger(name, busy.add_worker("w" * 128, space="s" * 128), space="s" * 128)
+    long = f"/triggers/{'s' * 128}/{name}"
+    add_runs(busy, "s" * 128, name, [("accepted", "", 1), ("skipped", "", 0), ("fault", "x" * 3000, 2)])
+    busy.http.post(f"{OWN}/pauses", json={"space": "s" * 128, "name": name, "seconds": 60}).raise_for_status()
+    tab.goto("/")
+    sign_in(tab, "mistyped")
+    expect(tab.get_by_role("alert")).to_contain_text("This host has no such token.")
+    check()
+    enter(tab)
+    for path in ("/", long, f"{long}/run", f"{long}/pause", "/timeline", "/triggers/prod/unknown"):
+        tab.goto(path)
+        check()
+
+
+def test_a_keyboard_is_enough(tab, service):
+    def press_on(label):
+        for _ in range(20):
+            tab.keyboard.press("Tab")
+            if tab.evaluate("document.activeElement.textContent").strip() == label:
+                assert tab.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+                with tab.expect_navigation():
+                    return tab.keyboard.press("Enter")
+        pytest.fail(f"Tab never reaches {label}")
+
+    tab.goto("/")
+    expect(tab.get_by_label("Token")).to_be_focused()
+    tab.keyboard.type(TOKEN)
+    for label in ("Sign in", "Skip to the content", "charge-renewals", "Run now", "Run in prod"):
+        press_on(label)
+    wait_for(lambda: service.requests)
+
+
+def test_a_double_click_starts_one_run(tab, busy):
+    enter(tab, f"{HEALTHY}/run")
+    submit = "form.dispatchEvent(new Event('submit', {bubbles: true, cancelable: true}))"
+    assert tab.locator("main form").evaluate(f"form => [{submit}, {submit}]") == [True, False]
+
+
+def test_hostile_text_stays_text_and_the_policy_stops_a_script_anyway(tab, busy):
+    add_owned(busy, "prod", "odd", trigger_spec(busy.add_worker("odd-w", space="prod"), "0 3 * * *"), project=HOSTILE)
+    add_runs(busy, "prod", "odd", [("fault", HOSTILE, 1)])
+    enter(tab, "/triggers/prod/odd/pause")
+    tab.get_by_label("Reason").fill(HOSTILE)
+    tab.keyboard.press("Enter")
+    expect(tab.locator(".cause")).to_have_text([HOSTILE] * 3)
+    expect(tab.locator(".facts")).to_contain_text(HOSTILE)
+    assert tab.locator("main img, main script").count() == 0
+
+    tab.goto("/")
+    add_runs(busy, "prod", "odd", [("fault", f"Again {HOSTILE}", 2)])
+    after_a_refresh(tab, lambda: tab.get_by_text("Again").is_visible())
+    expect(row(tab, "odd-w").locator(".why")).to_have_text([f"Again {HOSTILE}", f"host: {HOSTILE}"])
+    tab.get_by_role("searchbox").fill(HOSTILE)
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#verdict")).to_contain_text(HOSTILE)
+    expect(tab.get_by_role("searchbox")).to_have_value(HOSTILE)
+    assert (tab.locator("main img, main script").count(), tab.problems) == (0, [])
+
+    tab.evaluate("document.body.append(Object.assign(document.createElement('script'), {text: 'window.ran = true'}))")
+    wait_for(lambda: tab.evaluate("window.ran") or tab.problems)
+    assert tab.evaluate("window.ran") is None
+    tab.problems.clear()
+
+
+def test_a_form_posted_from_another_origin_changes_nothing(tab, busy, service):
+    """Another port is the hard case: it is the same site, so the browser sends the cookie."""
+    enter(tab)
+    cookies, runs = tab.context.cookies(), busy.runs()
+    fields = f'<input name="token" value="{busy.add_token("other", "read")}"><input name="reason" value="x">'
+
+    def form(request):
+        html = f'<form method="post" action="{busy.url}{request.path}">{fields}<button>Go</button></form>'
+        return Response(body=html.encode(), headers={"Content-Type": "text/html"})
+
+    with serving(form) as elsewhere:
+        for path in (f"{HEALTHY}/run", f"{HEALTHY}/pause", f"{PAUSED}/resume", "/sign-out", "/sign-in"):
+            tab.goto(elsewhere.url + path)
+            tab.get_by_role("button").click()
+            expect(tab.locator("main")).to_contain_text("did not come from this host's own page")
+    assert (service.requests, busy.runs(), list(paused_names(busy))) == ([], runs, ["rebuild-index"])
+    assert tab.context.cookies() == cookies
+    assert tab.goto("/").url == f"{busy.url}/"

@@ -1,0 +1,93 @@
+"""What the pages are made from, on both databases."""
+
+import re
+from collections import Counter
+from datetime import UTC, datetime
+
+import httpx
+import pytest
+from sqlalchemy import update
+
+from pulumi_takoform.cron.api import read_stored
+from pulumi_takoform.host.store import overview, upcoming
+from pulumi_takoform.host.store.overview import Search
+from pulumi_takoform.host.store.tables import schedules
+from pulumi_takoform.host.web import looks, words
+from tests.support.api import OWN, TOKEN
+from tests.support.clocks import at
+from tests.web.scene import NOW, TRIGGERS, add_runs, busy_host
+
+EVERYTHING = Search(None)
+
+
+@pytest.fixture
+def busy(database_url, service):
+    with busy_host(database_url, service.url) as host, host.database.engine.connect() as host.connection:
+        yield host
+
+
+def pause(host, name, **more):
+    host.http.post(f"{OWN}/pauses", json={"space": "prod", "name": name, **more}).raise_for_status()
+
+
+def test_pages_of_any_size_have_each_trigger_once_in_order(busy):
+    pause(busy, "charge-renewals")
+    pause(busy, "sync-crm", seconds=60)
+    first = ["charge-renewals", "reset-fixtures", "rebuild-index", "sync-crm"]
+    expected = first + sorted(name for _, _, name, *_ in TRIGGERS if name not in first)
+    for size in (1, 3, 5, 50):
+        numbers = range(1, -(-len(expected) // size) + 1)
+        pages = [overview.overview(busy.connection, NOW, EVERYTHING, number, size) for number in numbers]
+        assert [trigger.name for page in pages for trigger in page.triggers] == expected
+        assert {(page.page.total, page.failing, page.paused) for page in pages} == {(12, 2, 3)}
+    assert overview.overview(busy.connection, NOW + 60, EVERYTHING, 1, 50).paused == 2
+
+
+def test_a_new_trigger_is_not_green_for_the_runs_of_one_that_had_its_name(busy):
+    uid = busy.triggers()["sync-crm"][2]
+    worker = busy.get(uid)["spec"]["worker"]["resourceUid"]
+    busy.delete(uid).raise_for_status()
+    busy.add_trigger("sync-crm", worker, space="prod")
+    trigger = overview.trigger(busy.connection, NOW, "prod", "sync-crm")
+    assert (len(trigger.latest), [look.label for look in looks.states(trigger)]) == (20, ["No result"])
+
+
+@pytest.mark.parametrize("now", [NOW, at("2027-03-27 23:59:30")], ids=["a plain day", "a clock change"])
+def test_the_timeline_has_each_match_that_no_pause_covers(busy, now, monkeypatch):
+    until = NOW + 5 * 3600
+    pause(busy, "expire-sessions", seconds=5 * 3600)
+    expected = Counter(
+        (space, worker, match.timestamp())
+        for space, worker, name, cron, zone, *_ in TRIGGERS
+        for match in read_stored(cron, zone).next_matches(datetime.fromtimestamp(now, UTC), 100)
+        if match.timestamp() <= now + 86_400
+        and name != "rebuild-index"
+        and (name != "expire-sessions" or match.timestamp() >= until)
+    )
+    day = upcoming.next_day(busy.connection, now, EVERYTHING)
+    found = {(w.space, w.name, day.start + 60 * n): calls for w in day.workers for n, calls in enumerate(w.by_minute)}
+    assert (+Counter(found), day.cut) == (expected, False)
+    monkeypatch.setattr(upcoming, "MOST_SCHEDULES", 2)
+    assert upcoming.next_day(busy.connection, now, EVERYTHING).cut
+
+
+def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):
+    add_runs(busy, "prod", "send-invoices", [("fault", f"cause {number}.", 1) for number in range(60)])
+    with busy.database.engine.begin() as connection:
+        connection.execute(update(schedules).where(schedules.c.zone.is_not(None)).values(zone="Lost/Zone"))
+    with httpx.Client(base_url=busy.url, headers={"Origin": busy.url}, trust_env=False, verify=False) as http:
+        http.post("/sign-in", data={"token": TOKEN})
+        assert "A schedule in an unknown time zone" in http.get("/").text
+        assert http.get("/timeline").status_code == 200
+        newest = http.get("/triggers/prod/send-invoices").text
+        older = http.get(f"/triggers/prod/send-invoices{re.search(r'[?]before=[0-9]+', newest)[0]}").text
+    shown = [re.findall(r"cause (\d+)\.", page.partition("<h2>History")[2]) for page in (newest, older)]
+    assert [*shown[0], *shown[1]] == [str(number) for number in reversed(range(60))]
+    assert "Older runs" not in older
+
+
+def test_lengths_of_time_in_words():
+    lengths = {-1: "0 ms", 0.0421: "42 ms", 0.9999: "1 s", 12.34: "12.3 s", 59.99: "1 min", 3661: "1 h 1 min"}
+    assert {seconds: words.duration(seconds) for seconds in lengths} == lengths
+    distances = {30: "in under a minute", 86_460: "in 1 d", -7260: "2 h 1 min ago"}
+    assert {seconds: words.relative(NOW + seconds, NOW) for seconds in distances} == distances
