@@ -7,11 +7,12 @@ from pathlib import Path
 
 from benchmarks.check import check
 from benchmarks.herd import herd
+from benchmarks.pages import pages
 from benchmarks.preview import preview
 from benchmarks.stored import history, idle
 from scripts import tools
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (herd, preview, idle, history, check)}
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (herd, preview, idle, history, check, pages)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", action="append", choices=list(BENCHMARKS))

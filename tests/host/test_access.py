@@ -1,7 +1,7 @@
 """Tokens, roles and spaces. Tokens are made and revoked at one replica, and used at the other."""
 
 import asyncio
-from contextlib import closing
+from contextlib import ExitStack, closing
 from unittest import mock
 
 import pytest
@@ -15,6 +15,7 @@ from scripts.sandbox import wait_for
 from tests.support.api import OWN, TOKEN, TRIGGER, V2, WORKER, Api, new_key, trigger_spec, worker_spec
 from tests.support.hosts import host_in_thread
 from tests.support.replicated import replicated
+from tests.web.scene import visiting
 
 ROLES = ["read", "operate", "write", "host"]
 NEVER = "0 0 30 2 *"
@@ -51,6 +52,19 @@ EXPECTED = {
     f"GET {OWN}/tokens": ("host", 200, 403),
     f"POST {OWN}/tokens": ("host", 201, 403),
     f"DELETE {OWN}/tokens/{{name}}": ("host", 200, 403),
+}
+PAGE = "/triggers/{space}/{name}"
+# Route: the least role, and what that role gets: a status, or where it is sent.
+EXPECTED_IN_A_BROWSER = {
+    "GET /static/{file}": (None, 200),
+    "GET /sign-in": (None, 200),
+    "GET /": ("read", 200),
+    "GET /timeline": ("read", 200),
+    f"GET {PAGE}": ("read", 200),
+    **{f"GET {PAGE}/{action}": ("operate", 200) for action in ("run", "pause")},
+    **{f"POST {PAGE}/{action}": ("operate", "/triggers/prod/nightly") for action in ("run", "pause", "resume")},
+    "POST /sign-in": (None, 403),  # Without a token in the form, whoever is signed in.
+    "POST /sign-out": (None, "/sign-in"),
 }
 
 
@@ -131,6 +145,35 @@ def test_every_route_with_every_role_another_space_a_revoked_token_and_none(host
                 request["headers"] |= {"Authorization": f"Bearer {token}"} if token else {}
                 got[who] = http.request(method, **request).status_code
             assert got == expected, (method, path)
+
+
+def test_every_route_of_the_page_with_every_role_another_space_a_revoked_token_and_none(hosts, service):
+    host, other = hosts
+    assert {" ".join(route) for route in host.routes - rights.BEARER_RIGHTS.keys()} == EXPECTED_IN_A_BROWSER.keys()
+    host.add_trigger("nightly", host.add_worker("api", service.url, space="prod"), NEVER, "prod")
+    held = {role: host.add_token(role, role, "prod") for role in ROLES[:-1]} | {"host": TOKEN, "none": None}
+    held |= {"elsewhere": host.add_token("elsewhere", "write", "dev"), "revoked": host.add_token("revoked", "write")}
+    with ExitStack() as stack:
+        people = {who: stack.enter_context(visiting(host, token, other)) for who, token in held.items()}
+        host.http.delete(f"{OWN}/tokens/revoked").raise_for_status()
+        host.add_token("revoked", "write")  # A new token of that name does not bring the session back.
+        people["bearer"] = other.http
+        for path in ("/", "/timeline", "/?q=nightly"):
+            assert "prod" not in people["elsewhere"].get(path).raise_for_status().text
+        assert people["host"].get(f"{OWN}/triggers").status_code == 401, "the API never takes the cookie"
+
+        for route, (least, allowed) in EXPECTED_IN_A_BROWSER.items():
+            method, path = route.format(space="prod", name="nightly", file="page.css").split()
+            expected = dict.fromkeys(people, allowed)
+            if least:
+                expected |= dict.fromkeys([*ROLES[: ROLES.index(least)], "elsewhere"], 403)
+                expected |= dict.fromkeys(["revoked", "none", "bearer"], "/sign-in")
+            got = {}
+            for who, http in people.items():
+                reply = http.request(method, path, params={"space": "prod"}, headers={"Origin": other.url})
+                got[who] = reply.headers.get("Location", "").partition("?")[0] or reply.status_code
+            assert got == expected, route
+    assert [run["asked_by"] for run in host.runs()] == ["host", "write", "operate"]
 
 
 def test_a_route_with_no_right_is_refused_even_to_the_hosts_token(host, monkeypatch):

@@ -4,6 +4,7 @@ import random
 import time
 from contextlib import contextmanager
 
+import httpx
 from sqlalchemy import select
 
 from pulumi_takoform.form.ownership import OWNER_HEADER, Owner
@@ -78,6 +79,16 @@ def add_runs(host, space, name, results):
             rows.append(common | times | {"manual": False, "outcome": outcome, "detail": detail})
         connection.execute(runs.insert(), rows[::-1])
         health.note_ended(connection, runs.c.trigger_id == common["trigger_id"], host.clock.now())
+
+
+@contextmanager
+def visiting(host, token=None, then=None):
+    """A client in a browser's place. It signs in at `host` if it has a token, and from there on asks `then`."""
+    headers = {"Sec-Fetch-Site": "same-origin"}
+    with httpx.Client(base_url=(then or host).url, headers=headers, trust_env=False, verify=False) as http:
+        if token:
+            assert http.post(f"{host.url}/sign-in", data={"token": token}).status_code == 303
+        yield http
 
 
 def sign_in(page, token):

@@ -1,6 +1,5 @@
 """The page in a real browser. These tests are one file so that they share one, which is slow to start."""
 
-import asyncio
 import re
 from unittest import mock
 
@@ -185,7 +184,7 @@ def test_the_overview_keeps_itself_current_and_says_when_it_cannot(tab, busy):
 
     behind = tab.get_by_text("The scheduler is behind.")
     expect(behind).to_be_hidden()
-    with mock.patch.object(Scheduler, "_step", lambda _: asyncio.sleep(0, False)):
+    with mock.patch.object(Scheduler, "_step", return_value=False):
         after_a_refresh(tab, lambda: busy.clock.advance(31) or behind.is_visible())
         assert busy.http.get(f"{OWN}/status").json()["scheduler"]["behind"]
     after_a_refresh(tab, behind.is_hidden)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from datetime import UTC, datetime
 
-import httpx
 import pytest
 from sqlalchemy import update
 
@@ -15,7 +14,7 @@ from pulumi_takoform.host.store.tables import schedules
 from pulumi_takoform.host.web import looks, words
 from tests.support.api import OWN, TOKEN
 from tests.support.clocks import at
-from tests.web.scene import NOW, TRIGGERS, add_runs, busy_host
+from tests.web.scene import NOW, TRIGGERS, add_runs, busy_host, visiting
 
 EVERYTHING = Search(None)
 
@@ -75,8 +74,7 @@ def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):
     add_runs(busy, "prod", "send-invoices", [("fault", f"cause {number}.", 1) for number in range(60)])
     with busy.database.engine.begin() as connection:
         connection.execute(update(schedules).where(schedules.c.zone.is_not(None)).values(zone="Lost/Zone"))
-    with httpx.Client(base_url=busy.url, headers={"Origin": busy.url}, trust_env=False, verify=False) as http:
-        http.post("/sign-in", data={"token": TOKEN})
+    with visiting(busy, TOKEN) as http:
         assert "A schedule in an unknown time zone" in http.get("/").text
         assert http.get("/timeline").status_code == 200
         newest = http.get("/triggers/prod/send-invoices").text

@@ -1,65 +1,20 @@
-"""Sessions, rights and odd requests, with no browser. A session starts at one replica, and is used at the other."""
+"""Sessions and odd requests, with no browser. Rights are in tests/host/test_access.py."""
 
 from contextlib import ExitStack
 
-import httpx
 import pytest
 from sqlalchemy import select
 
-from pulumi_takoform.host.api.rights import COOKIE_RIGHTS
 from pulumi_takoform.host.store import sessions
 from tests.support.api import OWN, TOKEN
 from tests.support.hosts import host_in_thread
-from tests.support.replicated import replicated
-
-SAME_ORIGIN = {"Sec-Fetch-Site": "same-origin"}
-TRIGGER = "/triggers/{space}/{name}"
-LEAST_ROLE = {
-    **dict.fromkeys(["GET /", "GET /timeline", f"GET {TRIGGER}"], "read"),
-    **{f"{method} {TRIGGER}/{action}": "operate" for method in ("GET", "POST") for action in ("run", "pause")},
-    f"POST {TRIGGER}/resume": "operate",
-}
+from tests.web.scene import visiting
 
 
 @pytest.fixture
 def visitor():
-    """Makes a client that signs in at `host` if it has a token, and then asks `then`."""
     with ExitStack() as stack:
-
-        def make(host, token=None, then=None):
-            http = httpx.Client(base_url=(then or host).url, headers=SAME_ORIGIN, trust_env=False, verify=False)
-            stack.enter_context(http)
-            if token:
-                assert http.post(f"{host.url}/sign-in", data={"token": token}).status_code == 303
-            return http
-
-        yield make
-
-
-def test_every_route_with_every_role_another_space_a_revoked_token_and_none(database_url, service, visitor):
-    assert {" ".join(route) for route, role in COOKIE_RIGHTS.items() if role} == LEAST_ROLE.keys()
-    with replicated(database_url) as (host, other):
-        host.add_trigger("nightly", host.add_worker("api", service.url, space="prod"), "0 0 30 2 *", "prod")
-        tokens = {role: host.add_token(role, role, "prod") for role in ("read", "operate", "write")}
-        tokens |= {"host": TOKEN, "elsewhere": host.add_token("elsewhere", "write", "dev"), "none": None}
-        tokens |= {"revoked": host.add_token("revoked", "write")}
-        people = {who: visitor(host, token, other) for who, token in tokens.items()}
-        host.http.delete(f"{OWN}/tokens/revoked").raise_for_status()
-        host.add_token("revoked", "write")  # A new token of that name does not bring the session back.
-        for route, least in LEAST_ROLE.items():
-            method, path = route.format(space="prod", name="nightly").split()
-            allowed = 200 if method == "GET" else path.rpartition("/")[0]
-            expected = dict.fromkeys(["operate", "write", "host"], allowed) | dict.fromkeys(
-                ["revoked", "none"], "/sign-in"
-            )
-            expected |= {"read": allowed if least == "read" else 403, "elsewhere": 403}
-            replies = {who: http.request(method, path, params={"space": "prod"}) for who, http in people.items()}
-            got = {who: r.headers.get("Location", "").partition("?")[0] or r.status_code for who, r in replies.items()}
-            assert got == expected, route
-        assert [run["asked_by"] for run in host.runs()] == ["host", "write", "operate"]
-        for path in ("/", "/timeline", "/?q=nightly"):
-            assert "prod" not in people["elsewhere"].get(path).text
-        assert people["host"].get(f"{OWN}/triggers").status_code == 401, "the API never takes the cookie"
+        yield lambda host, token=None: stack.enter_context(visiting(host, token))
 
 
 def test_a_session_ends_at_sign_out_after_a_week_and_with_the_hosts_token(sqlite_url, visitor):

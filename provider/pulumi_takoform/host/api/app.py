@@ -17,6 +17,11 @@ from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor, failing_metrics
 from pulumi_takoform.host.store import history
 from pulumi_takoform.host.store.database import OUTAGES, Database
+from pulumi_takoform.host.web.actions import ActionRoutes
+from pulumi_takoform.host.web.refusals import refuse_in_html
+from pulumi_takoform.host.web.rendering import static
+from pulumi_takoform.host.web.signing_in import SignInRoutes
+from pulumi_takoform.host.web.views import view_routes
 
 
 def make_app(
@@ -37,8 +42,12 @@ def make_app(
             body += failing_metrics(await database.read(history.failing_names, database.clock, spaces))
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    middlewares = [report_errors, guard(database, Principals(database, token))]
+    principals = Principals(database, token)
+    signing_in = SignInRoutes(database, principals)
+    middlewares = [report_errors, refuse_in_html, guard(database, principals, signing_in.signed_in)]
     app = web.Application(middlewares=middlewares, client_max_size=MAX_REQUEST_BYTES)
     app.add_routes([*routes, *PauseRoutes(database).routes(), *TokenRoutes(database).routes()])
     app.add_routes([web.get("/healthz", alive), web.get("/readyz", ready), web.get("/metrics", scrape)])
+    app.add_routes([*signing_in.routes(), *view_routes(database), *ActionRoutes(database, scheduler).routes()])
+    app.add_routes([web.get("/static/{file}", static)])
     return app

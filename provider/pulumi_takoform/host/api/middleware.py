@@ -49,8 +49,6 @@ async def report_errors(request: web.Request, handler: Handler) -> web.StreamRes
         response.headers["Allow"] = error.headers["Allow"]
     except web.HTTPNotFound:
         response = _problem("not_found", "There is no such route.")
-    except web.HTTPRedirection:
-        raise
     except OUTAGES:
         response = _problem("temporarily_unavailable", "The host cannot reach its database.")
     except Exception:

@@ -20,6 +20,7 @@ from pulumi_takoform.host.store.database import Database
 
 DISCOVERY = "/.well-known/takoform/v2"
 V2_ROOT = "/apis/forms.takoform.com/v2"
+TRIGGER_PATH = "/triggers/{space}/{name}"
 OPEN = None
 Rights = dict[tuple[str, str], Role | None]
 """By method and path, as the route declares it. HEAD goes by GET."""
@@ -59,7 +60,20 @@ BEARER_RIGHTS: Rights = {
 }
 """Routes that take `Authorization: Bearer`, and never a cookie."""
 
-COOKIE_RIGHTS: Rights = {}
+COOKIE_RIGHTS: Rights = {
+    ("GET", "/static/{file}"): OPEN,
+    ("GET", "/sign-in"): OPEN,
+    ("POST", "/sign-in"): OPEN,
+    ("POST", "/sign-out"): OPEN,  # The cookie says which session ends.
+    ("GET", "/"): Role.READ,
+    ("GET", "/timeline"): Role.READ,
+    ("GET", TRIGGER_PATH): Role.READ,
+    ("GET", f"{TRIGGER_PATH}/run"): Role.OPERATE,
+    ("POST", f"{TRIGGER_PATH}/run"): Role.OPERATE,
+    ("GET", f"{TRIGGER_PATH}/pause"): Role.OPERATE,
+    ("POST", f"{TRIGGER_PATH}/pause"): Role.OPERATE,
+    ("POST", f"{TRIGGER_PATH}/resume"): Role.OPERATE,
+}
 """Routes for a browser. The guard asks its `signed_in` who is behind them."""
 
 SignedIn = Callable[[web.Request], Awaitable[Principal]]
@@ -73,7 +87,11 @@ def principal_of(request: web.Request) -> Principal:
     return request[_PRINCIPAL]
 
 
-def guard(database: Database, principals: Principals, signed_in: SignedIn | None = None) -> Middleware:
+def is_for_a_browser(request: web.Request) -> bool:
+    return _route_of(request) in COOKIE_RIGHTS
+
+
+def guard(database: Database, principals: Principals, signed_in: SignedIn) -> Middleware:
     async def bearer(request: web.Request) -> Principal:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (principal := await principals.by_token(token.strip())):
@@ -82,14 +100,13 @@ def guard(database: Database, principals: Principals, signed_in: SignedIn | None
 
     @web.middleware
     async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
-        resource = request.match_info.route.resource
-        if resource is None:  # The handler answers 404 or 405.
+        route = _route_of(request)
+        if route is None:  # The handler answers 404 or 405.
             if not any(path == request.path and role is OPEN for (_, path), role in BEARER_RIGHTS.items()):
                 await bearer(request)
             return await handler(request)
-        route = ("GET" if request.method == "HEAD" else request.method, resource.canonical)
         rights, identify = (COOKIE_RIGHTS, signed_in) if route in COOKIE_RIGHTS else (BEARER_RIGHTS, bearer)
-        if route not in rights or identify is None:
+        if route not in rights:
             raise ApiError("forbidden", "This route states no right, so nobody may use it.")
         if (role := rights[route]) is not OPEN:
             principal = request[_PRINCIPAL] = await identify(request)
@@ -98,6 +115,11 @@ def guard(database: Database, principals: Principals, signed_in: SignedIn | None
         return await handler(request)
 
     return middleware
+
+
+def _route_of(request: web.Request) -> tuple[str, str] | None:
+    resource = request.match_info.route.resource
+    return None if resource is None else ("GET" if request.method == "HEAD" else request.method, resource.canonical)
 
 
 async def _keep_to_spaces(request: web.Request, principal: Principal, database: Database) -> None:

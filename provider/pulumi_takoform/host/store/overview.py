@@ -143,7 +143,7 @@ def worker_urls(connection: Connection, worker_id: int) -> list[str]:
 
 def newest_runs(connection: Connection, space: str, name: str, limit: int, before: int | None = None) -> list[Run]:
     query = _NEWEST.where(runs.c.id < before) if before else _NEWEST
-    return [Run(*row) for row in connection.execute(query, {"space": space, "name": name, "limit": limit})]
+    return [Run._make(row) for row in connection.execute(query, {"space": space, "name": name, "limit": limit})]
 
 
 def is_behind(connection: Connection, now: float) -> bool:
@@ -169,9 +169,9 @@ def _triggers(connection: Connection, now: float, *which: ColumnElement[bool]) -
         *pauses.COLUMNS,
     )
     joined = with_pauses(now).outerjoin(troubles, health.OF_TRIGGER)
-    rows = connection.execute(query.select_from(joined).where(*which)).all()
+    rows: Sequence[Any] = connection.execute(query.select_from(joined).where(*which)).all()
     failures = _RUNS.where(runs.c.id.in_([row.failing_run for row in rows if row.failing_run]))
-    failure_of = {row.id: Run(*row) for row in connection.execute(failures)}
+    failure_of = {row.id: Run._make(row) for row in connection.execute(failures)}
     found = []
     for row in rows:
         timing, pause = Timing(row.cron, row.zone), pauses.Pause.of(row) if row.paused_by else None

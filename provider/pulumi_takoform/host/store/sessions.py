@@ -34,7 +34,8 @@ def start(connection: Connection, clock: Clock, principal_id: str) -> str:
 
 def principal_id(connection: Connection, clock: Clock, key: str) -> str | None:
     live = (sessions.c.digest == _digest(key)) & (sessions.c.ends_at > clock.read(connection))
-    return connection.scalar(select(sessions.c.principal_id).where(live))
+    found: str | None = connection.scalar(select(sessions.c.principal_id).where(live))
+    return found
 
 
 def end(connection: Connection, key: str) -> None:

@@ -7,14 +7,14 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import principal_of
+from pulumi_takoform.host.api.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.api.runs import fire
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.store import pausing
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.overview import Trigger
 from pulumi_takoform.host.web.forms import fields_of, trigger_named
-from pulumi_takoform.host.web.rendering import TRIGGER_PATH, address, redirect, render
+from pulumi_takoform.host.web.rendering import address, redirect, render
 
 log = logging.getLogger(__name__)
 

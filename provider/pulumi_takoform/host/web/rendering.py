@@ -6,12 +6,12 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pulumi_takoform.cron.api import describe_stored
+from pulumi_takoform.host.api.rights import TRIGGER_PATH
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.overview import LONGEST_CAUSE, STRIP, Trigger
 from pulumi_takoform.host.web import looks, plots, words
 from pulumi_takoform.text import timestamp
 
-TRIGGER_PATH = "/triggers/{space}/{name}"
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
@@ -44,7 +44,7 @@ _environment.filters |= {
 }
 
 
-def render(template: str, status: int = 200, **values: object) -> web.Response:
+def render(template: str, status: int = 200, /, **values: object) -> web.Response:
     html = _environment.get_template(template).render({"reader": None, "every": None, "path": None} | values)
     return web.Response(text=html, status=status, content_type="text/html", headers=_HEADERS)
 

@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 
 from pulumi_takoform.host.access import Role
 from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import principal_of
+from pulumi_takoform.host.api.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store import overview, upcoming
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.matches import next_match
 from pulumi_takoform.host.web import plots
 from pulumi_takoform.host.web.forms import Asked, trigger_named
-from pulumi_takoform.host.web.rendering import TRIGGER_PATH, render
+from pulumi_takoform.host.web.rendering import render
 from pulumi_takoform.protocol import Outcome
 
 _TRIGGERS_A_PAGE = 50

@@ -42,7 +42,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def _in_two_units(seconds: int) -> str:
-    parts = []
+    parts: list[tuple[int, str]] = []
     for unit, size in _UNITS:
         count, seconds = divmod(seconds, size)
         if count or parts:
