@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli.output import CommandError, finish, print_table
+from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table
 
 NotifyOption = Annotated[
     list[str] | None,
@@ -26,16 +26,27 @@ HeartbeatOption = Annotated[
 ]
 
 
-def send_test(notify: NotifyOption = None) -> None:
+def send_test(notify: NotifyOption = None, output: FormatOption = Format.TEXT) -> None:
     """Send a test message to each --notify URL."""
-    from pulumi_takoform.host.alerts import channels
+    from pulumi_takoform.host.alerts import channels, messages
     from pulumi_takoform.host.errors import StartError
 
     if not notify:
         raise CommandError("There is nowhere to send it. Give --notify URL, or set TAKOFORM_NOTIFY.")
     try:
-        sent = {c.label: c.send("Test from takoform-cron", "Alerts will arrive here.") for c in channels.parse(notify)}
+        causes = {channel: channel.send(messages.TEST) for channel in channels.parse(notify)}
     except StartError as error:
         raise CommandError(str(error)) from None
-    print_table(["RESULT", "CHANNEL"], [["sent" if ok else "FAILED", label] for label, ok in sent.items()])
-    finish(ok=all(sent.values()))
+    ok = not any(causes.values())
+    if output is Format.JSON:
+        results = [
+            {"number": c.number, "service": c.service, "space": c.space, "error": cause} for c, cause in causes.items()
+        ]
+        print_json({"ok": ok, "channels": results})
+    else:
+        rows = [
+            [str(c.number), c.service, c.space or "(all)", f"FAILED: {cause}" if cause else "sent"]
+            for c, cause in causes.items()
+        ]
+        print_table(["CHANNEL", "SERVICE", "SPACE", "RESULT"], rows)
+    finish(ok=ok)

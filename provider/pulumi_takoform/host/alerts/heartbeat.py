@@ -1,6 +1,5 @@
 """Request a URL each minute while the scheduler is well, so that an outside monitor notices when it is not."""
 
-import asyncio
 import logging
 from collections.abc import Callable
 
@@ -12,7 +11,7 @@ from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.matches import minute_of
 
 log = logging.getLogger(__name__)
-_TIMEOUT_SECONDS = 10
+_TIMEOUT = aiohttp.ClientTimeout(total=10)
 
 
 def parse_url(text: str) -> URL:
@@ -25,20 +24,22 @@ def parse_url(text: str) -> URL:
     return url
 
 
-async def request(url: URL) -> str | None:
-    """Returns what went wrong, in words that hold no part of the URL."""
-    try:
-        async with aiohttp.request("GET", url, timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as response:
-            return None if response.ok else f"HTTP {response.status}"
-    except Exception as error:
-        return type(error).__name__
+class Heartbeat:
+    def __init__(self, url: URL, clock: Clock, well: Callable[[], bool]) -> None:
+        self._url, self._clock, self._well = url, clock, well
+        self._minute: int | None = None
 
-
-async def keep_requesting(url: URL, clock: Clock, well: Callable[[], bool]) -> None:
-    requested = None
-    while True:
-        if (minute := minute_of(clock.now())) != requested and well():
-            requested = minute
-            if cause := await request(url):
+    async def step(self) -> None:
+        if (minute := minute_of(self._clock.now())) != self._minute and self._well():
+            self._minute = minute
+            if cause := await self._request():
                 log.warning("heartbeat failed", extra={"fields": {"cause": cause}})
-        await asyncio.sleep(1)
+
+    async def _request(self) -> str | None:
+        """Returns what went wrong, in words that hold no part of the URL."""
+        try:
+            # Like apprise, it goes through the proxy that the environment names.
+            async with aiohttp.ClientSession(trust_env=True, timeout=_TIMEOUT) as http, http.get(self._url) as reply:
+                return None if reply.ok else f"HTTP {reply.status}"
+        except Exception as error:
+            return type(error).__name__

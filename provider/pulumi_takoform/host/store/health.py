@@ -28,6 +28,7 @@ from sqlalchemy import (
 )
 
 from pulumi_takoform.host.store import backends
+from pulumi_takoform.host.store.alert_tables import channels, failure_starts
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.tables import IS_RUNNING, runs, schedules, triggers, troubles
 from pulumi_takoform.protocol import Outcome
@@ -92,7 +93,7 @@ def failing_run(now: float) -> ColumnElement[Any]:
     return func.coalesce(troubles.c.failed_run, case((only_skips, troubles.c.skipped_run)))
 
 
-def failing(now: float, space: str | None = None) -> Select[Any]:
+def failing(now: float, space: str | None = None) -> Select[str, str, int]:
     """The `space`, `name` and `run` of each live trigger that is failing."""
     run = failing_run(now)
     within = [troubles.c.space == space] if space else []
@@ -117,12 +118,17 @@ def note_ended(connection: Connection, which: ColumnElement[bool], now: float) -
     query = select(*(runs.c[name] for name in Ended._fields), *_TROUBLE).join_from(runs, troubles, _OF_RUN)
     rows = connection.execute(query.where(which).order_by(runs.c.finished_at, runs.c.id).with_for_update(of=troubles))
     found: dict[tuple[str, str], _Trouble] = {}
-    ended = []
+    ended, starts = [], []
     for row in rows:
         run, stored = Ended(*row[: -len(_TROUBLE)]), _Trouble(*row[-len(_TROUBLE) :])
-        found[run.space, run.trigger_name] = found.get((run.space, run.trigger_name), stored).after(run, now)
+        before = found.get((run.space, run.trigger_name), stored)
+        found[run.space, run.trigger_name] = after = before.after(run, now)
         ended.append(run)
+        if before.failed_run is None and after.failed_run is not None:
+            starts.append(run.id)
     _store(connection, found)
+    if starts:
+        _note_starts(connection, starts)
     return [run for run in ended if run.outcome != Outcome.ACCEPTED]
 
 
@@ -160,6 +166,12 @@ def _named(space: object, name: object) -> ColumnElement[bool]:
 
 def _lapsed(now: float) -> ColumnElement[bool]:
     return troubles.c.name_used_at <= now - LAPSE_SECONDS
+
+
+def _note_starts(connection: Connection, run_ids: Sequence[int]) -> None:
+    started = select(runs.c.space, runs.c.trigger_name, runs.c.id)
+    started = started.where(runs.c.id.in_(run_ids), exists().select_from(channels))
+    connection.execute(failure_starts.insert().from_select(["space", "name", "run"], started))
 
 
 def _store(connection: Connection, found: dict[tuple[str, str], _Trouble]) -> None:
