@@ -32,8 +32,9 @@ _PAGES = {
 }
 _SPREAD = [
     # Ten spaces, and a daily time for each trigger: 1,440 different ones.
-    "UPDATE resources SET space = 'team' || coalesce((SELECT worker_id FROM schedules WHERE trigger_id = id), id) % 10",
-    "UPDATE schedules SET cron = trigger_id % 60 || ' ' || trigger_id / 60 % 24 || ' * * *',"
+    "UPDATE resources"
+    " SET space = 'team' || (coalesce((SELECT worker_id FROM schedules WHERE trigger_id = id), id) % 10)",
+    "UPDATE schedules SET cron = (trigger_id % 60) || ' ' || (trigger_id / 60 % 24) || ' * * *',"
     " next_at = next_at + trigger_id % 1440 * 60",
 ]
 _RUNS = """
