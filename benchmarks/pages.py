@@ -25,7 +25,8 @@ _REQUESTS_A_ROUND = 5
 _PAGES = {
     "The overview": ("/", "triggers are failing"),
     "Its last page": ("/?page=200", "Previous"),
-    "A search": ("/?q=t1", "t100"),
+    "A search that fills a page": ("/?q=t1", "Next"),
+    "A search that finds few": ("/?q=t999", "/t999"),
     "One space": ("/?space=team0", "in team0"),
     "A trigger's page": ("/triggers/team1/t7", "Older runs"),
     "The timeline": ("/timeline", "Busiest minute"),

@@ -1,20 +1,22 @@
 """What the pages are made from, on both databases."""
 
+import random
 import re
 from collections import Counter
 from datetime import UTC, datetime
+from operator import itemgetter
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import event, update
 
 from pulumi_takoform.cron.api import read_stored
 from pulumi_takoform.host.store import overview, upcoming
 from pulumi_takoform.host.store.overview import Search
 from pulumi_takoform.host.store.tables import schedules
 from pulumi_takoform.host.web import looks, words
-from tests.support.api import OWN, TOKEN
+from tests.support.api import OWN, TOKEN, trigger_spec
 from tests.support.clocks import at
-from tests.web.scene import NOW, TRIGGERS, add_runs, busy_host, visiting
+from tests.web.scene import NOW, TRIGGERS, add_owned, add_runs, busy_host, visiting
 
 EVERYTHING = Search(None)
 
@@ -68,6 +70,28 @@ def test_the_timeline_has_each_match_that_no_pause_covers(busy, now, monkeypatch
     assert (+Counter(found), day.cut) == (expected, False)
     monkeypatch.setattr(upcoming, "MOST_SCHEDULES", 2)
     assert upcoming.next_day(busy.connection, now, EVERYTHING).cut
+
+
+def test_a_workers_totals_are_those_of_its_triggers_added_up(busy):
+    chance, expected = random.Random(3), Counter()
+    worker = busy.add_worker("crowded", space="crowd")
+    for number in range(12):
+        cron = f"*/{chance.choice([5, 10, 15, 20])} */{chance.choice([1, 2, 3])} * * *"
+        for copy in range(chance.choice([1, 1, 2, 3])):
+            add_owned(busy, "crowd", f"t{number}-{copy}", trigger_spec(worker, cron))
+            matches = read_stored(cron).next_matches(datetime.fromtimestamp(NOW, UTC), 300)
+            expected.update(match.timestamp() for match in matches if match.timestamp() <= NOW + 86_400)
+    (day,) = upcoming.next_day(busy.connection, NOW, Search(None, text="CROWDED")).workers
+    assert {day.start + 60 * minute: calls for minute, calls in enumerate(day.by_minute) if calls} == expected
+    assert (day.calls, (day.peak_at, day.peak)) == (expected.total(), max(sorted(expected.items()), key=itemgetter(1)))
+
+
+def test_the_overview_takes_no_statement_for_each_trigger(busy):
+    statements = []
+    event.listen(busy.connection, "before_cursor_execute", lambda *given: statements.append(given[2]))
+    found = overview.overview(busy.connection, NOW, EVERYTHING, 1, 50)
+    assert found.triggers[0].latest == ("fault", "fault", *["accepted"] * 9, "fault", *["accepted"] * 8)
+    assert len(statements) == 4, "the counts, and one for each of the failing, the paused and the rest"
 
 
 def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):

@@ -27,6 +27,9 @@ _MOST_SPACES = 100
 _STATUS_DETAIL = 1000
 SEE_LIST = "`takoform-cron list` shows the names on the host."
 _earlier = runs.alias("earlier")
+_HEARTBEAT_AND_OLDEST_DUE = select(
+    select(func.max(replicas.c.beat_at)).scalar_subquery(), select(func.min(schedules.c.next_at)).scalar_subquery()
+)
 
 
 def _last_run(failing_run: ColumnElement[Any]) -> ColumnElement[Any]:
@@ -149,10 +152,7 @@ def status(connection: Connection, clock: Clock, space: str | None, visible: Spa
     spaces = select(triggers.c.space).select_from(live).where(seen).distinct().order_by(triggers.c.space)
     paused = pauses.paused(now).where(within(pauses.pauses.c.space, frozenset([space]) if space else visible))
     first_paused = connection.execute(paused.order_by("space", "name").limit(_MOST_SHOWN)).all()
-    heartbeat = connection.scalar(select(func.max(replicas.c.beat_at)))
-    oldest_due = connection.scalar(select(func.min(schedules.c.next_at)))
-    silent = heartbeat is None or now - heartbeat > _BEHIND_SECONDS
-    behind = silent or (oldest_due is not None and now - oldest_due > _BEHIND_SECONDS)
+    behind, heartbeat = scheduler_state(connection, now)
     return {
         "ok": not behind and not failing,
         "scheduler": {"behind": behind, "heartbeat_at": _time(heartbeat)},
@@ -163,6 +163,13 @@ def status(connection: Connection, clock: Clock, space: str | None, visible: Spa
         "failing_count": len(failing),
         "failing": [_document(row) | {"detail": _cut(row.detail)} for row in connection.execute(shown)],
     }
+
+
+def scheduler_state(connection: Connection, now: float) -> tuple[bool, float | None]:
+    """Whether the scheduler is behind, and when a replica was last heard from."""
+    heartbeat, oldest_due = connection.execute(_HEARTBEAT_AND_OLDEST_DUE).one()
+    silent = heartbeat is None or now - heartbeat > _BEHIND_SECONDS
+    return silent or (oldest_due is not None and now - oldest_due > _BEHIND_SECONDS), heartbeat
 
 
 def _cut(detail: str) -> str:

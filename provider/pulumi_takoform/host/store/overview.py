@@ -1,22 +1,25 @@
-"""What the page shows of triggers: all of them with the worst first, and one with its history."""
+"""What the page shows of triggers: all of them with the worst first, and one with its history.
+
+Open tabs ask for this while the host fires. Each row that is fetched takes the interpreter's lock from the event loop,
+so there are few statements, and none has more rows than the page has lines.
+"""
 
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Join, Select, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Join, Text, cast, exists, func, select, tuple_
 
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.store import health, owners, pauses
 from pulumi_takoform.host.store.matches import Timing
-from pulumi_takoform.host.store.tables import attached, replicas, runs, schedules, triggers, troubles, within, workers
+from pulumi_takoform.host.store.tables import attached, resources, runs, schedules, triggers, troubles, within, workers
 
 LONGEST_CAUSE = 2000
 """A run's detail is cut one character after this, so that a cut can be told."""
 STRIP = 20
 _MOST_SPACES = 1000
-_BEHIND_SECONDS = 30
 
 
 class Search(NamedTuple):
@@ -30,8 +33,9 @@ class Search(NamedTuple):
         if self.space:
             found.append(triggers.c.space == self.space)
         if self.text:
-            trigger, worker = (table.c.name.icontains(self.text, autoescape=True) for table in (triggers, workers))
-            found.append(trigger | worker)
+            trigger, worker = (table.c.name.icontains(self.text, autoescape=True) for table in (triggers, resources))
+            named = _WORKERS_IN_USE.where(worker).cte()
+            found.append(trigger | schedules.c.worker_id.in_(select(named)))
         return found
 
 
@@ -60,7 +64,6 @@ class Page(NamedTuple):
 
 class Run(NamedTuple):
     id: int
-    trigger_id: int
     outcome: str
     scheduled_for: int
     missed_until: int | None
@@ -82,7 +85,10 @@ class Trigger(NamedTuple):
     """Its next call, which is after any pause."""
     failure: Run | None
     pause: pauses.Pause | None
-    latest: list[Run]
+    latest: tuple[str, ...]
+    """The outcomes of the last runs under its name, newest first."""
+    has_run: bool
+    """Whether the newest of them is its own, and not that of a trigger which it replaced."""
 
 
 class Overview(NamedTuple):
@@ -92,48 +98,65 @@ class Overview(NamedTuple):
     paused: int
 
 
+def _columns_of_a_run(table: FromClause) -> list[ColumnElement[Any]]:
+    took, detail = table.c.finished_at - table.c.started_at, func.substr(table.c.detail, 1, LONGEST_CAUSE + 1)
+    return [*(table.c[name] for name in Run._fields[:-2]), took, detail]
+
+
 _LIVE = schedules.join(triggers, triggers.c.id == schedules.c.trigger_id)
 _NAME = (triggers.c.space, triggers.c.name)
-_RUNS = select(
-    *(runs.c[name] for name in Run._fields[:-2]),
-    runs.c.finished_at - runs.c.started_at,
-    func.substr(runs.c.detail, 1, LONGEST_CAUSE + 1),
-)
-_NEWEST = _RUNS.where(runs.c.space == bindparam("space"), runs.c.trigger_name == bindparam("name"))
-_NEWEST = _NEWEST.order_by(runs.c.id.desc()).limit(bindparam("limit"))
+_RUNS = select(*_columns_of_a_run(runs))
+_failed = runs.alias("failed")
+_FAILURE = [column.label(None) for column in _columns_of_a_run(_failed)]
+_WORKERS_IN_USE = select(resources.c.id).where(resources.c.id.in_(select(schedules.alias().c.worker_id)))
+_SPACES = select(resources.c.space).distinct().subquery()
+_HAS_A_TRIGGER = select(triggers.c.id).select_from(_LIVE).where(triggers.c.space == _SPACES.c.space).exists()
+_last = select(runs.c.id, runs.c.trigger_id, runs.c.outcome)
+_last = _last.where(runs.c.space == triggers.c.space, runs.c.trigger_name == triggers.c.name)
+_latest = _last.order_by(runs.c.id.desc()).limit(STRIP).correlate(triggers).subquery()
+_entry = cast(_latest.c.id, Text) + " " + cast(_latest.c.trigger_id, Text) + " " + _latest.c.outcome
+_LATEST = select(func.aggregate_strings(_entry, " ")).scalar_subquery().label("latest")
+"""For each trigger, three words for each of its last runs, in no order: the id, the trigger's id and the outcome."""
 
 
 def overview(connection: Connection, now: float, search: Search, number: int, size: int) -> Overview:
     """The failing, then the paused, then the rest, each by space and name.
 
-    The three are counted and read apart, so that nothing sorts every trigger.
+    The three are read apart, so that nothing sorts every trigger, and the first two start from their own small tables.
     """
-    found = select(triggers.c.id).select_from(attached if search.text else _LIVE).where(*search.conditions())
-    failing = exists().where(health.OF_TRIGGER, health.failing_run(now).is_not(None))
-    paused = exists().where(pauses.OF_TRIGGER, pauses.in_force(now))
-    groups = [found.where(failing), found.where(paused, ~failing), found.where(~failing, ~paused)]
-    failing_count, only_paused, paused_count, total = (
-        _count(connection, query) for query in (*groups[:2], found.where(paused), found)
+    found = select(triggers.c.id).select_from(_LIVE).where(*search.conditions())
+    failing_run = health.failing_run(now)
+    troubled, in_force = failing_run.is_not(None), pauses.in_force(now)
+    failing = found.where(tuple_(*_NAME).in_(select(troubles.c.space, troubles.c.name).where(troubled)))
+    paused = found.where(tuple_(*_NAME).in_(select(pauses.pauses.c.space, pauses.pauses.c.name).where(in_force)))
+    not_failing = ~exists().where(health.OF_TRIGGER, troubled)
+    only_paused = paused.where(not_failing)
+    rest = found.where(not_failing, ~exists().where(pauses.OF_TRIGGER, in_force))
+    counts = (
+        query.with_only_columns(func.count()).scalar_subquery() for query in (failing, only_paused, paused, found)
     )
+    failing_count, only_paused_count, paused_count, total = connection.execute(select(*counts)).one()
     page = Page.nearest(number, size, total)
-    ids: list[int] = []
+    shown: list[Trigger] = []
     skip = page.start
-    for group, count in zip(groups, (failing_count, only_paused, total), strict=True):
-        if skip < count and len(ids) < size:
-            ids += connection.scalars(group.order_by(*_NAME).offset(skip).limit(size - len(ids)))
+    for group, count in ((failing, failing_count), (only_paused, only_paused_count), (rest, total)):
+        if skip < count and (wanted := page.end - page.start - len(shown)):
+            ids = group.order_by(*_NAME).offset(skip).limit(wanted).correlate(None)
+            shown += _triggers(connection, now, failing_run, triggers.c.id.in_(ids))
         skip = max(0, skip - count)
-    shown = {trigger.id: trigger for trigger in _triggers(connection, now, triggers.c.id.in_(ids))}
-    return Overview([shown[each] for each in ids if each in shown], page, failing_count, paused_count)
+    return Overview(shown, page, failing_count, paused_count)
 
 
 def spaces(connection: Connection, visible: Spaces) -> Sequence[str]:
     """Those that have a trigger."""
-    query = select(triggers.c.space).select_from(_LIVE).where(within(triggers.c.space, visible)).distinct()
-    return connection.scalars(query.order_by(triggers.c.space).limit(_MOST_SPACES)).all()
+    space = _SPACES.c.space
+    query = select(space).where(within(space, visible), _HAS_A_TRIGGER)
+    return connection.scalars(query.order_by(space).limit(_MOST_SPACES)).all()
 
 
 def trigger(connection: Connection, now: float, space: str, name: str) -> Trigger | None:
-    return next(iter(_triggers(connection, now, triggers.c.space == space, triggers.c.name == name)), None)
+    named = (triggers.c.space == space) & (triggers.c.name == name)
+    return next(iter(_triggers(connection, now, health.failing_run(now), named)), None)
 
 
 def worker_urls(connection: Connection, worker_id: int) -> list[str]:
@@ -142,15 +165,8 @@ def worker_urls(connection: Connection, worker_id: int) -> list[str]:
 
 
 def newest_runs(connection: Connection, space: str, name: str, limit: int, before: int | None = None) -> list[Run]:
-    query = _NEWEST.where(runs.c.id < before) if before else _NEWEST
-    return [Run._make(row) for row in connection.execute(query, {"space": space, "name": name, "limit": limit})]
-
-
-def is_behind(connection: Connection, now: float) -> bool:
-    """Whether no scheduler has been heard from lately, or a match has long been due. `status` says the same."""
-    heartbeat = connection.scalar(select(func.max(replicas.c.beat_at)))
-    oldest_due = connection.scalar(select(func.min(schedules.c.next_at)))
-    return heartbeat is None or now - min(heartbeat, oldest_due or now) > _BEHIND_SECONDS
+    query = _RUNS.where(runs.c.space == space, runs.c.trigger_name == name, *([runs.c.id < before] if before else []))
+    return [Run._make(row) for row in connection.execute(query.order_by(runs.c.id.desc()).limit(limit))]
 
 
 def with_pauses(now: float) -> Join:
@@ -158,30 +174,28 @@ def with_pauses(now: float) -> Join:
     return attached.outerjoin(pauses.pauses, pauses.OF_TRIGGER & pauses.in_force(now))
 
 
-def _count(connection: Connection, query: Select[Any]) -> int:
-    return connection.execute(query.with_only_columns(func.count())).scalar_one()
-
-
-def _triggers(connection: Connection, now: float, *which: ColumnElement[bool]) -> list[Trigger]:
+def _triggers(
+    connection: Connection, now: float, failing_run: ColumnElement[Any], which: ColumnElement[bool]
+) -> list[Trigger]:
     query = select(
         *(triggers.c.id, *_NAME, triggers.c.owner, workers.c.name.label("worker"), schedules.c.worker_id),
-        *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, health.failing_run(now).label("failing_run")),
-        *pauses.COLUMNS,
+        *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, _LATEST, *pauses.COLUMNS, *_FAILURE),
     )
-    joined = with_pauses(now).outerjoin(troubles, health.OF_TRIGGER)
-    rows: Sequence[Any] = connection.execute(query.select_from(joined).where(*which)).all()
-    failures = _RUNS.where(runs.c.id.in_([row.failing_run for row in rows if row.failing_run]))
-    failure_of = {row.id: Run._make(row) for row in connection.execute(failures)}
-    found = []
-    for row in rows:
-        timing, pause = Timing(row.cron, row.zone), pauses.Pause.of(row) if row.paused_by else None
-        found.append(
-            Trigger(
-                *(row.id, row.space, row.name, row.worker, row.worker_id, owners.parse(row.owner), timing),
-                next_at=pause.match_after(timing) if pause else row.next_at,
-                failure=failure_of.get(row.failing_run),
-                pause=pause,
-                latest=newest_runs(connection, row.space, row.name, STRIP),
-            )
-        )
-    return found
+    joined = with_pauses(now).outerjoin(troubles, health.OF_TRIGGER).outerjoin(_failed, _failed.c.id == failing_run)
+    rows = connection.execute(query.select_from(joined).where(which).order_by(*_NAME))
+    return [_trigger(row) for row in rows]
+
+
+def _trigger(row: Any) -> Trigger:
+    timing, pause = Timing(row.cron, row.zone), pauses.Pause.of(row) if row.paused_by else None
+    failure = Run._make(row[-len(Run._fields) :])
+    words = (row.latest or "").split()
+    latest = sorted(zip(map(int, words[::3]), words[1::3], words[2::3], strict=True), reverse=True)
+    return Trigger(
+        *(row.id, row.space, row.name, row.worker, row.worker_id, owners.parse(row.owner), timing),
+        next_at=pause.match_after(timing) if pause else row.next_at,
+        failure=failure if failure.id else None,
+        pause=pause,
+        latest=tuple([outcome for _, _, outcome in latest]),
+        has_run=bool(latest) and int(latest[0][1]) == row.id,
+    )

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from markupsafe import Markup
-
-from pulumi_takoform.host.store.overview import Run, Trigger
+from pulumi_takoform.host.store.overview import STRIP, Trigger
 from pulumi_takoform.protocol import Outcome
 
 
@@ -27,11 +26,9 @@ OUTCOMES: dict[str, Look] = {
     Outcome.INTERRUPTED: Look("Interrupted", "bad", "cross"),
     Outcome.SKIPPED: Look("Skipped", "idle", "skip"),
 }
-MARKS = {
-    tone: Markup('y="{}" width="6" height="{}" rx="1.5"').format(22 - height, height)
-    for tone, height in {"good": 12, "bad": 22, "idle": 6, "busy": 12}.items()
-}
-"""The attributes of a run's rectangle in a strip."""
+_MARK_HEIGHTS = {"good": 12, "bad": 22, "idle": 6, "busy": 12}
+_MARK_STEP = 9
+STRIP_WIDTH = STRIP * _MARK_STEP - 3
 
 _FAILING = Look("Failing", "bad", "alert")
 _PAUSED = Look("Paused", "held", "pause")
@@ -42,11 +39,26 @@ def states(trigger: Trigger) -> list[Look]:
     """Green takes an accepted run of this very trigger, and not of one that had its name."""
     if wrong := [look for look, holds in ((_FAILING, trigger.failure), (_PAUSED, trigger.pause)) if holds]:
         return wrong
-    own = [run.outcome for run in trigger.latest if run.trigger_id == trigger.id]
-    return [OUTCOMES[own[0]] if own else _NO_RESULT]
+    return [OUTCOMES[trigger.latest[0]] if trigger.has_run else _NO_RESULT]
 
 
-def tally(runs: Sequence[Run]) -> str:
-    """For those who cannot see a strip or a plot."""
-    counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(run.outcome for run in runs).items())
-    return f"Newest run: {runs[0].outcome}. In all: {counts}" if runs else "No runs"
+def tally(outcomes: Sequence[str]) -> str:
+    """For those who cannot see a strip or a plot. The newest comes first."""
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).items())
+    return f"Newest run: {outcomes[0]}. In all: {counts}" if outcomes else "No runs"
+
+
+def marks(outcomes: Sequence[str]) -> dict[str, str]:
+    """A strip, with the first outcome at the right: an SVG path for each tone, and one for the unused places."""
+    paths = {"unused": "".join(f"M{place * _MARK_STEP} 20h6v2h-6z" for place in range(STRIP - len(outcomes)))}
+    for age, outcome in enumerate(outcomes):
+        tone = OUTCOMES[outcome].tone
+        paths[tone] = paths.get(tone, "") + mark(tone, STRIP - 1 - age)
+    return {tone: path for tone, path in paths.items() if path}
+
+
+@cache
+def mark(tone: str, place: int = 0) -> str:
+    """Its stroke is 2 wide, and rounds its corners."""
+    height = _MARK_HEIGHTS[tone] - 2
+    return f"M{place * _MARK_STEP + 1} 21v-{height}h4v{height}z"

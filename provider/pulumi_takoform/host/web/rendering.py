@@ -1,5 +1,6 @@
 """From a template to a response that a browser will only show, and the files that pages load."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from aiohttp import web
@@ -8,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pulumi_takoform.cron.api import describe_stored
 from pulumi_takoform.host.api.rights import TRIGGER_PATH
 from pulumi_takoform.host.errors import not_found
-from pulumi_takoform.host.store.overview import LONGEST_CAUSE, STRIP, Trigger
+from pulumi_takoform.host.store.overview import LONGEST_CAUSE, Trigger
 from pulumi_takoform.host.web import looks, plots, words
 from pulumi_takoform.text import timestamp
 
@@ -33,13 +34,13 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.globals |= {"OUTCOMES": looks.OUTCOMES, "MARKS": looks.MARKS, "PILE_UP": plots.PILE_UP}
-_environment.globals |= {"STRIP": STRIP, "LONGEST_CAUSE": LONGEST_CAUSE, "describe": describe_stored}
+_environment.globals |= {"OUTCOMES": looks.OUTCOMES, "STRIP_WIDTH": looks.STRIP_WIDTH, "PILE_UP": plots.PILE_UP}
+_environment.globals |= {"LONGEST_CAUSE": LONGEST_CAUSE, "describe": lru_cache(maxsize=4096)(describe_stored)}
 _environment.filters |= {
     function.__name__: function
     for function in (
         *(words.on_clock, words.offset_minutes, words.date, words.duration, words.relative, words.counted),
-        *(looks.states, looks.tally, address, timestamp),
+        *(looks.states, looks.tally, looks.marks, looks.mark, address, timestamp),
     )
 }
 

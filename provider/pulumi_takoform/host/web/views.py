@@ -1,5 +1,6 @@
 """The three pages that only show: the overview, a trigger and the timeline. Each is made in a database thread."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 
@@ -9,7 +10,7 @@ from sqlalchemy import Connection
 from pulumi_takoform.host.access import Role
 from pulumi_takoform.host.api import requests
 from pulumi_takoform.host.api.rights import TRIGGER_PATH, principal_of
-from pulumi_takoform.host.store import overview, upcoming
+from pulumi_takoform.host.store import history, overview, upcoming
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.matches import next_match
 from pulumi_takoform.host.web import plots
@@ -29,14 +30,17 @@ _View = Callable[[Connection, float, web.Request], dict[str, object]]
 
 
 def view_routes(database: Database) -> list[web.RouteDef]:
+    turn = asyncio.Lock()  # However many tabs are open, they leave the other threads to the scheduler and the API.
+
     def show(connection: Connection, template: str, view: _View, request: web.Request) -> web.Response:
         now = database.clock.read(connection)
         values = view(connection, now, request)
-        behind = overview.is_behind(connection, now)
+        behind, _ = history.scheduler_state(connection, now)
         return render(template, reader=principal_of(request), path=request.path, now=now, behind=behind, **values)
 
     async def handle(template: str, view: _View, request: web.Request) -> web.Response:
-        return await database.read(show, template, view, request)
+        async with turn:
+            return await database.read(show, template, view, request)
 
     return [
         web.get("/", partial(handle, "overview.html", _overview)),
