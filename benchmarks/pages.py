@@ -10,6 +10,7 @@ from sqlalchemy import text
 
 from benchmarks.results import Figure
 from benchmarks.seed import MIDNIGHT, seed
+from benchmarks.usage import cpu_seconds
 from pulumi_takoform.host.store import health
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.tables import runs
@@ -21,11 +22,12 @@ _NOW = MIDNIGHT - 3600
 _SIZES = (1000, 10_000)
 _RUNS_EACH = 100
 _REQUESTS_A_ROUND = 5
+_IDLE_SHARE = 0.03
 # Page: its address, and what a true answer has in it.
 _PAGES = {
     "The overview": ("/", "triggers are failing"),
     "Its last page": ("/?page=200", "Previous"),
-    "A search that fills a page": ("/?q=t1", "Next"),
+    "A search that fills a page": ("/?q=t1", 'id="next"'),
     "A search that finds few": ("/?q=t999", "/t999"),
     "One space": ("/?space=team0", "in team0"),
     "A trigger's page": ("/triggers/team1/t7", "Older runs"),
@@ -61,8 +63,18 @@ def pages(folder: Path, rounds: int) -> Iterator[Figure]:
                 for host in hosts:
                     host.http.post(f"{OWN}/pauses", json={"space": "team2", "worker": "w1"}).raise_for_status()
                     host.http.post("/sign-in", data={"token": TOKEN}, headers={"Origin": host.url})
+                    _let_settle(host)
                 for page in _PAGES:
                     yield _figure(page, name, hosts, rounds)
+
+
+def _let_settle(host: Api) -> None:
+    """A host that has just started goes through its whole history once, to prune it."""
+    while True:
+        before = cpu_seconds(host)
+        time.sleep(1)
+        if cpu_seconds(host) - before < _IDLE_SHARE:
+            return
 
 
 def _figure(page: str, database: str, hosts: list[Api], rounds: int) -> Figure:

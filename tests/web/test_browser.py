@@ -7,12 +7,12 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.store import overview
 from pulumi_takoform.host.store.database import OUTAGES
 from scripts import chromium
 from scripts.sandbox import wait_for
 from tests.support.api import OWN, TOKEN, trigger_spec
+from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving
 from tests.web.scene import add_owned, add_runs, sign_in
 
@@ -20,6 +20,8 @@ FAILING = "/triggers/prod/charge-renewals"
 PAUSED = "/triggers/prod/rebuild-index"
 HEALTHY = "/triggers/prod/send-invoices"
 HOSTILE = "</title></textarea>\"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}&amp;"
+OUTAGE = OUTAGES[0]("", {}, ConnectionError())
+ROLES = ["read", "operate", "write", "host"]
 expect.set_options(timeout=30_000)
 
 
@@ -49,6 +51,15 @@ def enter(tab, path="/", token=TOKEN):
     tab.wait_for_url(path)
 
 
+def as_each_role(tab, host, path):
+    """Goes to `path` once for each role, with a token for every space."""
+    for role in ROLES:
+        tab.context.clear_cookies()
+        enter(tab, host.url + path, TOKEN if role == "host" else host.add_token(role, role))
+        expect(tab.locator(".who")).to_contain_text(role)
+        yield role
+
+
 def names(tab):
     return tab.locator("tbody .name")
 
@@ -71,7 +82,7 @@ def paused_names(host):
     return {pause["name"]: pause for pause in host.http.get(f"{OWN}/status").json()["paused"]}
 
 
-@pytest.mark.parametrize("role", ["read", "operate", "write", "host"])
+@pytest.mark.parametrize("role", ROLES)
 def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
     token, who = (TOKEN, "host") if role == "host" else (busy.add_token("kim", role, "prod"), "kim")
     addresses = []
@@ -99,7 +110,7 @@ def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
         tab.get_by_label("For how long").select_option("1 day")
         tab.get_by_role("button", name="Pause").click()
         expect(tab.locator("#state")).to_contain_text(
-            f"Paused by {who}, until Tue 5 Jan, 13:07 CET The gateway is down"
+            f"Paused by {who}, until Tue 5 Jan, 13:07 CET 21:07 your time The gateway is down"
         )
         expect(tab.locator("#coming li").first).to_contain_text("Wed 6 Jan, 06:00 CET")
         tab.get_by_role("button", name="Resume").click()
@@ -120,49 +131,57 @@ def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
 
 
 def test_the_overview_starts_with_what_is_wrong_and_can_be_searched_and_paged(tab, busy):
-    enter(tab)
-    assert names(tab).all_inner_texts()[:4] == ["charge-renewals", "reset-fixtures", "rebuild-index", "expire-sessions"]
-    for words in ("Failing", "The payment gateway", "At 06:00 every day, Europe/Berlin time", "in 16 h 52 min"):
-        expect(row(tab, "charge-renewals")).to_contain_text(words)
-    strip = row(tab, "charge-renewals").get_by_role("img")
-    expect(strip).to_have_accessible_name("Newest run: fault. In all: 3 fault, 17 accepted")
-    assert strip.locator(".bad").first.bounding_box()["height"] > strip.locator(".good").first.bounding_box()["height"]
-    expect(row(tab, "rebuild-index")).to_contain_text("on-call: Moving to the new search cluster")
-
-    tab.get_by_role("searchbox").fill("API")
-    tab.keyboard.press("Enter")
-    expect(names(tab)).to_have_text(["reset-fixtures", "expire-sessions", "weekly-digest"])
-    tab.get_by_label("Space").select_option("staging")
-    tab.get_by_role("button", name="Search").click()
-    expect(names(tab)).to_have_text(["reset-fixtures"])
-
-    worker = busy.add_worker("bulk", space="bulk")
+    worker = busy.add_worker("bulk", space="spare")
     for number in range(51):
-        busy.add_trigger(f"job-{number:02}", worker, space="bulk")
-    tab.goto("/?space=bulk")
-    expect(row(tab, "job-00")).to_contain_text("No result")
-    tab.get_by_role("link", name="Next").click()
-    expect(names(tab)).to_have_text(["job-50"])
-    tab.get_by_role("link", name="Previous").click()
-    expect(names(tab)).to_have_count(50)
+        busy.add_trigger(f"job-{number:02}", worker, space="spare")
+    for _ in as_each_role(tab, busy, "/"):
+        assert names(tab).all_inner_texts()[:4] == [
+            "charge-renewals",
+            "reset-fixtures",
+            "rebuild-index",
+            "expire-sessions",
+        ]
+        for words in ("Failing", "The payment gateway", "At 06:00 every day, Europe/Berlin time", "in 16 h 52 min"):
+            expect(row(tab, "charge-renewals")).to_contain_text(words)
+        strip = row(tab, "charge-renewals").get_by_role("img")
+        expect(strip).to_have_accessible_name("Newest run: fault. In all: 3 fault, 17 accepted")
+        assert strip.locator(".bad").bounding_box()["height"] > strip.locator(".good").bounding_box()["height"]
+        expect(row(tab, "rebuild-index")).to_contain_text("on-call: Moving to the new search cluster")
+
+        tab.get_by_role("searchbox").fill("API")
+        tab.keyboard.press("Enter")
+        expect(names(tab)).to_have_text(["reset-fixtures", "expire-sessions", "weekly-digest"])
+        tab.get_by_label("Space").select_option("staging")
+        tab.get_by_role("button", name="Search").click()
+        expect(names(tab)).to_have_text(["reset-fixtures"])
+
+        tab.goto("/?space=spare")
+        expect(row(tab, "job-00")).to_contain_text("No result")
+        tab.get_by_role("link", name="Next").click()
+        expect(names(tab)).to_have_text(["job-50"])
+        tab.get_by_role("link", name="Previous").click()
+        expect(names(tab)).to_have_count(50)
 
 
-def test_a_trigger_and_the_timeline_show_both_clocks(tab):
-    enter(tab, FAILING)
-    expect(tab.locator(".facts")).to_contain_text(re.compile(r"billing.*/billing.*shop/prod", re.DOTALL))
-    expect(tab.locator("#coming li")).to_have_count(5)
-    expect(tab.locator("#coming li").first).to_contain_text("Tue 5 Jan, 06:00 CET 14:00 your time")
-    expect(tab.locator("#durations rect")).to_have_count(36)
-    expect(tab.locator("#durations .flag")).to_have_count(3)
-    expect(row(tab, "Sun 3 Jan, 06:00 CET 14:00 your time")).to_contain_text(re.compile("Fault.*gateway", re.DOTALL))
-    tab.goto("/triggers/prod/sync-crm")
-    expect(tab.locator("#coming li").first).to_contain_text("Mon 4 Jan, 18:00 UTC Tue 5 Jan, 03:00 your time")
-    tab.goto("/timeline")
-    expect(tab.locator("thead g", has_text="15:00").first).to_have_text("15:00 00:00")
-    expect(row(tab, "reports")).to_contain_text("6 at once 00:00 UTC")
-    expect(tab.locator(".calls.held")).to_have_text(["6 calls at 00:00 UTC"])
-    tab.get_by_role("link", name="reports").click()
-    expect(names(tab)).to_have_count(6)
+def test_a_trigger_and_the_timeline_show_both_clocks(tab, busy):
+    for _ in as_each_role(tab, busy, FAILING):
+        expect(tab.locator(".facts")).to_contain_text(re.compile(r"billing.*/billing.*shop/prod", re.DOTALL))
+        expect(tab.locator("#state .notice")).to_contain_text("Fault on Mon 4 Jan, 06:00 CET 14:00 your time")
+        expect(tab.locator("#coming li")).to_have_count(5)
+        expect(tab.locator("#coming li").first).to_contain_text("Tue 5 Jan, 06:00 CET 14:00 your time")
+        expect(tab.locator("#durations rect")).to_have_count(36)
+        expect(tab.locator("#durations .flag")).to_have_count(3)
+        expect(row(tab, "Sun 3 Jan, 06:00 CET 14:00 your time")).to_contain_text(
+            re.compile("Fault.*gateway", re.DOTALL)
+        )
+        tab.goto("/triggers/prod/sync-crm")
+        expect(tab.locator("#coming li").first).to_contain_text("Mon 4 Jan, 18:00 UTC Tue 5 Jan, 03:00 your time")
+        tab.goto("/timeline")
+        expect(tab.locator("thead g", has_text="15:00").first).to_have_text("15:00 00:00")
+        expect(row(tab, "reports")).to_contain_text("6 at once 00:00 UTC")
+        expect(tab.locator(".calls.held")).to_have_text(["6 calls at 00:00 UTC"])
+        tab.get_by_role("link", name="reports").click()
+        expect(names(tab)).to_have_count(6)
 
 
 def test_the_overview_keeps_itself_current_and_says_when_it_cannot(tab, busy):
@@ -175,7 +194,7 @@ def test_the_overview_keeps_itself_current_and_says_when_it_cannot(tab, busy):
 
     stale = tab.get_by_text("This page is out of date.")
     expect(stale).to_be_hidden()
-    with mock.patch.object(overview, "overview", side_effect=OUTAGES[0]("", {}, ConnectionError())):
+    with mock.patch.object(overview, "overview", side_effect=OUTAGE):
         after_a_refresh(tab, stale.is_visible)
     after_a_refresh(tab, stale.is_hidden)
     tab.context.set_offline(True)
@@ -184,7 +203,7 @@ def test_the_overview_keeps_itself_current_and_says_when_it_cannot(tab, busy):
 
     behind = tab.get_by_text("The scheduler is behind.")
     expect(behind).to_be_hidden()
-    with mock.patch.object(Scheduler, "_step", return_value=False):
+    with mock.patch.object(busy.database, "write", side_effect=OUTAGE):
         after_a_refresh(tab, lambda: busy.clock.advance(31) or behind.is_visible())
         assert busy.http.get(f"{OWN}/status").json()["scheduler"]["behind"]
     after_a_refresh(tab, behind.is_hidden)
@@ -193,10 +212,14 @@ def test_the_overview_keeps_itself_current_and_says_when_it_cannot(tab, busy):
     after_a_refresh(tab, lambda: tab.url.endswith("/sign-in"))
 
 
-def test_with_no_triggers_it_shows_how_to_declare_one_until_there_is_one(tab, busy):
+def test_with_no_triggers_it_shows_how_to_declare_one_until_there_is_one(tab, busy, tmp_path):
+    with host_in_thread(f"sqlite:///{tmp_path}/empty.db") as empty:
+        for _ in as_each_role(tab, empty, "/"):
+            expect(tab.locator("pre")).to_contain_text(["WorkerCronTrigger(", f"TAKOFORM_ENDPOINT={empty.url}"])
     enter(tab, token=busy.add_token("kim", "read", "new"))
-    expect(tab.locator("pre")).to_contain_text(["WorkerCronTrigger(", f"TAKOFORM_ENDPOINT={busy.url}"])
-    assert faults(tab) == {}
+    expect(tab.locator("pre").last).to_contain_text("export TAKOFORM_SPACE=new")
+    tab.set_viewport_size({"width": 320, "height": 800})
+    assert (faults(tab), tab.evaluate("document.documentElement.scrollWidth")) == ({}, 320)
     busy.add_trigger("first", busy.add_worker("api", space="new"), space="new")
     after_a_refresh(tab, tab.get_by_role("link", name="first").is_visible)
 
