@@ -1,11 +1,8 @@
 """`make screenshot`: make docs/page.png again. With --all FOLDER, also each page in light, dark and a phone's width."""
 
 import argparse
-import io
 import tempfile
 from pathlib import Path
-
-from PIL import Image
 
 from scripts.chromium import browser
 from scripts.sandbox import ROOT
@@ -20,14 +17,11 @@ _SCREENS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (390, "li
 
 
 def for_the_readme(chromium, host) -> None:
-    page = chromium.new_page(viewport={"width": 1200, "height": 720}, device_scale_factor=1.5, timezone_id="UTC")
+    page = chromium.new_page(viewport={"width": 1200, "height": 675}, device_scale_factor=1.5, timezone_id="UTC")
     page.goto(host.url)
     sign_in(page, TOKEN)
     page.get_by_role("table").wait_for()
-    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        ROOT / "docs/page.png", optimize=True
-    )
+    page.screenshot(path=ROOT / "docs/page.png")
 
 
 def every_page(chromium, host, folder: Path) -> None:
