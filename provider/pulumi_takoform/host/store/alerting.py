@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, FromClause, delete, exists, func, select, union
+from sqlalchemy import ColumnElement, Connection, FromClause, delete, func, select, true, union
 
 from pulumi_takoform.host.store import backends, health
 from pulumi_takoform.host.store.alert_tables import Kind, alerts, failure_starts, lock_channels, states
 from pulumi_takoform.host.store.clock import Clock
-from pulumi_takoform.host.store.tables import runs, schedules, triggers, troubles
+from pulumi_takoform.host.store.tables import runs, troubles
 from pulumi_takoform.protocol import Outcome
 
 _STREAK_SECONDS = 3600
@@ -36,7 +36,8 @@ def changed(connection: Connection, clock: Clock) -> list[Name]:
     """The names for which `note` may have something to store. This only reads, so it holds up no call."""
     now = clock.read(connection)
     failing = health.failing(now).subquery()
-    begun = select(failing.c.space, failing.c.name).where(~exists().where(_same(states, failing), states.c.failing))
+    told = select(states.c.failing).where(_same(states, failing)).scalar_subquery()
+    begun = select(failing.c.space, failing.c.name).where(told.is_not(true()))
     ended = select(states.c.space, states.c.name).where(_is_over(now))
     names = union(select(failure_starts.c.space, failure_starts.c.name), begun, ended)
     return sorted((space, name) for space, name in connection.execute(names))
@@ -70,7 +71,7 @@ def _note_failures(connection: Connection, names: Sequence[Name], now: float) ->
     found = found.add_columns(func.substr(runs.c.detail, 1, _CAUSE_LENGTH + 1).label("detail"))
     found = found.where(runs.c.id.in_(started | untold), runs.c.outcome != Outcome.ACCEPTED.value)
     latest, new = {}, []
-    for run in connection.execute(found.where(_is_live(runs.c.space, runs.c.trigger_name)).order_by(runs.c.id)):
+    for run in connection.execute(found.where(health.is_live(runs.c.space, runs.c.trigger_name)).order_by(runs.c.id)):
         name = run.space, run.trigger_name
         before = known.get(name)
         if before and before.failing and (before.run == run.id or run.id not in started):
@@ -88,7 +89,7 @@ def _note_endings(connection: Connection, names: Sequence[Name], now: float) -> 
     since = (runs.c.id >= states.c.run) | (runs.c.finished_at >= states.c.failed_at)
     success = select(runs.c.finished_at).where(runs.c.trigger_name == states.c.name, runs.c.space == states.c.space)
     success = success.where(runs.c.outcome == Outcome.ACCEPTED.value, since).order_by(runs.c.id.desc()).limit(1)
-    over = select(success.scalar_subquery(), _is_live(states.c.space, states.c.name), states)
+    over = select(success.scalar_subquery(), health.is_live(states.c.space, states.c.name), states)
     latest, new = [], []
     for succeeded_at, live, *columns in connection.execute(over.where(_among(states, names), _is_over(now))):
         latest.append(state := _State(*columns)._replace(failing=False))
@@ -99,13 +100,9 @@ def _note_endings(connection: Connection, names: Sequence[Name], now: float) -> 
 
 def _is_over(now: float) -> ColumnElement[bool]:
     """A name that is free keeps its row in `troubles` until the failure lapses, so a replacement ends nothing."""
-    lasting = exists().where(_same(troubles, states), health.failing_run(now).is_not(None))
+    lasting = select(health.failing_run(now)).where(_same(troubles, states)).correlate(states).scalar_subquery()
     flapping = (states.c.streak >= _FLAPPING_STREAK) & (func.abs(now - states.c.noted_at) < CALM_SECONDS)
-    return states.c.failing & ~flapping & ~lasting
-
-
-def _is_live(space: ColumnElement[str], name: ColumnElement[str]) -> ColumnElement[bool]:
-    return exists().where(triggers.c.space == space, triggers.c.name == name, schedules.c.trigger_id == triggers.c.id)
+    return states.c.failing & ~flapping & lasting.is_(None)
 
 
 def _same(one: FromClause, other: FromClause) -> ColumnElement[bool]:

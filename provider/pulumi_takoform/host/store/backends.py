@@ -86,6 +86,7 @@ def _postgresql(url: URL, connections: int) -> Engine:
     def set_up(connection: Any, _record: object) -> None:
         # A frozen replica must not keep due triggers locked.
         connection.execute("SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '10s'")
+        connection.execute("SET jit = off")  # It can spend a second compiling a query that runs in milliseconds.
         connection.commit()
 
     return engine

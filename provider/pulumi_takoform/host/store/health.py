@@ -40,7 +40,16 @@ LAPSE_SECONDS = 3600
 
 OF_TRIGGER = (troubles.c.space == triggers.c.space) & (troubles.c.name == triggers.c.name)
 _OF_RUN = (troubles.c.space == runs.c.space) & (troubles.c.name == runs.c.trigger_name)
-_IS_LIVE = exists().where(OF_TRIGGER, schedules.c.trigger_id == triggers.c.id).correlate(troubles)
+
+
+def is_live(space: ColumnElement[str], name: ColumnElement[str]) -> ColumnElement[bool]:
+    """Whether a trigger has this name. It is a look-up for each row: for EXISTS, PostgreSQL can read every trigger."""
+    named = select(triggers.c.id).where(triggers.c.space == space, triggers.c.name == name)
+    found = named.where(schedules.c.trigger_id == triggers.c.id).correlate_except(triggers, schedules)
+    return found.scalar_subquery().is_not(None)
+
+
+_IS_LIVE = is_live(troubles.c.space, troubles.c.name)
 
 
 class Ended(NamedTuple):
