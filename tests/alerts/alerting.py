@@ -1,10 +1,14 @@
 """The real watchers and senders of a rig's replicas, stepped by hand."""
 
 import asyncio
+import uuid
 
 from pulumi_takoform.host.alerts.service import Alerts
 from pulumi_takoform.host.monitoring import Monitor
+from pulumi_takoform.host.store.changes import Changes
+from pulumi_takoform.host.store.operations import Intent
 from pulumi_takoform.protocol import Outcome, Verdict
+from tests.support.api import TRIGGER, WORKER, trigger_spec, worker_spec
 
 ORIGIN = "https://cron.example"
 FAULT = Verdict(Outcome.FAULT, "No disk.")
@@ -26,8 +30,11 @@ class Alerting:
         self.start(*notify)
 
     async def step(self):
-        """The replicas race each other."""
         await self._rig.step()
+        await self.look()
+
+    async def look(self):
+        """The replicas race each other."""
         for loops in zip(*(self._loops[replica] for replica in self._rig.replicas), strict=True):
             await asyncio.gather(*(loop.step() for loop in loops))
 
@@ -42,3 +49,18 @@ class Alerting:
         self._rig.clock.advance_to(f"2027-01-{time}")
         await self.step()
         await self.wait(50)
+
+
+async def add_many(rig, names, cron, space="default"):
+    """Triggers of one worker, in one transaction."""
+    changes, worker = Changes(rig.clock, lambda url: None), uuid.uuid4().hex
+
+    def create(connection, uid, *resource):
+        changes.create(connection, Intent(uuid.uuid4().hex, "", "create", uid, 1), *resource)
+
+    def add(connection):
+        create(connection, worker, WORKER, space, f"w{worker}", worker_spec("http://many"))
+        for name in names:
+            create(connection, uuid.uuid4().hex, TRIGGER, space, name, trigger_spec(worker, cron))
+
+    await rig.database.write(add)

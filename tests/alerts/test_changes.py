@@ -2,8 +2,11 @@
 
 import pytest
 
-from pulumi_takoform.protocol import ACCEPTED
-from tests.alerts.alerting import FAILING, FAULT, ORIGIN, RECOVERED
+from pulumi_takoform.host.pruning import prune
+from pulumi_takoform.host.store import reports
+from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
+from tests.alerts.alerting import FAILING, FAULT, ORIGIN, RECOVERED, add_many
+from tests.support.api import STANDARD
 
 pytestmark = pytest.mark.anyio
 
@@ -19,3 +22,95 @@ async def test_a_failure_gives_one_message_and_its_recovery_one_more(alerting, w
         ("failure", FAILING, f"At 2027-01-06T03:00:00Z, fault: No disk.\n{link}"),
         ("success", RECOVERED, f"At 2027-01-08T03:00:00Z. The cause had been fault: No disk.\n{link}"),
     ]
+
+
+async def test_a_failure_that_is_over_before_anyone_looks_is_still_told(rig, alerting, webhook):
+    await rig.step_at("2027-01-06 03:00")
+    assert (await rig.outcomes(), await rig.failing()) == (["missed", "accepted"], {})
+    await alerting.wait(50)
+    assert webhook.titles() == [FAILING, RECOVERED]
+    assert "missed: " in webhook.messages[0]["message"]
+
+
+async def test_failed_runs_in_a_row_are_one_failure_however_late_they_are_seen(rig, alerting, webhook):
+    for minute in (0, 10):
+        await rig.edit("t", f"{minute} 3 * * *")
+        rig.verdict = FAULT
+        await rig.step_at(f"2027-01-05 03:{minute:02}")
+        await rig.replicas[0].scheduler.fire("default", "t")
+        await rig.step()
+        await alerting.wait(50)
+        rig.verdict = ACCEPTED
+        await rig.replicas[0].scheduler.fire("default", "t")
+        await alerting.wait(50)
+    assert webhook.titles() == [FAILING, RECOVERED] * 2
+
+
+async def test_twelve_hours_of_skips_are_a_failure(rig, alerting, webhook):
+    for hour in (13, 14, 15):
+        await rig.edit("t", f"0 {hour} * * *")
+        await alerting.run_at(f"04 {hour}:00", Verdict(Outcome.SKIPPED, "Busy."))
+    await rig.edit("t", "0 3 * * *")
+    assert webhook.messages == []
+    await alerting.run_at("05 01:00", ACCEPTED)
+    assert "skipped every match for 12 hours" in webhook.messages[0]["message"]
+    await alerting.run_at("05 03:00", ACCEPTED)
+    assert webhook.titles() == [FAILING, RECOVERED]
+
+
+async def test_an_overdue_report_is_a_failure_and_its_arrival_a_recovery(rig, alerting, webhook):
+    ticket = "t" * 22
+    await alerting.run_at("05 03:00", Verdict(Outcome.RUNNING, "", Promise(ticket, 60)))
+    assert webhook.messages == []
+    await alerting.wait(50)
+    await rig.report(ticket)
+    await alerting.wait(50)
+    assert webhook.titles() == [FAILING, RECOVERED]
+
+
+async def test_a_replacement_is_no_recovery_and_neither_is_a_delete(rig, alerting, webhook):
+    await alerting.run_at("05 03:00", FAULT)
+    await rig.remove("t")
+    await alerting.wait(50)
+    await rig.add("t", "0 3 * * *", worker="renamed")
+    await alerting.run_at("06 03:00", FAULT)
+    assert webhook.titles() == [FAILING]
+    await rig.remove("t")
+    rig.clock.advance(3600)
+    await prune(rig.database, 90)
+    await alerting.wait(50)
+    assert webhook.titles() == [FAILING, "Trigger t in space default was deleted before any run succeeded"]
+
+
+async def test_a_trigger_that_flaps_does_not_flood(rig, alerting, webhook):
+    await rig.add("poll", "* * * * *", form=STANDARD)
+    for minute in range(1, 11):
+        rig.verdict = FAULT if minute % 2 else ACCEPTED
+        await alerting.wait(60, every=20)
+    states = ["is failing", "has recovered"] * 2 + ["is failing again and again"]
+    assert webhook.titles() == [f"Trigger poll in space default {state}" for state in states]
+    await rig.edit("poll", "0 3 * * *")
+    await alerting.run_at("04 12:38", ACCEPTED)
+    assert len(webhook.messages) == 5
+    await alerting.run_at("04 12:39", ACCEPTED)
+    assert webhook.titles()[5:] == ["Trigger poll in space default has recovered"]
+
+
+async def test_1000_failures_over_a_minute_are_three_messages_and_their_recovery_at_once_is_one(rig, alerting, webhook):
+    def fail(connection, some):
+        for run in some:
+            reports.record(connection, rig.clock, run.id, FAULT)
+
+    await add_many(rig, [f"t{number}" for number in range(999)], "0 3 * * *")
+    await rig.step_at("2027-01-05 03:00")
+    runs = await rig.runs()
+    for start in range(0, 1000, 100):
+        await rig.database.write(fail, runs[start : start + 100])
+        await alerting.wait(6, every=6)
+    await alerting.wait(50)
+    counts = [int(title.removesuffix(" triggers are failing")) for title in webhook.titles()]
+    assert (len(counts), sum(counts)) == (3, 1000)
+    await alerting.run_at("06 03:00", ACCEPTED)
+    assert webhook.titles()[3:] == ["1,000 triggers have recovered"]
+    assert webhook.messages[3]["message"].count("No disk.") == 10
+    assert webhook.messages[3]["message"].endswith(f"And 990 more: {ORIGIN}/")

@@ -26,13 +26,17 @@ HeartbeatOption = Annotated[
 ]
 
 
-def send_test(notify: NotifyOption = None, output: FormatOption = Format.TEXT) -> None:
+def send_test(
+    stray: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,  # Or the usage error quotes it.
+    notify: NotifyOption = None,
+    output: FormatOption = Format.TEXT,
+) -> None:
     """Send a test message to each --notify URL."""
     from pulumi_takoform.host.alerts import channels, messages
     from pulumi_takoform.host.errors import StartError
 
-    if not notify:
-        raise CommandError("There is nowhere to send it. Give --notify URL, or set TAKOFORM_NOTIFY.")
+    if stray or not notify:
+        raise CommandError("Give each channel as --notify URL, or set TAKOFORM_NOTIFY.")
     try:
         causes = {channel: channel.send(messages.TEST) for channel in channels.parse(notify)}
     except StartError as error:

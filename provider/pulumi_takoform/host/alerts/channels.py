@@ -26,7 +26,8 @@ class Channel:
         except ImportError:
             raise StartError('--notify needs the extra "notify": in a checkout, pip install ".[notify]".') from None
         logging.getLogger("apprise").addFilter(_keep_out_of_the_log)
-        logging.getLogger("urllib3").propagate = False  # Its warnings quote URLs too.
+        for library in ("apprise", "urllib3"):  # The loggers below these quote URLs too, and no filter sees them.
+            logging.getLogger(library).propagate = False
         found = _VALUE.match(value.strip())
         assert found
         space, url = found.groups()
@@ -69,8 +70,7 @@ class Channel:
 
 def parse(values: Sequence[str]) -> list[Channel]:
     """A value that is given twice is one channel."""
-    made = [Channel(number, value) for number, value in enumerate(values, 1)]
-    return list({channel.key: channel for channel in made}.values())
+    return [Channel(values.index(value) + 1, value) for value in dict.fromkeys(values)]
 
 
 def _keep_out_of_the_log(record: logging.LogRecord) -> bool:

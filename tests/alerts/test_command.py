@@ -1,0 +1,64 @@
+"""`test-alert`, and values of `--notify` that cannot be used."""
+
+import sys
+from unittest import mock
+
+import pytest
+
+from tests.support.command import takoform_cron
+from tests.support.webhook import SECRET, webhook_server
+
+
+def test_each_channel_gets_the_test_message_once(webhook):
+    with webhook_server() as other:
+        given = f"{webhook.notify_url} prod={other.notify_url} {webhook.notify_url}"
+        ran = takoform_cron("test-alert", TAKOFORM_NOTIFY=given)
+    assert ran.code == 0
+    assert [line.split() for line in ran.out.splitlines()[1:]] == [
+        ["1", "JSON", "(all)", "sent"],
+        ["2", "JSON", "prod", "sent"],
+    ]
+    assert webhook.titles() == other.titles() == ["Test from takoform-cron"]
+
+
+@pytest.mark.parametrize(("status", "cause"), [(404, "HTTP 404"), (None, "no connection, or no reply")])
+def test_a_channel_that_fails_is_named_by_its_number(webhook, caplog, status, cause):
+    webhook.status = status
+    ran = takoform_cron("test-alert", "--notify", webhook.notify_url, "--format", "json")
+    assert ran.code == 1
+    assert ran.json == {"ok": False, "channels": [{"number": 1, "service": "JSON", "space": None, "error": cause}]}
+    assert (ran.err, caplog.text) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--notify", f"nothing://127.0.0.1/{SECRET}"], "number 1 is not a URL that apprise can use"),
+        (["--notify", f"http://127.0.0.1/{SECRET}"], "A plain webhook is jsons://HOST/PATH"),
+        (["--notify", SECRET], "number 1 is not a URL"),
+        (["--notify", ""], "number 1 is not a URL"),
+        (["--notify", f"json://127.0.0.1/?method={SECRET}"], "number 1 is not a URL"),
+        (["--notify", f"{SECRET}!=json://127.0.0.1/"], "must be the name of a space"),
+        (["--notify", f"json://127.0.0.1/{SECRET},json://127.0.0.1/"], "has several URLs"),
+    ],
+)
+@pytest.mark.parametrize("command", ["test-alert", "serve"])
+def test_a_value_that_cannot_be_used_is_refused_and_not_shown(sqlite_url, caplog, command, arguments, said):
+    with mock.patch("pulumi_takoform.host.logs.set_up_logging"), mock.patch("signal.signal"):
+        ran = takoform_cron(command, *arguments, TAKOFORM_DATABASE=sqlite_url, TAKOFORM_PORT="0")
+    assert ran.code == 2
+    assert said in ran.err
+    assert SECRET not in ran.out + ran.err + caplog.text
+
+
+@pytest.mark.parametrize("arguments", [[], [f"json://127.0.0.1/{SECRET}"]])
+def test_a_url_needs_its_flag(arguments):
+    ran = takoform_cron("test-alert", *arguments)
+    assert (ran.code, ran.err) == (2, "error: Give each channel as --notify URL, or set TAKOFORM_NOTIFY.\n")
+
+
+def test_without_apprise_the_extra_is_named(webhook):
+    with mock.patch.dict(sys.modules, apprise=None):
+        ran = takoform_cron("test-alert", "--notify", webhook.notify_url)
+    assert ran.code == 2
+    assert 'needs the extra "notify"' in ran.err

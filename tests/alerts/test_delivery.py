@@ -1,0 +1,135 @@
+"""Channels that are down, slow, new or for one space, and what alerts cost."""
+
+import pytest
+from sqlalchemy import event, func, select
+
+from pulumi_takoform.host.store.alert_tables import alerts, channels, failure_starts, states
+from pulumi_takoform.protocol import ACCEPTED
+from scripts.sandbox import wait_for
+from tests.alerts.alerting import FAILING, FAULT, RECOVERED, add_many
+from tests.support.clocks import at
+from tests.support.hosts import host_in_thread
+from tests.support.servers import Response, stuck_service
+from tests.support.webhook import webhook_server
+
+pytestmark = pytest.mark.anyio
+
+
+async def rows(rig, *tables):
+    return await rig.database.read(lambda c: [c.scalar(select(func.count()).select_from(table)) for table in tables])
+
+
+@pytest.mark.parametrize("status", [503, None])
+async def test_a_dead_channel_and_a_restart_lose_nothing(alerting, webhook, status):
+    webhook.status = status
+    await alerting.run_at("05 03:00", FAULT)
+    assert len(webhook.requests) == 2
+    await alerting.run_at("06 03:00", ACCEPTED)
+    await alerting.restart(webhook.notify_url)
+    webhook.status = 200
+    await alerting.wait(100)
+    assert webhook.titles() == [FAILING, RECOVERED]
+
+
+async def test_after_an_outage_a_channels_last_word_on_a_trigger_is_true(alerting, webhook):
+    webhook.status = 503
+    for day, verdict in enumerate([FAULT, ACCEPTED, FAULT], 5):
+        await alerting.run_at(f"{day:02} 03:00", verdict)
+    webhook.status = 200
+    await alerting.wait(100)
+    assert webhook.titles() == [FAILING]
+    assert "Before this it had recovered once, and failed again." in webhook.messages[0]["message"]
+
+
+async def test_a_channel_that_dies_between_two_messages_gets_neither_twice(rig, alerting, webhook):
+    working = webhook.respond
+    webhook.respond = lambda request: Response(503) if webhook.messages else working(request)
+    await alerting.run_at("06 03:00", ACCEPTED)
+    assert webhook.titles() == [FAILING]
+    webhook.respond = working
+    await alerting.wait(50)
+    assert webhook.titles() == [FAILING, RECOVERED]
+
+
+async def test_each_channel_has_its_own_space_and_its_own_place(rig, alerting, webhook):
+    await add_many(rig, ["bill"], "0 3 * * *", "prod")
+    with webhook_server() as prod:
+        await alerting.restart(webhook.notify_url, f"prod={prod.notify_url}?team=ops")
+        webhook.status = 503
+        await alerting.run_at("05 03:00", FAULT)
+        assert (prod.titles(), webhook.titles()) == (["Trigger bill in space prod is failing"], [])
+        webhook.status = 200
+        await alerting.wait(50)
+        assert (len(prod.messages), webhook.titles()) == (1, ["2 triggers are failing"])
+
+
+async def test_a_new_channel_is_told_what_is_failing_and_not_what_is_over(rig, alerting, webhook):
+    await rig.add("over", "0 2 * * *")
+    await alerting.run_at("05 02:00", FAULT)
+    await alerting.run_at("05 03:00", FAULT)
+    await alerting.run_at("06 02:00", ACCEPTED)
+    await alerting.wait(70)
+    with webhook_server() as new:
+        await alerting.restart(webhook.notify_url, new.notify_url)
+        await alerting.wait(50)
+        assert (new.titles(), len(webhook.messages)) == ([FAILING], 3)
+
+
+async def test_nothing_stays_stored_once_it_is_told_and_calm(rig, alerting):
+    await alerting.run_at("05 03:00", FAULT)
+    await alerting.run_at("06 03:00", ACCEPTED)
+    await alerting.wait(70)
+    assert await rows(rig, failure_starts, states, alerts) == [0, 0, 0]
+
+
+async def test_a_host_that_has_lost_its_channels_forgets_them_after_a_day(rig, alerting):
+    await alerting.run_at("05 03:00", FAULT)
+    await alerting.restart()
+    for day, verdict in enumerate([ACCEPTED, FAULT, ACCEPTED, FAULT], 6):
+        await alerting.run_at(f"{day:02} 03:00", verdict)
+    assert await rows(rig, channels, failure_starts, states, alerts) == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+async def test_healthy_triggers_and_their_runs_cost_alerts_nothing(rig, alerting, webhook):
+    executed = []
+    event.listen(rig.database.engine, "checkout", lambda c, *_: c.set_progress_handler(lambda: executed.append(1), 10))
+
+    async def instructions(day):
+        """How many tens SQLite executes to tell of one failure and its recovery."""
+        rig.verdict, total = ACCEPTED, 0
+        await rig.step_at(f"2027-01-{day} 02:00")
+        for rig.verdict in (FAULT, ACCEPTED):
+            await rig.step()
+            await rig.replicas[0].scheduler.fire("default", "t")
+            await rig.step()
+            executed.clear()
+            for _ in range(4):
+                rig.clock.advance(20)
+                await alerting.look()
+            total += len(executed)
+        return total
+
+    await rig.edit("t", "0 3 1 1 *")
+    alone = await instructions("05")
+    await add_many(rig, [f"t{number}" for number in range(200)], "0 2 * * *")
+    assert 0 < await instructions("06") < 1.25 * alone
+    assert webhook.titles() == [FAILING, RECOVERED] * 2
+
+
+def test_a_channel_that_hangs_delays_no_call_and_no_other_channel(sqlite_url, service, webhook):
+    service.respond = lambda request: Response(500)
+    with (
+        stuck_service() as stuck,
+        host_in_thread(sqlite_url, notify=[stuck.url.replace("http", "json"), webhook.notify_url]) as host,
+    ):
+        host.add_trigger("t", host.add_worker("api", service.url))
+        host.clock.set(at("2027-01-05 03:00"))
+        wait_for(lambda: host.finished_runs(1))
+        wait_for(lambda: host.clock.set(host.clock.now() + 5) or (stuck.requests and webhook.messages), every=0.3)
+        service.respond = lambda request: Response()
+        host.clock.set(at("2027-01-06 03:00"))
+        wait_for(lambda: host.finished_runs(2))
+        wait_for(lambda: host.clock.set(host.clock.now() + 5) or len(webhook.messages) == 2, every=0.3)
+        assert (webhook.titles(), len(stuck.requests)) == ([FAILING, RECOVERED], 1)
+        stuck.release.set()
