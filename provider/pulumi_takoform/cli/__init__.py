@@ -30,7 +30,7 @@ app.command()(pauses.resume)
 app.command()(triggers.status)
 app.add_typer(tokens.app, name="token")
 app.command()(probe.probe)
-app.command("test-alert")(alerts.send_test)
+app.command("test-alert", context_settings={"allow_extra_args": True})(alerts.send_test)
 
 
 def _show_version(asked: bool) -> None:

@@ -26,16 +26,12 @@ HeartbeatOption = Annotated[
 ]
 
 
-def send_test(
-    stray: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,  # Or the usage error quotes it.
-    notify: NotifyOption = None,
-    output: FormatOption = Format.TEXT,
-) -> None:
+def send_test(context: typer.Context, notify: NotifyOption = None, output: FormatOption = Format.TEXT) -> None:
     """Send a test message to each --notify URL."""
     from pulumi_takoform.host.alerts import channels, messages
     from pulumi_takoform.host.errors import StartError
 
-    if stray or not notify:
+    if context.args or not notify:  # The usual error for a stray argument would quote the URL.
         raise CommandError("Give each channel as --notify URL, or set TAKOFORM_NOTIFY.")
     try:
         causes = {channel: channel.send(messages.TEST) for channel in channels.parse(notify)}
