@@ -14,7 +14,6 @@ from pulumi_takoform.host.sealing import seal
 from pulumi_takoform.host.store import worker_settings
 from pulumi_takoform.host.store.tables import metadata
 from pulumi_takoform.host.store.workers import Target
-from scripts.sandbox import wait_for
 from tests.support.api import NOWHERE, OWN, worker_spec
 from tests.support.hosts import host_in_thread
 from tests.support.names import Resolves
@@ -37,11 +36,6 @@ def secret_worker(host, url):
     return uid
 
 
-def fire(host):
-    run = host.http.post(f"{OWN}/runs", json={"space": "default", "name": "t"}).raise_for_status().json()
-    return wait_for(lambda: (now := host.http.get(f"{OWN}/runs/{run['id']}").json())["outcome"] != "running" and now)
-
-
 def dump(host):
     with host.database.engine.connect() as connection:
         return str([connection.execute(select(table)).all() for table in metadata.tables.values()])
@@ -59,7 +53,7 @@ def test_they_are_sent_and_are_nowhere_else_even_when_a_reply_echoes_them(host, 
         Response(headers={f"{TOKEN} x": "1"}),
     ):
         service.respond = lambda request, echo=echo: echo
-        assert "[secret]" in fire(host)["detail"]
+        assert "[secret]" in host.fire("t")["detail"]
     sent = service.requests[0].headers
     assert (sent["authorization"], sent["x-api-key"]) == (f"Bearer {TOKEN}", HEADERS["X-Api-Key"])
     shown = get_settings(host, uid)
@@ -70,18 +64,18 @@ def test_they_are_sent_and_are_nowhere_else_even_when_a_reply_echoes_them(host, 
 def test_a_url_changed_through_the_api_alone_is_not_called(host, service):
     uid = secret_worker(host, f"{service.url}/a")
     host.put(uid, worker_spec(f"{service.url}/b")).raise_for_status()
-    run = fire(host)
+    run = host.fire("t")
     assert (run["outcome"], "not given for" in run["detail"], service.requests) == ("failed", True, [])
 
 
 def test_a_url_and_a_token_change_together_and_neither_goes_to_the_wrong_place(host, service):
     uid = secret_worker(host, f"{service.url}/a")
     put_settings(host, uid, [f"{service.url}/b"], token="second-token").raise_for_status()
-    fire(host)
+    host.fire("t")
     host.put(uid, worker_spec(f"{service.url}/b")).raise_for_status()
-    fire(host)
+    host.fire("t")
     put_settings(host, uid, [f"{service.url}/b"]).raise_for_status()
-    fire(host)
+    host.fire("t")
     assert [(request.path[:2], request.headers.get("authorization")) for request in service.requests] == [
         ("/a", f"Bearer {TOKEN}"),
         ("/b", "Bearer second-token"),
@@ -96,15 +90,15 @@ def test_a_secret_moved_to_another_url_in_the_database_does_not_open(host, servi
         moved = connection.scalar(select(worker_settings.table.c.settings)).replace(f"{service.url}/a", service.url)
         connection.execute(update(worker_settings.table).values(settings=moved))
     host.put(uid, worker_spec(service.url)).raise_for_status()
-    assert (fire(host)["outcome"], service.requests) == ("failed", [])
+    assert (host.fire("t")["outcome"], service.requests) == ("failed", [])
 
 
 def test_only_a_workers_owner_puts_its_settings_and_they_go_with_it(host):
     uid = host.add_worker("api")
     mine, theirs = {"Takoform-Cron-Owner": "id=a"}, {"Takoform-Cron-Owner": "id=b"}
     host.put(uid, worker_spec(), host._fenced(uid) | mine).raise_for_status()
-    asking = [mine, theirs, theirs | {"Takoform-Cron-Adopt": "true"}, None]
-    assert [put_settings(host, uid, [NOWHERE], who, token=TOKEN).status_code for who in asking] == [200, 409, 200, 200]
+    asking = [mine, theirs, None]
+    assert [put_settings(host, uid, [NOWHERE], who, token=TOKEN).status_code for who in asking] == [200, 409, 200]
     trigger = host.add_trigger("t", uid)
     assert put_settings(host, trigger, [NOWHERE]).status_code == 404
     for resource in (trigger, uid):
@@ -147,7 +141,7 @@ def test_with_sqlite_a_private_key_is_made_when_it_is_first_needed(sqlite_url, t
         assert one.http.post(f"{OWN}/workers/checks", json=asked).json() == {}
         assert not list(tmp_path.glob("*.key"))
         secret_worker(one, service.url)
-        assert fire(other)["outcome"] == "accepted"
+        assert other.fire("t")["outcome"] == "accepted"
     assert stat.S_IMODE((tmp_path / "takoform-cron.key").stat().st_mode) == 0o600
 
 
@@ -163,20 +157,20 @@ def test_with_postgresql_and_no_key_only_secrets_are_refused(postgres_url):
 def test_a_host_with_the_wrong_key_says_so_calls_nothing_and_harms_nothing(host, database_url, service, key, caplog):
     uid = secret_worker(host, service.url)
     with host_in_thread(database_url, secret_key=key) as wrong:
-        run = fire(wrong)
+        run = wrong.fire("t")
         assert (run["outcome"], "TAKOFORM_SECRET_KEY" in run["detail"], service.requests) == ("failed", True, [])
         assert ("wrong secret key" in caplog.messages, get_settings(wrong, uid)["urls"]) == (True, [])
-    assert fire(host)["outcome"] == "accepted"
+    assert host.fire("t")["outcome"] == "accepted"
 
 
 def test_the_key_is_rotated_replica_by_replica_with_no_failed_run(host, database_url, service):
     uid = secret_worker(host, service.url)
     with host_in_thread(database_url, secret_key=f"{NEW},{OLD}") as both:
-        runs = [fire(host), fire(both)]
+        runs = [host.fire("t"), both.fire("t")]
         put_settings(host, uid, [service.url], token="stored-by-an-old-replica").raise_for_status()
         asyncio.run(seal(both.database, exactly=False))
         with host_in_thread(database_url, secret_key=NEW) as new:
-            runs += [fire(both), fire(new)]
+            runs += [both.fire("t"), new.fire("t")]
     assert [run["outcome"] for run in runs] == ["accepted"] * 4
     assert service.requests[-1].headers["authorization"] == "Bearer stored-by-an-old-replica"
-    assert fire(host)["outcome"] == "failed", "The old key still opens what is stored."
+    assert host.fire("t")["outcome"] == "failed", "The old key still opens what is stored."

@@ -1,23 +1,11 @@
 """Whether a worker's receiver is there and takes its token, asked of the real receiver."""
 
-import io
-
 import pytest
 
 from cyclic_trigger import Receiver
 from tests.support.api import NOWHERE, OWN
+from tests.support.receivers import through
 from tests.support.servers import Response
-
-
-def through(receiver):
-    def respond(request):
-        environ = {"REQUEST_METHOD": request.method, "PATH_INFO": request.path, "wsgi.input": io.BytesIO(request.body)}
-        environ["HTTP_AUTHORIZATION"] = request.headers.get("authorization", "")
-        reply = Response()
-        [reply.body] = receiver.wsgi()(environ, lambda status, headers: reply.headers.update(headers))
-        return reply
-
-    return respond
 
 
 def verify(host, *called, **settings):

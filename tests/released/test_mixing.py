@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
-from pulumi_takoform import TimezoneSchedule, WorkerCronTrigger
+from pulumi_takoform import HttpWorker, TimezoneSchedule, WorkerCronTrigger
 from scripts import sandbox
 from tests.support.api import NOWHERE, TOKEN, Api
 from tests.support.engine import Engine, UpdateError
@@ -70,6 +70,18 @@ def test_a_feature_that_the_released_host_lacks_is_named_before_any_change(tmp_p
         for declare in [
             lambda: WorkerCronTrigger("t", worker="api", cron="*/5 * * * *", grammar="standard"),
             lambda: TimezoneSchedule("t", worker="api", cron="0 9 * * *", timezone="Asia/Tokyo"),
+            lambda: HttpWorker("w", url=NOWHERE, handlers=[], token="secret"),
+            lambda: HttpWorker("w", url=NOWHERE, handlers=[], headers={"X-Api-Key": "secret"}),
+            lambda: HttpWorker("w", url=NOWHERE, handlers=[], retry_statuses=[503]),
+            lambda: HttpWorker("w", url=NOWHERE, handlers=[], verify=True),
         ]:
             with pytest.raises(UpdateError, match="older release"):
                 Engine(host.environment).preview(declare)
+
+
+def test_a_worker_with_no_token_changes_and_refreshes_on_the_released_host(tmp_path):
+    with released_host(tmp_path) as host:
+        engine = Engine(host.environment)
+        for path, steps in [("/a", {"w": "create"}), ("/b", {"w": "update"}), ("/b", {})]:
+            assert engine.up(lambda path=path: HttpWorker("w", url=NOWHERE + path, handlers=[])) == steps
+            engine.refresh()

@@ -4,6 +4,8 @@ import uuid
 
 import httpx
 
+from scripts.sandbox import wait_for
+
 TOKEN = "token-for-the-tests-4f9c"
 V2 = "/apis/forms.takoform.com/v2"
 OWN = "/apis/pulumi-takoform/v1"
@@ -68,6 +70,10 @@ class Api:
     def resources(self, **filters):
         return self._all(f"{V2}/resources", filters)
 
+    def generations(self):
+        """{uid: generation}, which any write of a spec changes."""
+        return {resource["uid"]: resource["generation"] for resource in self.resources()}
+
     def triggers(self):
         """{name: (worker's name, cron, uid)}"""
         everything = self.resources()
@@ -80,6 +86,12 @@ class Api:
 
     def runs(self, **filters):
         return self._all(f"{OWN}/runs", filters)
+
+    def fire(self, name):
+        """A manual run, once it has ended."""
+        run = self.http.post(f"{OWN}/runs", json={"space": "default", "name": name}).raise_for_status().json()
+        route = f"{OWN}/runs/{run['id']}"
+        return wait_for(lambda: (now := self.http.get(route).json())["outcome"] != "running" and now, every=0.01)
 
     def finished_runs(self, count):
         finished = [run for run in self.runs() if run["outcome"] != "running"]

@@ -1,7 +1,7 @@
 """Pulumi's order of provider calls, in this process, for tests that need hundreds of updates.
 
-Programs use the real resources, through Pulumi's mocks. It leaves out previews and the replacement of a resource's
-dependents; the tests under the real CLI have those.
+Programs use the real resources, through Pulumi's mocks. It leaves out the replacement of a resource's dependents;
+the tests under the real CLI have that.
 """
 
 import asyncio
@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 import pulumi
+from pulumi.output import Unknown
 from pulumi.runtime.stack import wait_for_rpcs
 
 from pulumi_takoform.client.errors import TakoformError
@@ -31,7 +32,7 @@ class UpdateError(Exception):
     pass
 
 
-def run_program(program, new_resource, stack="dev"):
+def run_program(program, new_resource, stack="dev", preview=False):
     """Run `program` under Pulumi's mocks, and return what it returns."""
 
     class Mocks(pulumi.runtime.Mocks):
@@ -42,7 +43,7 @@ def run_program(program, new_resource, stack="dev"):
             raise NotImplementedError
 
     async def run():
-        pulumi.runtime.set_mocks(Mocks(), project="shop", stack=stack, preview=False)
+        pulumi.runtime.set_mocks(Mocks(), project="shop", stack=stack, preview=preview)
         result = program()
         await wait_for_rpcs()
         return await pulumi.Output.from_input(result).future()
@@ -52,7 +53,8 @@ def run_program(program, new_resource, stack="dev"):
 
 def _stored(props):
     """The engine unwraps secrets for a dynamic provider, and has one kind of number."""
-    return json.loads(json.dumps(props), parse_int=float, object_hook=pulumi.runtime.rpc.unwrap_rpc_secret)
+    text = json.dumps(props, default=lambda value: {Unknown: pulumi.runtime.rpc.UNKNOWN}[type(value)])
+    return json.loads(text, parse_int=float, object_hook=pulumi.runtime.rpc.unwrap_rpc_secret)
 
 
 class Engine:
@@ -82,7 +84,7 @@ class Engine:
                 return "failed", args.inputs
 
         with self._process(environment), mock.patch.object(pulumi.log, "error", errors.append):
-            run_program(lambda: program() and None, register, self.stack)
+            run_program(lambda: program() and None, register, self.stack, self._previewing)
             if errors:
                 raise UpdateError("\n".join(errors))
             for name in sorted(self.state.keys() - declared, key=lambda name: "cron" not in self.state[name]["inputs"]):

@@ -44,12 +44,12 @@ class EmbeddedRoutes:
         reply = self._request("GET", f"ownership/{uid}")
         return reply.parse(Ownership) if reply else None
 
-    def check(self, spec: WorkerSpec, settings: CallSettings) -> None:
-        """Raises if the host would refuse either."""
-        if settings.is_default:
+    def check(self, spec: WorkerSpec, settings: CallSettings, *, verify: bool) -> None:
+        """Raises if the host would refuse either, or has no way to `verify`. It calls no service."""
+        if settings.is_default and not verify:
             self._request("POST", "validations", {"form": WORKER_FORM, "spec": spec.model_dump(by_alias=True)})
         elif not self._request("POST", "workers/checks", _both(spec, settings)):
-            raise older_release(self._transport.endpoint, "token, headers or retry_statuses")
+            raise older_release(self._transport.endpoint, "token, headers, retry_statuses or verify")
 
     def verify(self, spec: WorkerSpec, settings: CallSettings) -> None:
         """Raises unless each version's service answers as a receiver that takes these settings."""
@@ -66,7 +66,7 @@ class EmbeddedRoutes:
         """As far as can be told: the host never returns a secret."""
         reply = self._request("GET", f"workers/{uid}/settings")
         if reply is None:
-            return False
+            return settings.is_default
         shown = reply.parse(_Shown)
         return (
             (shown.token, shown.retry_statuses) == (bool(settings.token), settings.retry_statuses)

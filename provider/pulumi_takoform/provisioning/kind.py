@@ -41,8 +41,12 @@ class Kind(ABC, Generic[InputsT]):
         """Refuse, with nothing changed yet, what only `up` can find out."""
         return
 
-    def configure(self, host: Host, uid: str, wanted: InputsT, owner: Owner | None, seen: Values | None) -> None:
-        """Set what a host keeps beside the content. `seen` is what this stack last set; None if another may have."""
+    def prepare(self, host: Host, live: Resource, wanted: InputsT, owner: Owner | None) -> None:
+        """Set what the new content needs from its first instant. The old must go on working, should that be refused."""
+        return
+
+    def configure(self, host: Host, uid: str, wanted: InputsT, owner: Owner, *, is_new: bool = False) -> None:
+        """Set what a host keeps beside the content, once it has taken that."""
         return
 
     def trouble(self, host: Host, uid: str, outputs: Values) -> str | None:

@@ -48,15 +48,16 @@ class Provisioner(Generic[InputsT]):
         resumed = review.predecessor.state if review.predecessor and review.decision is Decision.RESUME else None
         owner = review.declaration.as_owner(resumed.owner_id if resumed else secrets.token_hex(8))
         self.kind.before_write(host, wanted)
-        if review.occupant:  # Before the content, and with no owner, since the recorded one is about to change.
-            self.kind.configure(host, review.occupant.uid, wanted, None, None)
         if review.occupant is None:
             made = self._make(host, wanted, owner)
             self._configure_or_undo(host, made, wanted, owner)
-        elif review.decision is Decision.TAKE_OVER and host.embedded:  # Even with no change, to record the owner.
+            return Placed(host, made, owner.id, owner.resource)
+        self.kind.prepare(host, review.occupant, wanted, None)  # The recorded owner may be about to change.
+        if review.decision is Decision.TAKE_OVER and host.embedded:  # Even with no change, to record the owner.
             made = host.update(review.occupant, self.kind.content_to_send(host, wanted), owner, adopt=True)
         else:
             made = self._make_match(host, review.occupant, wanted, owner)
+        self.kind.configure(host, made.uid, wanted, owner)
         return Placed(host, made, owner.id, owner.resource)
 
     def find(self, state: State) -> Placed | None:
@@ -119,8 +120,10 @@ class Provisioner(Generic[InputsT]):
                     "old facts. `pulumi up --refresh` shows the change, and then overwrites it."
                 )
         self.kind.before_write(host, wanted)
-        self.kind.configure(host, found.uid, wanted, owner, seen)
-        return Placed(host, self._make_match(host, found, wanted, owner), owner.id, owner.resource)
+        self.kind.prepare(host, found, wanted, owner)
+        changed = self._make_match(host, found, wanted, owner)
+        self.kind.configure(host, found.uid, wanted, owner)
+        return Placed(host, changed, owner.id, owner.resource)
 
     def _refuse_if_adopted(self, placed: Placed) -> None:
         if owner := _new_owner(placed):
@@ -146,7 +149,7 @@ class Provisioner(Generic[InputsT]):
 
     def _configure_or_undo(self, host: Host, made: Resource, wanted: InputsT, owner: Owner) -> None:
         try:
-            self.kind.configure(host, made.uid, wanted, owner, {})
+            self.kind.configure(host, made.uid, wanted, owner, is_new=True)
         except TakoformError as error:
             try:
                 host.delete(made, owner)  # No state will know of it.

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from pulumi_takoform.client.embedded import CallSettings, EmbeddedRoutes
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.client.port import Content, Host
+from pulumi_takoform.client.port import Content, Host, Resource
 from pulumi_takoform.form.call_settings import check_call_token, check_headers, check_retry_statuses
 from pulumi_takoform.form.gate import gate_problem
 from pulumi_takoform.form.ownership import Owner
@@ -46,10 +46,11 @@ class WorkerInputs(Inputs):
     )
     verify: bool | None = Field(None, description="Whether `up` asks the live service before a change takes effect.")
 
-    @field_validator("headers")
+    @field_validator("headers", mode="before")
     @classmethod
-    def _sendable(cls, headers: dict[str, str] | None, info: ValidationInfo) -> dict[str, str] | None:
-        return headers and check_headers(headers, info.data.get("token") is not None)
+    def _sendable(cls, headers: object, info: ValidationInfo) -> dict[str, str] | None:
+        """Before pydantic's own check, whose message would quote a name that has the value in it."""
+        return None if headers is None else check_headers(headers, info.data.get("token") is not None)
 
     @property
     def settings(self) -> CallSettings:
@@ -87,8 +88,8 @@ class Worker(Kind[WorkerInputs]):
         old = review.predecessor if review.intent is Intent.REPLACING else None
         if old:
             review_replacement(hosts.for_review(review), review, old)
-        if review.knows("versions", *_SETTINGS) and (old or not wanted.settings.is_default):
-            _routes(hosts.for_review(review)).check(spec, wanted.settings)
+        if review.knows("versions", *_SETTINGS) and (old or _has_new_settings(review)):
+            _routes(hosts.for_review(review)).check(spec, wanted.settings, verify=bool(wanted.verify))
         if old and not declaration.preview:
             self.before_write(hosts.for_review(review), wanted)
         return {"handlers": self.observed(spec, {})["handlers"] if known else UNKNOWN}
@@ -97,13 +98,19 @@ class Worker(Kind[WorkerInputs]):
         if wanted.verify:
             _routes(host).verify(self.content(wanted), wanted.settings)
 
-    def configure(self, host: Host, uid: str, wanted: WorkerInputs, owner: Owner | None, seen: Values | None) -> None:
-        if seen is None or any(map(seen.get, _SETTINGS)) or not wanted.settings.is_default:
+    def prepare(self, host: Host, live: Resource, wanted: WorkerInputs, owner: Owner | None) -> None:
+        """Bind only the URLs that are new. The others keep their secrets until the host has taken the spec."""
+        assert isinstance(live.content, WorkerSpec)
+        called = {version.url for version in live.content.versions}
+        if new := [url for url in wanted.settings.urls if url not in called]:
+            _routes(host).set_settings(live.uid, wanted.settings.model_copy(update={"urls": new}), owner)
+
+    def configure(self, host: Host, uid: str, wanted: WorkerInputs, owner: Owner, *, is_new: bool = False) -> None:
+        """Whatever state says: an update that failed halfway may have set some."""
+        if not (is_new and wanted.settings.is_default):
             _routes(host).set_settings(uid, wanted.settings, owner)
 
     def trouble(self, host: Host, uid: str, outputs: Values) -> str | None:
-        if not any(map(outputs.get, _SETTINGS)):
-            return None
         as_set = _routes(host).has_settings(uid, WorkerInputs.model_validate(outputs).settings)
         return None if as_set else "its token, headers or retry_statuses are not as this stack set them"
 
@@ -114,6 +121,14 @@ class Worker(Kind[WorkerInputs]):
         assert isinstance(content, WorkerSpec)
         shared = [name for name in content.versions[0].handlers if all(name in v.handlers for v in content.versions)]
         return content.model_dump() | {"handlers": shared}
+
+
+def _has_new_settings(review: Review[WorkerInputs]) -> bool:
+    """A preview of a worker that does not change needs no host."""
+    if review.wanted.settings.is_default and not review.wanted.verify:
+        return False
+    inputs = review.wanted.model_dump()
+    return any(review.previous.get(field) != inputs[field] for field in ("versions", "verify", *_SETTINGS))
 
 
 def _routes(host: Host) -> EmbeddedRoutes:

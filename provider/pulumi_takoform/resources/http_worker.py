@@ -130,18 +130,22 @@ def _call_inputs(token: Any, headers: Any, retry_statuses: Any, verify: Any, pro
     """Only those that are set, so that a worker without them is stored as it always was."""
     token, headers = TEXT.take("token", token, problems), _HEADERS.take("headers", headers, problems)
     problems += problems_with([(check_call_token, token)])
-    if isinstance(headers, Mapping):  # The SDK drops a None, which is what an unset variable gives.
-        headers = {
-            name: "" if value is None else TEXT.take("a header's value", value, problems)
-            for name, value in headers.items()
-        } or None
+    if isinstance(headers, Mapping):
+        headers = {name: TEXT.take("a header's value", value, problems) for name, value in headers.items()} or None
     inputs = {
         "token": None if token is None else pulumi.Output.secret(token),
-        "headers": None if headers is None else pulumi.Output.secret(headers),
+        "headers": None if headers is None else pulumi.Output.secret(headers).apply(_with_no_none),
         "retry_statuses": then(_STATUSES.take("retry_statuses", retry_statuses, problems), lambda given: given or None),
         "verify": then(FLAG.take("verify", verify, problems), lambda given: given or None),
     }
     return {name: value for name, value in inputs.items() if value is not None}
+
+
+def _with_no_none(headers: Any) -> Any:
+    """An unset variable gives None, which the SDK would drop. An empty value is refused."""
+    if not isinstance(headers, Mapping):
+        return headers
+    return {name: "" if value is None else value for name, value in headers.items()} or None
 
 
 def _plain(versions: Any) -> Any:

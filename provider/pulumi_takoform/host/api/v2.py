@@ -159,13 +159,13 @@ def _intent(request: web.Request, action: str, uid: str, expected: int, body: An
     key = request.headers.get("Idempotency-Key", "")
     if not _KEY.fullmatch(key):
         raise invalid_request(f"A change needs an Idempotency-Key that matches {_KEY.pattern}, such as a UUID.")
-    owner, adopts = _owner(request), request.headers.get(ADOPT_HEADER) == "true"
+    owner, adopts = owner_named_by(request), request.headers.get(ADOPT_HEADER) == "true"
     asked = [request.method, request.path, expected, body, *([owner.id, adopts] if owner else [])]
     key = operations.key_prefix(principal_of(request)) + key
     return Intent(key, _digest(asked), action, uid, expected + 1, owner, adopts and action == "update")
 
 
-def _owner(request: web.Request) -> Owner | None:
+def owner_named_by(request: web.Request) -> Owner | None:
     if OWNER_HEADER not in request.headers:
         return None
     try:

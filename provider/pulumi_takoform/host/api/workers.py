@@ -10,7 +10,6 @@ from pydantic import Field
 from pulumi_takoform.form.addresses import check_worker_url
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.call_settings import check_retry_statuses
-from pulumi_takoform.form.ownership import ADOPT_HEADER
 from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import WORKER_FORM, Closed, WorkerSpec
 from pulumi_takoform.host.api import requests, v2
@@ -69,8 +68,7 @@ class WorkerRoutes:
         requests.query_of(request)
         uid = requests.path_id(request, "uid")
         settings = self._checked(requests.envelope(_Settings, await requests.json_body(request)))
-        # An adoption binds its URLs before the update that makes it the owner.
-        owner = None if request.headers.get(ADOPT_HEADER) == "true" else v2._owner(request)
+        owner = v2.owner_named_by(request)
         try:
             await self._database.write(worker_settings.put, uid, owner, *settings)
         except StartError as error:

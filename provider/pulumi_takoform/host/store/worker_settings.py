@@ -67,7 +67,10 @@ def put(
     worker = _worker(connection, uid, lock=True)
     owners.refuse_a_stranger(worker, Intent("", "", "update", uid, worker.generation, owner))
     in_spec = {version["url"] for version in json.loads(worker.spec)["versions"]}
-    bindings = {url: sealed for url, sealed in _locked(connection, worker.id).bindings.items() if url in in_spec}
+    before = _locked(connection, worker.id)
+    # Until the spec changes, a URL in it that is not among `urls` is called as it was: with its secrets, or with none.
+    bindings: dict[str, Sealed] = {} if before.token or before.headers else {url: {} for url in in_spec}
+    bindings |= {url: sealed for url, sealed in before.bindings.items() if url in in_spec}
     for url in urls:
         plain = json.dumps([url, secrets.token, secrets.headers]).encode()
         bindings[url] = Keys.of(connection).seal(plain) if secrets else {}

@@ -1,0 +1,17 @@
+"""The real receiver, as the `respond` of a test server."""
+
+import io
+
+from tests.support.servers import Response
+
+
+def through(receiver):
+    def respond(request):
+        environ = {"REQUEST_METHOD": request.method, "PATH_INFO": request.path, "wsgi.input": io.BytesIO(request.body)}
+        environ["HTTP_AUTHORIZATION"] = request.headers.get("authorization", "")
+        environ["CONTENT_LENGTH"] = str(len(request.body))
+        reply = Response()
+        [reply.body] = receiver.wsgi()(environ, lambda status, headers: reply.headers.update(headers))
+        return reply
+
+    return respond
