@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from contextlib import closing
 
-from sqlalchemy import text
+from sqlalchemy import func, select, text
 
 from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM
 from pulumi_takoform.host.store.database import Database
@@ -18,15 +18,22 @@ MIDNIGHT = int(at("2027-01-05 00:00"))
 CRON = "0 0 * * *"
 
 
-def seed(database_url: str, urls: Sequence[str], triggers: int, past_days: int = 0) -> None:
+def seed(
+    database_url: str,
+    urls: Sequence[str],
+    triggers: int,
+    past_days: int = 0,
+    cron: str = CRON,
+    form: str = TRIGGER_FORM,
+) -> None:
     """Triggers that are next due at MIDNIGHT, each worker's together, with a run on each of the past days."""
     workers = [_resource(number + 1, WORKER_FORM, f"w{number}", worker_spec(url)) for number, url in enumerate(urls)]
     pairs = []
     for number in range(triggers):
         worker = workers[number * len(workers) // triggers]
-        spec = trigger_spec(worker["uid"], CRON)
-        pairs.append((_resource(len(workers) + number + 1, TRIGGER_FORM, f"t{number}", spec), worker))
-    plan = {"cron": CRON, "next_at": MIDNIGHT, "edited_at": MIDNIGHT - DAY, "planned_at": MIDNIGHT - DAY}
+        spec = trigger_spec(worker["uid"], cron)
+        pairs.append((_resource(len(workers) + number + 1, form, f"t{number}", spec), worker))
+    plan = {"cron": cron, "next_at": MIDNIGHT, "edited_at": MIDNIGHT - DAY, "planned_at": MIDNIGHT - DAY}
     with closing(Database(database_url)) as database:
         database.migrate()
         with database.engine.begin() as connection:
@@ -39,6 +46,7 @@ def seed(database_url: str, urls: Sequence[str], triggers: int, past_days: int =
             for day in range(-past_days, 0):
                 connection.execute(runs.insert(), [_run(*pair, MIDNIGHT + day * DAY) for pair in pairs])
             if connection.dialect.name == "postgresql":  # As autovacuum would have by now.
+                connection.execute(select(func.setval("resources_id_seq", len(workers) + triggers)))
                 connection.execute(text("ANALYZE"))
 
 

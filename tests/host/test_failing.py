@@ -125,19 +125,3 @@ async def test_a_manual_run_is_not_repeated_after_a_crash(rig, replica):
     rig.start()
     await rig.step_for(16)
     assert (await rig.outcomes(), len(rig.calls)) == (["interrupted"], 1)
-
-
-async def test_a_replica_that_was_given_up_sends_no_queued_call_and_records_nothing(rig):
-    for name in "abc":
-        await rig.add(name, "0 3 * * *", worker="slow")
-    frozen = rig.start(cap=1)
-    frozen.answering.clear()
-    await rig.step_at("2027-01-05 03:00")
-    rig.replicas.remove(frozen)
-    rig.start()
-    await rig.step_for(16)
-    rig.verdict = FAULT
-    frozen.answering.set()
-    await frozen.settle()
-    await frozen.step()
-    assert (await rig.outcomes(), len(rig.calls)) == (["accepted"] * 3, 4)

@@ -5,6 +5,7 @@ import pytest
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.firing.caller import Caller
 from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
+from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.store.workers import Target
 from tests.support.api import WORKER, worker_spec
 from tests.support.hosts import host_in_thread
@@ -49,7 +50,7 @@ async def test_a_name_is_judged_by_what_it_resolves_to():
 @pytest.mark.parametrize(("allow", "outcome"), [("127.0.0.1", "accepted"), ("127.0.0.2", "failed")])
 @pytest.mark.parametrize("name", ["127.0.0.1", "api.example"])
 async def test_every_call_goes_through_the_guard(service, name, allow, outcome):
-    caller = Caller(Guard([allow]), Resolves("127.0.0.1"))
+    caller = Caller(Guard([allow]), Limits(1), Resolves("127.0.0.1"))
     verdict = await caller.call(Target(service.url.replace("127.0.0.1", name)), 30)
     await caller.close()
     assert (verdict.outcome, len(service.requests)) == (outcome, outcome == "accepted")

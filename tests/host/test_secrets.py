@@ -10,6 +10,7 @@ from sqlalchemy import select, update
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.host.firing.caller import Caller
 from pulumi_takoform.host.firing.guard import Guard
+from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.sealing import seal
 from pulumi_takoform.host.store import worker_settings
 from pulumi_takoform.host.store.tables import metadata
@@ -129,7 +130,7 @@ def test_what_would_leak_or_break_a_call_is_refused(sqlite_url, url, settings, w
 @pytest.mark.anyio
 @pytest.mark.parametrize(("allow", "calls"), [([], 0), (["api.example"], 1), (["127.0.0.0/8"], 1)])
 async def test_plain_http_to_a_name_needs_the_allow_list_at_each_call(service, allow, calls):
-    caller = Caller(Guard(allow), Resolves("127.0.0.1"))
+    caller = Caller(Guard(allow), Limits(1), Resolves("127.0.0.1"))
     await caller.call(Target(service.url.replace("127.0.0.1", "api.example"), secrets=CallSecrets(TOKEN)), 30)
     await caller.close()
     assert len(service.requests) == calls

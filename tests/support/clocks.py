@@ -1,3 +1,4 @@
+import asyncio
 import time
 from datetime import datetime
 
@@ -36,6 +37,7 @@ class StillClock(Clock):
         super().__init__()
         self.wall = now
         self.elapsed = 0.0
+        self._sleepers = []
 
     def advance(self, seconds):
         self.wall += seconds
@@ -52,3 +54,15 @@ class StillClock(Clock):
 
     def monotonic(self):
         return self.elapsed
+
+    async def sleep(self, seconds, *, unless):
+        self._sleepers.append(sleeper := (self.elapsed + seconds, unless))
+        try:
+            while self.elapsed < sleeper[0] and not unless.is_set():
+                await asyncio.sleep(0.002)
+        finally:
+            self._sleepers.remove(sleeper)
+
+    def asleep(self, unless):
+        """How many sleep on until the clock moves or that event is set."""
+        return sum(event is unless and self.elapsed < until and not event.is_set() for until, event in self._sleepers)

@@ -78,10 +78,11 @@ class Fleet:
         return time.time() + self._shift
 
     @contextmanager
-    def replica(self, *options, **environment):
-        """Yields an Api, with the host's `process` and `log` on it."""
+    def replica(self, *options, before="", **environment):
+        """Yields an Api, with the host's `process` and `log` on it. `before` is Python that the process runs first."""
         port = sandbox.free_port()
-        command = [sys.executable, "-m", "scripts.shifted_host", self._folder / "shift", "--port", port, *options]
+        program = f"{before}\nimport runpy; runpy.run_module('scripts.shifted_host', run_name='__main__')"
+        command = [sys.executable, "-c", program, self._folder / "shift", "--port", port, *options]
         env = sandbox.clean_environment() | {"TAKOFORM_TOKEN": TOKEN, "TAKOFORM_DATABASE": self._database_url}
         api = Api(f"http://127.0.0.1:{port}")
         api.log = self._folder / f"host-{port}.log"

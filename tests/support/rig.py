@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, closing
 
 from sqlalchemy import select
 
+from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store import history, reports
@@ -19,38 +20,51 @@ from tests.support.clocks import StillClock
 
 
 class Replica:
-    def __init__(self, rig, cap):
+    def __init__(self, rig, limits):
         self.rig = rig
         self.answering = asyncio.Event()
         self.answering.set()
-        self.scheduler = Scheduler(rig.database, self._send, cap, Monitor())
-        self.dispatcher, self._cap = self.scheduler.dispatcher, cap
+        self.scheduler = Scheduler(rig.database, self._send, limits, Monitor())
+        self.dispatcher = self.scheduler.dispatcher
+        self._held = []
 
     async def _send(self, target, window_seconds):
-        self.rig.calls.append((target.url.removeprefix("http://"), self.rig.clock.now()))
-        await self.answering.wait()
-        return self.rig.verdict
+        worker = target.url.removeprefix("http://")
+        self.rig.calls.append((worker, self.rig.clock.now()))
+        self._held.append(worker)
+        while self._holds(worker):
+            await asyncio.sleep(0.002)
+        self._held.remove(worker)
+        verdict = self.rig.verdict(worker) if callable(self.rig.verdict) else self.rig.verdict
+        if isinstance(verdict, Exception):
+            raise verdict
+        return verdict
+
+    def _holds(self, worker):
+        return not self.answering.is_set() or worker in self.rig.hung
 
     @property
     def _stuck(self):
-        queues = self.dispatcher._queues.values()
-        return not self.answering.is_set() and all(not q.calls or q.in_flight == self._cap for q in queues)
+        """Each lane waits for a worker or for the clock, and no other can be opened."""
+        lanes, asleep = self.dispatcher._lanes, self.rig.clock.asleep(self.dispatcher._stopping)
+        return not lanes.can_grant and lanes.open == sum(map(self._holds, self._held)) + asleep
 
     async def step(self):
         """Claim, let the calls start, and record those that end."""
         while not await self.scheduler.step():
             pass
         await self.settle()
-        if self.dispatcher.results:
+        if any(self.dispatcher.done(1)):
             await self.scheduler.step()
 
     async def settle(self):
-        while self.dispatcher.busy and not self._stuck:
-            await asyncio.sleep(0.001)
+        async with asyncio.timeout(30):
+            while self.dispatcher.calling and not self._stuck:
+                await asyncio.sleep(0.001)
 
     async def crash(self):
         await self.dispatcher.cancel()
-        self.rig.replicas.remove(self)
+        self.rig.replicas[:] = [other for other in self.rig.replicas if other is not self]
 
 
 class Rig:
@@ -60,12 +74,14 @@ class Rig:
         self.database, self.clock = database, database.clock
         self.calls, self.replicas = [], []
         self.verdict = ACCEPTED
-        """What every worker answers."""
+        """What every worker answers. An exception is raised, and a function is asked with the worker's name."""
+        self.hung = set()
+        """The workers that answer no replica."""
         self._changes = Changes(self.clock, lambda url: None)
         self._made = {}
 
-    def start(self, cap=64):
-        self.replicas.append(Replica(self, cap))
+    def start(self, cap=64, **limits):
+        self.replicas.append(Replica(self, Limits(cap, **limits)))
         return self.replicas[-1]
 
     async def step(self):

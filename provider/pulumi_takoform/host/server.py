@@ -6,7 +6,7 @@ import logging
 import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -21,6 +21,7 @@ from pulumi_takoform.host.api.workers import WorkerRoutes
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.firing.caller import Caller
 from pulumi_takoform.host.firing.guard import Guard
+from pulumi_takoform.host.firing.limits import Limits, raise_open_files
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.pruning import keep_pruning
@@ -57,9 +58,10 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
     guard, monitor = Guard(options.allow), Monitor()
     alerts = Alerts(database, monitor, options.notify, options.heartbeat_url)
     async with AsyncExitStack() as stack:
-        caller = Caller(guard)
+        limits = Limits(options.max_calls_per_worker, raise_open_files())
+        caller = Caller(guard, limits)
         stack.push_async_callback(caller.close)
-        scheduler = Scheduler(database, caller.call, options.max_calls_per_worker, monitor)
+        scheduler = Scheduler(database, caller.call, limits, monitor)
         stack.push_async_callback(scheduler.dispatcher.cancel)
         changes = Changes(database.clock, guard.url_problem)
         routes = [
@@ -85,7 +87,7 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         await seal(database, exactly=True)
         stack.callback(asyncio.create_task(keep_sealing(database)).cancel)
         port: int = runner.addresses[0][1]
-        log.info("started", extra={"fields": {"replica": scheduler.replica, "port": port}})
+        log.info("started", extra={"fields": {"replica": scheduler.replica, "port": port, "most_calls": limits.calls}})
         try:
             # It ends before the scheduler, so that this replica counts as alive until its last message has gone.
             async with alerts.running(scheduler.replica, lambda: scheduler.ready, options.origin(port)):
@@ -116,15 +118,9 @@ def serve(database: Database, options: Options, announce: Callable[[int], None])
             announce(port)
             await stop.wait()
 
-    _allow_many_sockets()
-    asyncio.run(main())
+    if sys.platform == "win32":
+        asyncio.run(main())
+    else:
+        import uvloop
 
-
-def _allow_many_sockets() -> None:
-    """Each call in flight is a socket, and a usual soft limit of 1,024 would let a few stuck workers use them up."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
+        uvloop.run(main())

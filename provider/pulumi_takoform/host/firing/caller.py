@@ -1,5 +1,6 @@
 """One attempt to call a worker."""
 
+import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -11,15 +12,22 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from pulumi_takoform import protocol
+from pulumi_takoform.host.firing.connections import Connections
 from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
+from pulumi_takoform.host.firing.limits import Limits
+from pulumi_takoform.host.firing.names import SeparateResolver
 from pulumi_takoform.host.store.workers import Target
-from pulumi_takoform.protocol import Verdict, failed
+from pulumi_takoform.protocol import Outcome, Verdict, failed
 from pulumi_takoform.text import printable
 
 _Judge = Callable[[aiohttp.ClientResponse, Target], Awaitable[Verdict]]
 _CONNECT_SECONDS = 10.0
-_MAX_HEADER_BYTES = 64 * 1024  # A security policy or a cookie can be well over aiohttp's 8 kB.
-_KEEP_ALIVE_SECONDS = 1.0  # Below any server's, so that no call is sent down a connection that is being closed.
+_GRACE_SECONDS = 0.25
+_FROZEN_SECONDS = 2.0
+_FROZEN = Verdict(
+    Outcome.INTERRUPTED,
+    "The host was frozen or overloaded past the call's time-out, and found no reply afterwards. The work may have run.",
+)
 
 
 class RetryError(Exception):
@@ -32,33 +40,35 @@ class RetryError(Exception):
         """The least wait, in seconds."""
 
 
+class NoReplyError(Exception):
+    """The call's time is over."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(verdict.detail)
+        self.verdict = verdict
+
+
 @lru_cache(maxsize=64)
-def _timeout(total: float, connect: float) -> aiohttp.ClientTimeout:
-    return aiohttp.ClientTimeout(total=total, connect=connect, ceil_threshold=math.inf)
+def _connect_within(seconds: float) -> aiohttp.ClientTimeout:
+    return aiohttp.ClientTimeout(connect=seconds, ceil_threshold=math.inf)
+
+
+def _end_soon(limit: asyncio.Timeout) -> None:
+    """Not at once: if this process has stood still, a reply that came in time may be waiting to be read."""
+    limit.reschedule(asyncio.get_running_loop().time() + _GRACE_SECONDS)
 
 
 class Caller:
-    def __init__(self, guard: Guard, resolver: AbstractResolver | None = None) -> None:
+    def __init__(self, guard: Guard, limits: Limits, resolver: AbstractResolver | None = None) -> None:
         self._guard = guard
         self._url = lru_cache(maxsize=4096)(self._judge_url)
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0,  # The dispatcher limits each worker. A shared limit would let one worker hold up the rest.
-                resolver=GuardedResolver(guard, resolver or aiohttp.ThreadedResolver()),
-                keepalive_timeout=_KEEP_ALIVE_SECONDS,
-            ),
-            headers=protocol.HEADERS,
-            auto_decompress=False,
-            max_line_size=_MAX_HEADER_BYTES,
-            max_field_size=_MAX_HEADER_BYTES,
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
+        self._connections = Connections(GuardedResolver(guard, resolver or SeparateResolver()), limits.pooled_files)
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._connections.close()
 
     async def call(self, target: Target, window_seconds: float) -> Verdict:
-        """Raises RetryError. A connection is given no longer than the rest of the window."""
+        """Raises RetryError or NoReplyError. A connection is given no longer than the rest of the window."""
         verdict = await self._request("POST", target, window_seconds, _judge_call)
         return verdict._replace(detail=target.secrets.cut_from(verdict.detail)) if verdict.detail else verdict
 
@@ -66,7 +76,7 @@ class Caller:
         """Ask with OPTIONS, which runs no work."""
         try:
             detail = (await self._request("OPTIONS", target, _CONNECT_SECONDS, _judge_options)).detail
-        except RetryError as error:
+        except (RetryError, NoReplyError) as error:
             detail = str(error)
         return target.secrets.cut_from(detail) or None
 
@@ -75,13 +85,18 @@ class Caller:
         if not isinstance(url, URL):
             return url
         # Short of the whole time, so that a time-out with no connection is known for what it is.
-        timeout = _timeout(target.timeout_seconds, min(_CONNECT_SECONDS, window_seconds, 0.9 * target.timeout_seconds))
+        timeout = _connect_within(min(_CONNECT_SECONDS, window_seconds, 0.9 * target.timeout_seconds))
         body = protocol.BODY if method == "POST" else None
+        loop = asyncio.get_running_loop()
+        due, limit = loop.time() + target.timeout_seconds, asyncio.timeout(None)
+        timer = loop.call_at(due, _end_soon, limit)
         try:
-            async with self._session.request(
-                method, url, data=body, headers=target.secrets.sent, allow_redirects=False, timeout=timeout
-            ) as reply:
-                return await judge(reply, target)
+            async with limit:
+                reply = await self._connections.request(
+                    method, url, data=body, headers=target.secrets.sent, allow_redirects=False, timeout=timeout
+                )
+                async with reply:
+                    return await judge(reply, target)
         except aiohttp.ClientSSLError as error:
             untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
             advice = "needs a certificate that this host trusts" if untrusted else "may speak plain http:// there"
@@ -93,12 +108,15 @@ class Caller:
         except aiohttp.ConnectionTimeoutError:
             raise RetryError(_no_connection(url, "it timed out")) from None
         except TimeoutError:
-            return protocol.timed_out(target.timeout_seconds)
+            late = loop.time() - due > _FROZEN_SECONDS
+            raise NoReplyError(_FROZEN if late else protocol.timed_out(target.timeout_seconds)) from None
         except (aiohttp.ClientError, OSError) as error:
             return failed(
                 f"The connection broke, or the reply was not HTTP: {printable(str(error)[:300])}. The work may have "
                 "run, so the call is not repeated. See the service's log."
             )
+        finally:
+            timer.cancel()
 
     def _judge_url(self, base_url: str, has_secrets: bool) -> URL | Verdict:
         problem = self._guard.url_problem(base_url, with_secrets=has_secrets)

@@ -8,7 +8,9 @@ from contextlib import suppress
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.errors import ApiError
-from pulumi_takoform.host.firing.dispatcher import Dispatcher, Send
+from pulumi_takoform.host.firing.delivery import Send
+from pulumi_takoform.host.firing.dispatcher import Dispatcher
+from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.watch import BEAT_SECONDS, Watch
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store import calls, claims, replicas, reports, schedules
@@ -21,20 +23,20 @@ log = logging.getLogger(__name__)
 
 _BATCH = 1000
 _RECORD_BATCH = 5000
-_GATHER_SECONDS = 0.1  # Results that come within this time share one transaction.
+_GATHER_SECONDS = 0.25  # Results that come within this time share one transaction.
 _RETRY_SECONDS = 0.5
 _STALLED_SECONDS = 10.0
 _LAST_TRIES = 20
 
 
 class Scheduler:
-    def __init__(self, database: Database, send: Send, max_calls_per_worker: int, monitor: Monitor) -> None:
+    def __init__(self, database: Database, send: Send, limits: Limits, monitor: Monitor) -> None:
         self.replica = uuid.uuid4().hex[:12]
         self.started = asyncio.Event()
         """Set once the first step has been tried."""
         self._database = database
         self._clock = database.clock
-        self.dispatcher = Dispatcher(self._clock, send, self._mark_started, max_calls_per_worker)
+        self.dispatcher = Dispatcher(self._clock, send, self._mark_started, limits)
         self._monitor = monitor
         self._watch = Watch()
         self._lock = asyncio.Lock()
@@ -53,12 +55,10 @@ class Scheduler:
         """Have `run` finish the calls in flight, leave the others to another replica, and return."""
         self._stopping = True
         self.dispatcher.stop()
-        self.dispatcher.changed.set()
 
     async def run(self) -> None:
         failures = 0
-        while not self._stopping or self.dispatcher.busy or self.dispatcher.results or self.dispatcher.unsent:
-            self.dispatcher.changed.clear()
+        while not self._stopping or not self.dispatcher.empty:
             try:
                 wait = await self.step()
             except Exception as error:
@@ -67,7 +67,7 @@ class Scheduler:
                     log.error("database unavailable", extra={"fields": {"cause": cause_of(error)}})
                 elif failures == 1:
                     log.exception("scheduler step failed")
-                if self._stopping and not self.dispatcher.busy and failures > _LAST_TRIES:
+                if self._stopping and not self.dispatcher.calling and failures > _LAST_TRIES:
                     return
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
@@ -116,28 +116,28 @@ class Scheduler:
     async def _step(self) -> bool:
         """Returns whether there is more to do at once."""
         more = self._clock.monotonic() >= self._next_beat and await self._beat()
-        if results := self.dispatcher.results[:_RECORD_BATCH]:  # First, or a call that has ended would seem in flight.
-            await self._record(results)
-        if self._stopping:
-            if unsent := list(self.dispatcher.unsent):
-                await self._database.write(replicas.release, self.replica, unsent)
-                del self.dispatcher.unsent[: len(unsent)]
-        elif len(results) < _RECORD_BATCH:
+        done = self.dispatcher.done(_RECORD_BATCH)
+        if done.unsent:
+            await self._database.write(replicas.release, self.replica, done.unsent)
+        if done.results:  # Before the claim, or a call that has ended would seem in flight.
+            await self._record(done.results)
+        self.dispatcher.forget(done)
+        if _RECORD_BATCH in (len(done.results), len(done.unsent)):
+            return True
+        if not self._stopping:
             claimed = await self._database.write(claims.claim, self._clock, self.replica, _BATCH)
             self.dispatcher.submit(claimed.calls)
             self._monitor.note_ended(claimed.ended)
             more = more or claimed.more
-        return more or len(results) == _RECORD_BATCH
+        return more
 
     async def _beat(self) -> bool:
         counted, others = await self._database.write(
             replicas.beat, self._clock, self.replica, claiming=not self._stopping
         )
         if self._in_doubt or not counted:
-            self.dispatcher.withdraw()
             self.dispatcher.submit(await self._database.read(replicas.owned, self.replica))
             self._in_doubt = False
-        self.dispatcher.expire()
         if silent := self._watch.silent(others, self._clock.monotonic()):
             await self._database.write(replicas.remove_silent, silent)
             log.warning("replicas went silent", extra={"fields": {"replicas": list(silent)}})
@@ -159,15 +159,13 @@ class Scheduler:
     async def _rest(self, seconds: float) -> None:
         until = self._clock.monotonic() + seconds
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.dispatcher.changed.wait(), seconds)
+            await asyncio.wait_for(self.dispatcher.wait(), seconds)
             await asyncio.sleep(min(_GATHER_SECONDS, until - self._clock.monotonic()))
 
     async def _record(self, results: list[Result]) -> None:
         unaccepted = await self._database.write(calls.record, self._clock, self.replica, results)
-        del self.dispatcher.results[: len(results)]
-        self.dispatcher.held.difference_update(result.call.run_id for result in results)
         self._monitor.note_ended(unaccepted, sum(result.verdict.outcome is Outcome.ACCEPTED for result in results))
-        for call, _, _, started_at, _ in results:
+        for call, _, _, started_at, _, _ in results:
             if started_at is not None and not call.manual:
                 self._monitor.lateness.observe(started_at - call.scheduled_for)
 

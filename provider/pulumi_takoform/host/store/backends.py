@@ -5,20 +5,25 @@ from collections.abc import Sequence
 from typing import Any
 
 import stamina
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 from sqlalchemy import (
     JSON,
     URL,
+    BigInteger,
     ColumnElement,
     Connection,
     Engine,
+    Select,
     Table,
+    Text,
+    any_,
     column,
     create_engine,
     event,
     func,
     literal,
     make_url,
+    select,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
@@ -131,3 +136,19 @@ def each(connection: Connection, items: Sequence[object]) -> ColumnElement[Any]:
     """
     elements = func.json_each if connection.dialect.name == "sqlite" else func.json_array_elements
     return elements(literal(items, JSON)).table_valued(column("value", JSON)).c.value
+
+
+def among(connection: Connection, key: ColumnElement[int], ids: Sequence[int]) -> ColumnElement[bool]:
+    """`key IN ids` with one parameter, so that any number fit and the statement is compiled once."""
+    if connection.dialect.name == "sqlite":
+        return key.in_(select(each(connection, ids)))
+    return key == any_(literal(list(ids), postgresql.ARRAY(BigInteger)))
+
+
+def rows_of(connection: Connection, query: Select[*tuple[Any, ...]]) -> Sequence[Sequence[Any]]:
+    """For whole numbers and text. SQLite's driver takes the interpreter's lock for each row, so it gets just one."""
+    if connection.dialect.name != "sqlite":
+        return connection.execute(query).all()
+    packed = func.json_group_array(func.json_array(*query.subquery().c), type_=Text)
+    rows: list[list[Any]] = from_json(connection.execute(select(packed)).scalar_one())
+    return rows

@@ -1,16 +1,17 @@
 """A run that is still to be called, and the result of calling it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, cast, func, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.store import backends, health, reports, workers
+from pulumi_takoform.host.store import answering, backends, health, reports, workers
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.health import Ended
-from pulumi_takoform.host.store.tables import runs
+from pulumi_takoform.host.store.tables import replicas, runs
 from pulumi_takoform.host.store.workers import Worker
 from pulumi_takoform.protocol import Verdict
 
@@ -28,8 +29,12 @@ class Call:
     manual: bool = False
     repeated: bool = False
     """An earlier call for this run may have started work."""
-    marked: bool = False
-    """The database says that the call may have been sent. None is sent before that."""
+    answering: bool = False
+    """The worker's last call got a reply."""
+    marked_at: float = -math.inf
+    """When the database was last told that the call may be sent, by the monotonic clock."""
+    lost: bool = False
+    """Another replica has taken the run over."""
 
     @property
     def closes_at(self) -> int:
@@ -42,10 +47,21 @@ class Result(NamedTuple):
     url: str | None
     started_at: float | None
     answered_at: float
+    replied: bool | None = None
+    """None if the worker was not tried."""
 
 
-def worker_specs(connection: Connection, ids: Iterable[int]) -> dict[int, Worker]:
-    return {key: worker for batch in batches(list(set(ids))) for key, worker in workers.load(connection, batch).items()}
+def calls_for(connection: Connection, rows: Sequence[tuple[int, int, int, bool, bool]]) -> list[Call]:
+    """From each run's id, worker_id, scheduled_for, manual and repeated."""
+    found: dict[int, Worker] = {}
+    answered: set[int] = set()
+    for batch in batches(list({row[1] for row in rows})):
+        found |= workers.load(connection, batch)
+        answered |= answering.among(connection, batch)
+    return [
+        Call(run_id, worker_id, found.get(worker_id), scheduled_for, manual, repeated, worker_id in answered)
+        for run_id, worker_id, scheduled_for, manual, repeated in rows
+    ]
 
 
 def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
@@ -53,15 +69,19 @@ def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
     return (ids[start : start + 5000] for start in range(0, len(ids), 5000))
 
 
-def mark_started(connection: Connection, clock: Clock, replica: str, run_ids: Sequence[int]) -> set[int]:
-    """Store that these runs' calls are about to be sent. Returns those that are no longer this replica's to send."""
+def mark_started(connection: Connection, clock: Clock, replica: str, run_ids: Sequence[int]) -> set[int] | None:
+    """Store that these runs' calls are about to be sent. Returns those that are no longer this replica's to send.
+
+    It is a beat too, so the others stay this replica's for a lease. None if it has been taken for dead.
+    """
+    beat = update(replicas).where(replicas.c.id == replica).values(beats=replicas.c.beats + 1)
+    if not connection.execute(beat).rowcount:
+        return None
     started_at = func.coalesce(runs.c.started_at, clock.read(connection))
-    lost: set[int] = set()
-    for batch in batches(run_ids):
-        ours = runs.c.id.in_(batch) & _is_with(replica) & runs.c.finished_at.is_(None)
-        if connection.execute(update(runs).where(ours).values(started_at=started_at)).rowcount < len(batch):
-            lost |= set(batch) - set(connection.scalars(select(runs.c.id).where(ours)))
-    return lost
+    ours = backends.among(connection, runs.c.id, run_ids) & _is_with(replica) & runs.c.finished_at.is_(None)
+    if connection.execute(update(runs).where(ours).values(started_at=started_at)).rowcount == len(run_ids):
+        return set()
+    return set(run_ids) - set(connection.scalars(select(runs.c.id).where(ours)))
 
 
 def record(connection: Connection, clock: Clock, replica: str, results: Sequence[Result]) -> list[Ended]:
@@ -69,8 +89,15 @@ def record(connection: Connection, clock: Clock, replica: str, results: Sequence
     row = backends.each(connection, list(map(_recorded, results)))
     values = {runs.c[name]: cast(row[place].as_string(), runs.c[name].type) for place, name in enumerate(_RECORDED)}
     connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), _is_with(replica)).values(values))
-    recorded = runs.c.id.in_([result.call.run_id for result in results]) & _is_with(replica)
-    return health.note_ended(connection, recorded, clock.read(connection))
+    recorded = backends.among(connection, runs.c.id, [result.call.run_id for result in results]) & _is_with(replica)
+    ended = health.note_ended(connection, recorded, clock.read(connection))
+    answering.note(connection, _changes_of_answering(results))
+    return ended
+
+
+def _changes_of_answering(results: Sequence[Result]) -> dict[int, bool]:
+    last = {result.call.worker_id: result for result in results if result.replied is not None}
+    return {key: bool(result.replied) for key, result in last.items() if not (result.replied and result.call.answering)}
 
 
 def _is_with(replica: str) -> ColumnElement[bool]:
@@ -82,6 +109,6 @@ _RECORDED = ("id", "outcome", "detail", "url", "started_at", "finished_at", "tic
 
 
 def _recorded(result: Result) -> tuple[Any, ...]:
-    call, (outcome, detail, promise), url, started_at, answered_at = result
+    call, (outcome, detail, promise), url, started_at, answered_at, _ = result
     end = (None, reports.digest(promise.ticket), answered_at + promise.time_limit) if promise else (answered_at,)
     return (call.run_id, outcome, detail and backends.storable(detail), url, started_at, *end)

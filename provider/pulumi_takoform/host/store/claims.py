@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Insert, Row, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Insert, Row, func, literal, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.host.store import backends, health, pauses
-from pulumi_takoform.host.store.calls import Call, worker_specs
+from pulumi_takoform.host.store.calls import Call, calls_for
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.due import DueMatches
 from pulumi_takoform.host.store.health import Ended
@@ -38,7 +38,7 @@ def claim(connection: Connection, clock: Clock, replica: str, limit: int) -> Cla
     """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules."""
     now = clock.read(connection)
     due = _DUE.where(schedules.c.next_at <= int(now), _BY_OUR_RULES).order_by(schedules.c.next_at).limit(limit)
-    rows = connection.execute(due.with_for_update(skip_locked=True)).all()
+    rows = backends.rows_of(connection, due.with_for_update(skip_locked=True))
     claimed = _claim(connection, rows, now, replica)
     claimed.more = len(rows) == limit
     return claimed
@@ -70,21 +70,23 @@ def note_asker(connection: Connection, run_id: int, name: str) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(asked_by=name))
 
 
-def _claim(connection: Connection, due: Sequence[Row[*tuple[Any, ...]]], now: float, replica: str | None) -> Claimed:
+def _claim(connection: Connection, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> Claimed:
     minute = minute_of(now)
     matches = DueMatches(now)
-    held = pauses.for_claim(connection, [row.trigger_id for row in due]) if due else {}
-    for row in due:
-        matches.add(row.trigger_id, Timing(row.cron, row.zone), row.next_at, held.get(row.trigger_id))
+    held = pauses.for_claim(connection, [row[0] for row in due]) if due else {}
+    for trigger_id, cron, zone, due_at in due:
+        matches.add(trigger_id, Timing(cron, zone), due_at, held.get(trigger_id))
     for next_at, ids in matches.plans.items():
-        connection.execute(update(schedules).where(_among(ids)).values(next_at=next_at, planned_at=now))
+        connection.execute(update(schedules).where(_among(connection, ids)).values(next_at=next_at, planned_at=now))
 
     uncalled: list[int] = []
 
     def end(ids: list[int], outcome: Outcome, detail: str, more: Mapping[str, object]) -> None:
         if ids:
             values = {"outcome": outcome.value, "detail": detail, "finished_at": now, **more}
-            uncalled.extend(connection.scalars(_new_runs(connection, _among(ids), values).returning(runs.c.id)))
+            uncalled.extend(
+                connection.scalars(_new_runs(connection, _among(connection, ids), values).returning(runs.c.id))
+            )
 
     this_match, open_now = {"scheduled_for": minute, "claimed_match": minute}, matches.open_now
     for (first, last), ids in matches.gaps.items():
@@ -103,7 +105,7 @@ def _claim(connection: Connection, due: Sequence[Row[*tuple[Any, ...]]], now: fl
     end(sorted(busy), Outcome.SKIPPED, _OVERLAP, this_match)
     free = [trigger_id for trigger_id in open_now if trigger_id not in busy]
     return Claimed(
-        _new_calls(connection, _among(free), {**this_match, "replica": replica}) if free else [],
+        _new_calls(connection, _among(connection, free), {**this_match, "replica": replica}) if free else [],
         health.note_ended(connection, runs.c.id.in_(uncalled), now) if uncalled else [],
     )
 
@@ -119,15 +121,17 @@ def _in_flight(connection: Connection, trigger_ids: list[int], now: float) -> se
     return set(found).intersection(trigger_ids)
 
 
-def _among(trigger_ids: list[int]) -> ColumnElement[bool]:
-    return schedules.c.trigger_id.in_(trigger_ids)
+def _among(connection: Connection, trigger_ids: list[int]) -> ColumnElement[bool]:
+    return backends.among(connection, schedules.c.trigger_id, trigger_ids)
 
 
 def _new_calls(connection: Connection, which: ColumnElement[bool], values: dict[str, Any]) -> list[Call]:
-    made = connection.execute(_new_runs(connection, which, values).returning(runs.c.id, runs.c.worker_id)).all()
-    specs = worker_specs(connection, (worker_id for _, worker_id in made))
+    newest = connection.scalar(select(func.max(runs.c.id))) or 0
+    connection.execute(_new_runs(connection, which, values))
+    ours = select(runs.c.id, runs.c.worker_id).where(runs.c.id > newest, runs.c.replica == values["replica"])
+    made = backends.rows_of(connection, ours)
     scheduled_for, manual = values["scheduled_for"], values.get("manual", False)
-    return [Call(run_id, worker_id, specs.get(worker_id), scheduled_for, manual) for run_id, worker_id in made]
+    return calls_for(connection, [(run_id, worker_id, scheduled_for, manual, False) for run_id, worker_id in made])
 
 
 def _new_runs(connection: Connection, which: ColumnElement[bool], values: dict[str, Any]) -> Insert:

@@ -1,6 +1,8 @@
 """The time that the host goes by, in seconds since the epoch."""
 
+import asyncio
 import time
+from contextlib import suppress
 
 from sqlalchemy import Connection, text
 
@@ -25,3 +27,7 @@ class Clock:
 
     def monotonic(self) -> float:
         return time.monotonic()
+
+    async def sleep(self, seconds: float, *, unless: asyncio.Event) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(unless.wait(), seconds)

@@ -25,6 +25,7 @@ from sqlalchemy import (
     update,
 )
 
+from pulumi_takoform.host.store import backends
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.health import LAPSE_SECONDS
 from pulumi_takoform.host.store.matches import Timing, minute_of, next_match
@@ -103,7 +104,7 @@ def of_triggers(trigger_ids: Sequence[int]) -> ColumnElement[bool]:
 def for_claim(connection: Connection, trigger_ids: Sequence[int]) -> dict[int, tuple[Pause, bool]]:
     """Each of these triggers' pause, in force or not, and whether its skipped run has been written."""
     query = select(triggers.c.id, pauses.c.has_run, *COLUMNS).join_from(triggers, pauses, OF_TRIGGER)
-    rows = connection.execute(query.where(triggers.c.id.in_(trigger_ids)))
+    rows = connection.execute(query.where(backends.among(connection, triggers.c.id, trigger_ids)))
     return {trigger_id: (Pause(*pause), has_run) for trigger_id, has_run, *pause in rows}
 
 

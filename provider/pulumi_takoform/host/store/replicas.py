@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store import health
-from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, batches, worker_specs
+from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, batches, calls_for
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.health import Ended
 from pulumi_takoform.host.store.tables import IS_CALLING, replicas, runs, schedules
@@ -78,6 +78,4 @@ def owned(connection: Connection, replica: str) -> list[Call]:
 
 def _calls(connection: Connection, which: ColumnElement[bool]) -> list[Call]:
     wanted = select(runs.c.id, runs.c.worker_id, runs.c.scheduled_for, runs.c.manual, runs.c.repeated)
-    rows = connection.execute(wanted.where(which)).all()
-    specs = worker_specs(connection, (row.worker_id for row in rows))
-    return [Call(run_id, worker_id, specs.get(worker_id), *rest) for run_id, worker_id, *rest in rows]
+    return calls_for(connection, [(*row,) for row in connection.execute(wanted.where(which))])

@@ -142,6 +142,10 @@ replicas = Table(
     Column("zone_rules", Text),  # The version that it has. Null once it is stopping, and claims nothing.
 )
 
+answering = Table(  # No foreign key, so that recording a run never waits for a change to its worker.
+    "answering", metadata, Column("worker_id", _Id, primary_key=True, autoincrement=False)
+)
+
 triggers = resources.alias("triggers")
 workers = resources.alias("workers")
 attached = schedules.join(triggers, triggers.c.id == schedules.c.trigger_id).join(
