@@ -6,22 +6,28 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.check import check
-from benchmarks.herd import herd
+from benchmarks.herd import herd, herds
+from benchmarks.hung import hung
 from benchmarks.pages import pages
 from benchmarks.preview import preview
+from benchmarks.slow import one, tls
+from benchmarks.soak import soak
 from benchmarks.stored import history, idle
 from scripts import tools
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (herd, preview, idle, history, check, pages)}
+USUAL = (tls, one, herd, hung, check, preview, pages)
+LONG = (soak, herds, idle, history)
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", action="append", choices=list(BENCHMARKS))
+parser.add_argument("--long", action="store_true", help="add those that take long")
 parser.add_argument("--rounds", type=int, default=5)
 arguments = parser.parse_args()
 
 print("| Work | Measured | Target |\n|---|---|---|", flush=True)
 met = True
-for name in arguments.only or BENCHMARKS:
+for name in arguments.only or list(BENCHMARKS)[: None if arguments.long else len(USUAL)]:
     # In the checkout, because the system's temporary folder may be in memory, where a sync costs nothing.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=tools.TOOLS) as folder:
         for figure in BENCHMARKS[name](Path(folder), arguments.rounds):

@@ -1,16 +1,21 @@
 """What the host is measured beside. Each prints the time that it takes for the minute's start, and then sends.
 
-Usage: python -m benchmarks.peers gathered|lanes|apscheduler CALLS FOLDER URL...
+Each gets what the host gives itself: its event loop and open files, a frozen heap, and SQLite in WAL mode.
+
+Usage: python -m benchmarks.peers gathered|lanes|pairs|apscheduler CALLS FOLDER URL...
 """
 
 import asyncio
+import gc
 import sys
 import time
 from datetime import UTC, datetime
 
 import aiohttp
+import uvloop
 
 from pulumi_takoform import protocol
+from pulumi_takoform.host.firing.limits import raise_open_files
 
 session: aiohttp.ClientSession
 
@@ -20,21 +25,30 @@ async def send(url: str) -> None:
         await reply.read()
 
 
+def start() -> None:
+    gc.freeze()
+    print(time.time(), flush=True)
+
+
 async def gathered(urls: list[str], each: int, folder: str) -> None:
     """The usual loop: every POST at once, behind aiohttp's default of 100 connections."""
-    print(time.time(), flush=True)
+    start()
     await asyncio.gather(*(send(url) for url in urls for _ in range(each)))
 
 
 async def lanes(urls: list[str], each: int, folder: str) -> None:
-    """The fastest loop that we know: one task and one connection for each worker."""
+    """One task and one connection for each worker."""
 
     async def lane(url: str) -> None:
         for _ in range(each):
             await send(url)
 
-    print(time.time(), flush=True)
+    start()
     await asyncio.gather(*map(lane, urls))
+
+
+async def pairs(urls: list[str], each: int, folder: str) -> None:
+    await lanes(urls * 2, each // 2, folder)
 
 
 async def apscheduler(urls: list[str], each: int, folder: str) -> None:
@@ -43,22 +57,26 @@ async def apscheduler(urls: list[str], each: int, folder: str) -> None:
     from apscheduler.triggers.cron import CronTrigger
 
     store = SQLAlchemyJobStore(url=f"sqlite:///{folder}/jobs.db")
+    with store.engine.connect() as connection:  # Like the host, it syncs at each commit, which is SQLite's default.
+        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     scheduler = AsyncIOScheduler(jobstores={"default": store}, timezone=UTC)
     scheduler.start(paused=True)
     midnight, due = CronTrigger(hour=0, minute=0, timezone=UTC), datetime.now(UTC)
     for url in urls * each:
         scheduler.add_job(send, midnight, args=[url], next_run_time=due, misfire_grace_time=None)
-    print(time.time(), flush=True)
+    start()
     scheduler.resume()
     await asyncio.Event().wait()
 
 
 async def main(peer: str, calls: str, folder: str, *bases: str) -> None:
     global session
-    async with aiohttp.ClientSession() as session:
-        run = {"gathered": gathered, "lanes": lanes, "apscheduler": apscheduler}[peer]
+    connector = aiohttp.TCPConnector(limit=0 if peer in ("lanes", "pairs") else 100)
+    async with aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as session:
+        run = {"gathered": gathered, "lanes": lanes, "pairs": pairs, "apscheduler": apscheduler}[peer]
         await run([protocol.trigger_url(base) for base in bases], int(calls) // len(bases), folder)
 
 
 if __name__ == "__main__":
-    asyncio.run(main(*sys.argv[1:]))
+    raise_open_files()
+    uvloop.run(main(*sys.argv[1:]))

@@ -60,8 +60,8 @@ def preview(folder: Path, rounds: int) -> Iterator[Figure]:
                 yield Figure(
                     f"A preview of 1,000 {'new' if step == 'create' else 'unchanged'} triggers on 50 {workers} workers",
                     f"{seconds(ours)}, {ratio:.2f}x the {seconds(theirs)} of doing nothing; {requests:g} requests",
-                    "1.3x, 150 requests",
-                    ratio <= 1.3 and requests <= 3 * WORKERS,
+                    "1.15x, 150 requests",
+                    ratio <= 1.15 and requests <= 3 * WORKERS,
                 )
 
 

@@ -17,6 +17,11 @@ class Figure:
         return f"| {self.work} | {self.measured} | {verdict} |"
 
 
+def beside(work: str, ours: Sequence[float], theirs: Sequence[float], most: float) -> Figure:
+    ratio = median(ours) / median(theirs)
+    return Figure(work, f"{seconds(theirs)}; the host takes {ratio:.2f}x", f"{most}x", ratio <= most)
+
+
 def seconds(samples: Sequence[float]) -> str:
     spread = f" ({min(samples):.2f} to {max(samples):.2f})" if len(samples) > 1 else ""
     return f"{median(samples):.2f} s{spread}"

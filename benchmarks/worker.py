@@ -1,6 +1,8 @@
-"""nginx as any number of workers, each on a port of its own. Its log says when each call arrived."""
+"""Any number of workers, each on a port of its own. Their log says when each call arrived."""
 
 import socket
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -20,8 +22,10 @@ _LINE_BYTES = len("1800000000.000\n")
 
 
 class Workers:
-    def __init__(self, ports: list[int], log: Path) -> None:
-        self.urls = [f"http://127.0.0.1:{port}" for port in ports]
+    def __init__(self, ports: list[int], log: Path, certificate: Path | None = None) -> None:
+        self.urls = [f"{'https://localhost' if certificate else 'http://127.0.0.1'}:{port}" for port in ports]
+        self.environment = {"SSL_CERT_FILE": str(certificate)} if certificate else {}
+        """What a caller needs to trust them."""
         self._log = log
 
     def forget(self) -> None:
@@ -37,8 +41,7 @@ class Workers:
 
 @contextmanager
 def nginx(folder: Path, workers: int) -> Iterator[Workers]:
-    with ExitStack() as held:
-        ports = [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(workers)]
+    ports = _free_ports(workers)
     (folder / "nginx.conf").write_text(
         _CONFIG.format(
             user=f"{folder.owner()} {folder.group()}",
@@ -49,3 +52,20 @@ def nginx(folder: Path, workers: int) -> Iterator[Workers]:
     command = [tools.require("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     with sandbox.server(command, ports[-1], folder / "nginx.log"):
         yield Workers(ports, folder / "arrivals.log")
+
+
+@contextmanager
+def slow_origins(folder: Path, workers: int, seconds: float, *, tls: bool) -> Iterator[Workers]:
+    ports, log, certificate = _free_ports(workers), folder / "arrivals.log", folder / "localhost.pem"
+    if tls:
+        make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost"
+        made = subprocess.run([*make.split(), "-keyout", "-"], check=True, capture_output=True)
+        certificate.write_bytes(made.stdout)
+    command = [sys.executable, "-m", "benchmarks.origins", log, seconds, certificate if tls else "-", *ports]
+    with sandbox.server(command, ports[-1], folder / "origins.log", cwd=sandbox.ROOT):
+        yield Workers(ports, log, certificate if tls else None)
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
