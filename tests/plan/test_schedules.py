@@ -184,3 +184,12 @@ def test_a_workers_credentials_are_never_shown():
     for output in ("text", "json", "markdown"):
         shown = takoform_cron("check", "--format", output, stdin=plan.encode()).out
         assert ("update" in shown, "hunter2" in shown) == (True, False)
+
+
+def test_a_change_of_a_workers_settings_is_shown_and_its_secrets_are_not():
+    step = worker("api", ["http://a"], ["http://a"], token="hunter2", retry_statuses=[502.0, 503.0], verify=True)
+    shown = takoform_cron("check", stdin=plan_of(step).encode()).out
+    assert "time-out 300 s; a token; retries 502, 503; verified at `up`" in shown
+    assert "hunter2" not in shown + str(check(plan_of(step)))
+    step["oldState"] = step["newState"]
+    assert "The same, but for a secret" in takoform_cron("check", stdin=plan_of(step).encode()).out

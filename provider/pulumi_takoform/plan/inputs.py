@@ -50,6 +50,10 @@ class WorkerInputs:
     name: str | None
     versions: list[Version] | None
     timeout_seconds: int | None
+    has_token: bool
+    has_headers: bool
+    retry_statuses: list[int] | None
+    verify: bool | None
     has_handler: bool | None
     adopt: bool
 
@@ -105,6 +109,10 @@ def worker_inputs(inputs: dict[str, Any]) -> WorkerInputs:
         _text(inputs.get("name")),
         [_version(version) for version in versions] if isinstance(versions, list) else None,
         _whole(inputs.get("timeout_seconds")),
+        has_token=bool(inputs.get("token")),
+        has_headers=bool(inputs.get("headers")),
+        retry_statuses=_whole_numbers(inputs.get("retry_statuses") or []),
+        verify=verify if isinstance(verify := inputs.get("verify") or False, bool) else None,
         has_handler=SCHEDULED in handlers if isinstance(handlers, list) else None,
         adopt=_may_adopt(inputs),
     )
@@ -133,6 +141,13 @@ def _text(value: object) -> str | None:
 
 def _whole(value: object) -> int | None:
     return int(value) if isinstance(value, int) or (isinstance(value, float) and value.is_integer()) else None
+
+
+def _whole_numbers(value: object) -> list[int] | None:
+    if not isinstance(value, list):
+        return None
+    numbers = [number for number in map(_whole, value) if number is not None]
+    return numbers if len(numbers) == len(value) else None
 
 
 def _how_hidden(value: object) -> str:

@@ -108,14 +108,23 @@ def _words(side: Side) -> str:
 
 
 def _worker_sides(worker: WorkerChange) -> list[str]:
-    return [_worker_words(side) if side else "" for side in (worker.before, worker.after)]
+    before, after = (_worker_words(side) if side else "" for side in (worker.before, worker.after))
+    unseen = worker.action is Action.UPDATE and before == after
+    return [before, "The same, but for a secret or a setting that the plan does not show" if unseen else after]
 
 
 def _worker_words(side: WorkerSide) -> str:
     versions = side.versions or [Version(None, None, None)]
     calls = "; ".join(_version_words(version, weighted=len(versions) > 1) for version in versions)
     timeout = "" if side.timeout_seconds is None else f"; time-out {side.timeout_seconds} s"
-    return f"{calls}{timeout}" + (f"; named {quote(side.name)}" if side.name else "") + _in(side.space)
+    extras = {
+        "a token": side.has_token,
+        "headers": side.has_headers,
+        f"retries {', '.join(map(str, side.retry_statuses or ()))}": side.retry_statuses,
+        "verified at `up`": side.verify,
+    }
+    settings = "".join(f"; {words}" for words, given in extras.items() if given)
+    return f"{calls}{timeout}{settings}" + (f"; named {quote(side.name)}" if side.name else "") + _in(side.space)
 
 
 def _version_words(version: Version, *, weighted: bool) -> str:

@@ -44,6 +44,10 @@ class WorkerSide(BaseModel):
     name: str | None = Field(description="The name on the host.")
     versions: list[Version] | None
     timeout_seconds: int | None
+    has_token: bool
+    has_headers: bool
+    retry_statuses: list[int] | None
+    verify: bool | None
 
 
 class WorkerChange(BaseModel):
