@@ -1,5 +1,6 @@
 """Real host processes: replicas, kills, signals and a database that goes away."""
 
+import itertools
 import json
 import threading
 import time
@@ -11,7 +12,7 @@ import psycopg
 
 from scripts.postgres import running_postgres
 from scripts.sandbox import wait_for
-from tests.support.api import TOKEN, TRIGGER, V2, new_key, trigger_spec, worker_spec
+from tests.support.api import OWN, STANDARD, TOKEN, TRIGGER, V2, new_key, trigger_spec, worker_spec
 from tests.support.clocks import MONDAY_NOON, at
 from tests.support.hosts import Fleet, host_in_thread
 from tests.support.servers import Response, serving, stuck_service
@@ -69,6 +70,53 @@ def test_three_replicas_fire_1000_triggers_once_each_and_two_can_be_killed(postg
         assert lost
         assert calls() == Counter(names + lost)
         assert Counter(run["outcome"] for run in replicas[2].runs()) == {"accepted": 2000}
+
+
+def test_a_pause_a_retry_a_report_and_a_call_in_flight_hold_on_every_replica(postgres_url, tmp_path):
+    fleet, ticket, release = Fleet(postgres_url, tmp_path, MONDAY_NOON), "t" * 22, threading.Event()
+    statuses = itertools.cycle([503, 200])
+    replies = {
+        "paused": Response,
+        "retried": lambda: Response(next(statuses)),
+        "reported": lambda: Response(headers={"Cyclic-Trigger": f'started;ticket="{ticket}";time-limit=600'}),
+        "slow": lambda: release.wait(120) and Response(),
+    }
+
+    def outcomes(api):
+        return {name: [run["outcome"] for run in api.runs(name=name)] for name in replies}
+
+    with ExitStack() as stack:
+        service = stack.enter_context(serving(lambda request: replies[request.path.split("/")[1]]()))
+        one = stack.enter_context(fleet.replica())
+        stack.callback(release.set)
+        for name in replies:
+            worker = one.add_worker(f"{name}.w", url := f"{service.url}/{name}")
+            one.add_trigger(name, worker, "0 3 * * *" if name == "reported" else "0,1 3 * * *", form=STANDARD)
+            settings = {"urls": [url], "token": None, "headers": {}, "retryStatuses": [503]}
+            one.http.put(f"{OWN}/workers/{worker}/settings", json=settings).raise_for_status()
+        one.http.post(f"{OWN}/pauses", json={"space": "default", "name": "paused"}).raise_for_status()
+        fleet.set_clock(MATCH + 40)
+        wait_for(lambda: one.finished_runs(2) and len(service.requests) == 4)
+
+        two = stack.enter_context(fleet.replica())
+        one.process.terminate()  # It claims no more, and stays for its call in flight.
+        wait_for(lambda: '"stopping"' in one.log.read_text())
+        fleet.set_clock(max(fleet.now(), MATCH + 60))
+        two.http.post(f"{OWN}/reports", json={"ticket": ticket, "fault": "No disk."}).raise_for_status()
+        wait_for(lambda: two.finished_runs(5))
+        release.set()
+        wait_for(lambda: two.finished_runs(6))
+        assert outcomes(two) == {
+            "paused": ["skipped"],
+            "retried": ["accepted", "accepted"],
+            "reported": ["fault"],
+            "slow": ["skipped", "accepted"],
+        }
+    assert Counter(request.path.split("/")[1] for request in service.requests) == {
+        "retried": 4,
+        "reported": 1,
+        "slow": 1,
+    }
 
 
 def replica_id(api):

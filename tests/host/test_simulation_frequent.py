@@ -1,0 +1,126 @@
+"""Every-minute triggers through pauses, retries, reports, hung calls and crashes, on two replicas."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from pulumi_takoform.host.access import Principal, Role
+from pulumi_takoform.host.firing.caller import RetryError
+from pulumi_takoform.host.store import pausing
+from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
+from tests.support.api import STANDARD
+
+pytestmark = pytest.mark.anyio
+NAMES = [f"t{number}" for number in range(6)]
+FAULT = Verdict(Outcome.FAULT, "No disk.")
+OPERATOR = Principal("1", "on-call", Role.OPERATE, None)
+STEP = 5
+
+
+class World:
+    """It keeps its own account of what each worker really did, and of when each trigger was paused."""
+
+    def __init__(self, rig, seed):
+        self.rig, self.clock, self.random = rig, rig.clock, random.Random(seed)
+        self.answers = {}
+        """{(trigger, match): the last thing that its worker said, in a reply or a report}"""
+        self.retried, self.crashed, self.paused = set(), set(), set()
+        self.tickets, self.pauses = {}, set()
+        rig.verdict = self.answer
+
+    def last_match(self, name):
+        return name, next(when for called, when in reversed(self.rig.calls) if called == name) // 60 * 60
+
+    def answer(self, name):
+        match = self.last_match(name)
+        self.answers[match] = said = self.random.choice(["accepted", "accepted", "fault", "503", "started"])
+        if said == "503":
+            self.retried.add(match)
+            return RetryError("HTTP 503.", answered=True)
+        if said == "started":
+            self.tickets[ticket := f"{self.random.getrandbits(128):032x}"] = match
+            return Verdict(Outcome.RUNNING, "", Promise(ticket, 90))
+        return ACCEPTED if said == "accepted" else FAULT
+
+    async def tick(self):
+        self.clock.advance(STEP)
+        if self.clock.wall % 60 == 0:
+            self.paused |= {(name, self.clock.wall) for name in self.pauses}
+        self.random.shuffle(self.rig.replicas)
+        await self.rig.step()
+
+    async def report(self):
+        if self.tickets:
+            match = self.tickets.pop(ticket := self.random.choice(list(self.tickets)))
+            verdict = self.random.choice([ACCEPTED, FAULT])
+            self.answers[match] = verdict.outcome.value
+            await self.rig.report(ticket, verdict)
+
+    async def pause_or_resume(self):
+        name = self.random.choice([*sorted(self.pauses), self.random.choice(NAMES)])
+        change, more = (pausing.resume, ()) if name in self.pauses else (pausing.pause, (None, None))
+        await self.rig.database.write(change, self.clock, OPERATOR, pausing.Target("default", name, False), *more)
+        self.pauses ^= {name}
+
+    async def hang_or_answer(self):
+        self.rig.hung ^= {self.random.choice([*sorted(self.rig.hung), self.random.choice(NAMES)])}
+
+    async def crash(self):
+        doomed = self.rig.replicas[0]
+        ours = (run for run in await self.rig.runs() if run.replica == doomed.scheduler.replica)
+        self.crashed |= {(run.trigger_name, run.scheduled_for) for run in ours if run.outcome == "running"}
+        await doomed.crash()
+        self.rig.start()
+
+    async def nothing(self):
+        pass
+
+
+@pytest.mark.parametrize("seed", [1])
+async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_well(rig, seed):
+    world, start = World(rig, seed), int(rig.clock.wall)
+    for name in NAMES:
+        await rig.add(name, "* * * * *", form=STANDARD)
+    rig.start(), rig.start()
+    events = {world.nothing: 20, world.report: 3, world.pause_or_resume: 2, world.hang_or_answer: 2, world.crash: 1}
+    for _ in range(25 * 60 // STEP):
+        await world.tick()
+        await world.random.choices(list(events), list(events.values()))[0]()
+    end = int(rig.clock.wall)
+    rig.hung.clear()
+    for _ in range(120 // STEP):
+        await world.tick()
+
+    everything = await rig.runs()
+    runs = {(run.trigger_name, run.scheduled_for): run for run in everything if run.scheduled_for <= end}
+    assert len(runs) == sum(run.scheduled_for <= end for run in everything), "two runs for one match"
+    called = Counter((name, when // 60 * 60) for name, when in rig.calls)
+    matches = {(name, minute) for name in NAMES for minute in range(start + 60, end + 1, 60)}
+    assert matches - world.paused <= runs.keys(), "a match with no run"
+    assert not world.paused & called.keys(), "a call for a paused match"
+    assert {match for match, count in called.items() if count > 1} <= world.retried | world.crashed
+
+    for match, run in runs.items():
+        said = world.answers.get(match)
+        expected = {"accepted": {"accepted"}, "fault": {"fault"}, "started": {"failed"}}.get(said)
+        if expected is None and match in world.crashed:
+            expected = {"interrupted", "failed"}
+        elif expected is None:
+            expected = {"failed"} if said == "503" else {"skipped"}
+        assert run.outcome in expected, (match, said, run)
+
+    for name in NAMES:
+        own = [run for run in everything if run.trigger_name == name and run.finished_at]
+        for earlier in (run for run in own if run.started_at and not run.ticket):
+            if (name, earlier.scheduled_for) not in world.crashed:
+                during = [when for who, when in rig.calls if who == name and when < earlier.finished_at]
+                assert max(during, default=0) < earlier.scheduled_for + 60, "a call while an earlier one was in flight"
+        last = max((run for run in own if run.outcome != "skipped"), key=lambda run: (run.finished_at, run.id))
+        assert (name in await rig.failing()) == (last.outcome != "accepted")
+
+    details = " ".join(run.detail for run in runs.values())
+    assert all(words in details for words in ("still in flight", "on-call", "no report"))
+    assert {run.outcome for run in runs.values()} == {"accepted", "fault", "failed", "skipped", "interrupted"}
+    assert any(runs[match].outcome == "accepted" for match in world.retried & runs.keys())
+    assert any(run.reported for run in runs.values())
