@@ -11,6 +11,7 @@ from pathlib import Path
 
 from scripts import sandbox, tools
 from scripts.postgres import running_postgres
+from tests.support.api import OWN, Api
 from tests.support.clocks import at
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving
@@ -18,6 +19,9 @@ from tests.support.stacks import PRELUDE, Stack
 
 HOST, SERVICE = "http://host.invalid", "http://service.invalid"
 """What stands in the files for the two addresses, whose ports differ in each run."""
+KEY, WORKER_TOKEN, TICKET = "the-secret-key-of-the-recorded-hosts", "token-of-the-recorded-worker", "t" * 22
+SECRET_PORT = 27_311
+"""A worker's secrets are bound to its exact URL, so its service must always have this port."""
 
 PROGRAM = f"""
 URL = "{SERVICE}"
@@ -27,11 +31,21 @@ shop = HttpWorker("shop", name="shop", space="prod", versions=versions, timeout_
 WorkerCronTrigger("cleanup", worker=api, cron="0 3 * * *")
 WorkerCronTrigger("paused", worker=api.name, cron="0 0 30 2 *", opts=pulumi.ResourceOptions(parent=api))
 WorkerCronTrigger("digest", name="digest", space="prod", worker=shop, cron="30 6 * * 1", adopt=True)
+secrets = {{"token": "{WORKER_TOKEN}", "headers": {{"X-Api-Key": "key-of-the-fixture"}}}}
+jobs = HttpWorker("jobs", url="http://127.0.0.1:{SECRET_PORT}", handlers=["scheduled"], retry_statuses=[503], **secrets)
+WorkerCronTrigger("poll", name="poll", worker=jobs, cron="*/5 * * jun MON-FRI", grammar="standard")
+TimezoneSchedule("report", name="report", worker=jobs, cron="0 9 * JUL *", timezone="Europe/London")
 """
 
 
 def record(folder, database_url, scratch):
-    with serving() as service, host_in_thread(database_url) as host:
+    started = Response(headers={"Cyclic-Trigger": f'started;ticket="{TICKET}";time-limit=604800'})
+    with (
+        serving() as service,
+        serving(lambda request: started, port=SECRET_PORT),
+        serving() as channel,
+        host_in_thread(database_url, secret_key=KEY, notify=[channel.url.replace("http", "json")]) as host,
+    ):
         stack = Stack(scratch, host.environment)
         stack.up(PROGRAM.replace(SERVICE, service.url))
         for count, (now, reply) in enumerate(
@@ -39,15 +53,24 @@ def record(folder, database_url, scratch):
         ):
             service.respond = lambda request, reply=reply: Response(body=reply)
             host.clock.set(at(f"2027-01-{now}"))
-            runs = sandbox.wait_for(lambda count=count: host.finished_runs(count))
+            sandbox.wait_for(lambda count=count: host.finished_runs(count))
+        operator = Api(host.url, host.add_token("on-call", "operate", "default"))
+        pause = {"space": "default", "name": "poll", "reason": "Moving house"}
+        operator.http.post(f"{OWN}/pauses", json=pause).raise_for_status()
+        operator.http.post(f"{OWN}/runs", json={"space": "default", "name": "report"}).raise_for_status()
+        operator.http.post("/sign-in", data={"token": operator.token}, headers={"Origin": host.url})
+        access = {"token": operator.token, "cookies": dict(operator.http.cookies)}
+        runs = sandbox.wait_for(lambda: channel.requests and host.runs()[0]["url"] and host.runs())
         state = json.loads(stack.run("stack", "export"))
     for resource in state["deployment"]["resources"]:
-        resource.pop("sourcePosition", None)  # A path on the recording machine.
+        for paths in ("sourcePosition", "stackTrace"):  # Of the recording machine.
+            resource.pop(paths, None)
     folder.mkdir(parents=True)
     for name, text in {
         "program.txt": PRELUDE + PROGRAM,
         "stack.json": json.dumps(state, indent=1) + "\n",
         "runs.json": json.dumps(runs, indent=1) + "\n",
+        "access.json": json.dumps(access, indent=1) + "\n",
         "host.sql": dump(database_url),
     }.items():
         (folder / name).write_text(text.replace(host.url, HOST).replace(service.url, SERVICE), encoding="utf-8")

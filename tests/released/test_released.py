@@ -9,9 +9,11 @@ import psycopg
 import pytest
 
 from scripts.sandbox import wait_for
-from tests.released.record import HOST, SERVICE
+from tests.released.record import HOST, KEY, SECRET_PORT, SERVICE, TICKET, WORKER_TOKEN
+from tests.support.api import OWN, Api
 from tests.support.clocks import RunningClock, at
 from tests.support.hosts import host_in_thread
+from tests.support.servers import serving
 from tests.support.stacks import Stack
 
 
@@ -24,15 +26,16 @@ def restore(database_url, dump):
             connection.execute(dump)
 
 
-@pytest.mark.parametrize("release", ["format-1"])
-def test_a_released_stack_and_database_go_on_working(release, database_url, service, tmp_path):
+def reader(release, database_url, service_url=SERVICE):
     folder = Path(__file__).with_name(release) / ("sqlite" if database_url.startswith("sqlite") else "postgres")
+    return lambda name: (folder / name).read_text(encoding="utf-8").replace(SERVICE, service_url)
 
-    def recorded(name):
-        return (folder / name).read_text(encoding="utf-8").replace(SERVICE, service.url)
 
+@pytest.mark.parametrize("release", ["format-1", "revision-0010"])
+def test_a_released_stack_and_database_go_on_working(release, database_url, service, tmp_path):
+    recorded = reader(release, database_url, service.url)
     restore(database_url, recorded("host.sql"))
-    with host_in_thread(database_url, RunningClock(at("2027-01-08 12:05"))) as host:
+    with host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host:
         history = json.loads(recorded("runs.json"))
         assert [{key: run[key] for key in history[0]} for run in host.runs()] == history
 
@@ -44,8 +47,32 @@ def test_a_released_stack_and_database_go_on_working(release, database_url, serv
         stack.run("refresh", "--yes", "--skip-preview", "--expect-no-changes")
 
         host.clock.set(at("2027-01-09 03:00"))
-        assert wait_for(lambda: host.finished_runs(len(history) + 1))[0]["outcome"] == "accepted"
+        assert wait_for(
+            lambda: host.runs()[0]["scheduled_for"] == "2027-01-09T03:00:00Z" and host.runs()[0]["finished_at"]
+        )
+        assert host.runs()[0]["outcome"] == "accepted"
         assert len(service.requests) == 1
 
         stack.run("destroy", "--yes", "--skip-preview")
         assert host.resources() == []
+
+
+def test_released_secrets_tokens_sessions_pauses_and_tickets_go_on_working(database_url):
+    recorded = reader("revision-0010", database_url)
+    restore(database_url, recorded("host.sql"))
+    access = json.loads(recorded("access.json"))
+    with (
+        serving(port=SECRET_PORT) as service,
+        host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host,
+    ):
+        operator, browser = Api(host.url, access["token"]), Api(host.url, "none")
+        listed = {trigger["name"]: trigger for trigger in operator.http.get(f"{OWN}/triggers").json()["items"]}
+        assert (listed["poll"]["paused"]["reason"], listed["report"]["timezone"]) == ("Moving house", "Europe/London")
+        assert (listed["poll"]["owner"], "digest" in listed) == ({"project": "shop", "stack": "dev"}, False)
+        browser.http.cookies = access["cookies"]
+        assert "Moving house" in browser.http.get("/").text
+
+        host.http.post(f"{OWN}/reports", json={"ticket": TICKET}).raise_for_status()
+        operator.http.post(f"{OWN}/runs", json={"space": "default", "name": "poll"}).raise_for_status()
+        assert [run["outcome"] for run in wait_for(lambda: host.finished_runs(5))[:2]] == ["accepted"] * 2
+        assert service.requests[0].headers["authorization"] == f"Bearer {WORKER_TOKEN}"
