@@ -2,15 +2,12 @@
 
 import pulumi
 
-from pulumi_takoform import HttpWorker, WorkerCronTrigger, equivalent_crons
+from pulumi_takoform import HttpWorker, TimezoneSchedule, WorkerCronTrigger
 
 url = pulumi.Config().get("url") or "http://127.0.0.1:8000"
 api = HttpWorker("api", url=url, handlers=["scheduled"])
 
 cleanup = WorkerCronTrigger("cleanup", worker=api, cron="0 3 * * *", name="cleanup")
-
-# The grammar has no ranges, so a range is one trigger for each value.
-for cron in equivalent_crons("30 6 * * MON-FRI"):
-    WorkerCronTrigger(f"morning {cron}", worker=api, cron=cron)
+TimezoneSchedule("morning", worker=api, cron="30 6 * * MON-FRI", timezone="Europe/London")
 
 pulumi.export("cleanup", cleanup.schedule)

@@ -14,7 +14,7 @@ def test_the_quickstart_runs_as_it_stands(tmp_path, host):
     with sandbox.server([sys.executable, folder / "service.py", port], port, tmp_path / "service.log"):
         stack = Stack(tmp_path, host.environment)
         stack.up(None, "--config", f"url=http://127.0.0.1:{port}")
-        assert len(host.triggers()) == 6
+        assert len(host.resources()) == 3
         assert takoform_cron("fire", "cleanup", **host.environment).code == 0
     assert "cleaning up" in (tmp_path / "service.log").read_text()
 
