@@ -1,6 +1,7 @@
 """Find the programs that the demo, the tests and the benchmarks run, or install them from conda-forge into .tools/."""
 
 import asyncio
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -57,3 +58,4 @@ if __name__ == "__main__":
     for name in sys.argv[1:]:
         if find(name) is None:
             asyncio.run(install(name))
+    os._exit(0)  # One of rattler's threads can still be in Python, and crashes if the interpreter shuts down under it.
