@@ -55,7 +55,7 @@ def lock_and_claim_due(connection: Connection, clock: Clock, trigger_id: int) ->
 def claim_due(connection: Connection, locked: Sequence[Row[*tuple[Any, ...]]], now: float) -> None:
     """Claim what these schedules have due, for any replica to call."""
     if due := [row for row in locked if row.next_at is not None and row.next_at <= now]:
-        _claim(connection, due, now, None)
+        _claim(connection, [(row.trigger_id, row.cron, row.zone, row.next_at) for row in due], now, None)
 
 
 def start_manual_run(connection: Connection, clock: Clock, replica: str, space: str, name: str) -> Call | None:
