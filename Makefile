@@ -10,6 +10,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 	touch "$@"
 
 setup: .venv/installed
+	.venv/bin/python -m compileall -q provider receiver scripts tests/support
 	.venv/bin/python scripts/tools.py pulumi
 
 demo: setup
@@ -24,7 +25,7 @@ lint: .venv/installed
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint
 	.venv/bin/python -m scripts.chromium
-	.venv/bin/pytest --numprocesses 4 --dist loadfile -m "not current_pulumi" $(ARGS)
+	.venv/bin/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder -m "not current_pulumi" $(ARGS)
 
 .tools/policy-venv/installed: examples/policy-pack/requirements.txt
 	$(PYTHON) -m venv .tools/policy-venv
@@ -34,7 +35,7 @@ test: setup lint
 test-current: setup .tools/policy-venv/installed
 	.venv/bin/python scripts/tools.py postgresql actionlint
 	.venv/bin/python -m scripts.current_pulumi
-	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 3 -m pulumi_cli --full-table $(ARGS)
+	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 3 -m "pulumi_cli or full_table" --full-table $(ARGS)
 
 bench: setup
 	.venv/bin/python scripts/tools.py postgresql nginx

@@ -1,4 +1,6 @@
+import gc
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,13 +18,18 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full-table", action="store_true", help="Run every cell of tests/pulumi_cli/test_table.py.")
+    parser.addoption("--full-table", action="store_true", help="Run every cell of the tables that are sampled.")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
+        if item.get_closest_marker("full_table") and not config.getoption("--full-table"):
+            item.add_marker(pytest.mark.skip("in the full table only"))
         if "stack" in item.fixturenames or "Stack" in vars(item.module) or item.path.parent.name == "pulumi_cli":
             item.add_marker("pulumi_cli")
+    # The slow files first, so that no process is left with one at the end.
+    items.sort(key=lambda item: item.path.parent.name not in ("pulumi_cli", "released", "host"))
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -32,6 +39,14 @@ def _no_real_host(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("TAKOFORM_")]:
             patch.delenv(name)
         patch.setenv("PULUMI_HOME", str(tmp_path_factory.mktemp("pulumi-home")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _quick_pip(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(__file__).parent / "support" / "quick_pip"))
+        patch.setenv("KEPT_PIP_LISTS", str(tmp_path_factory.mktemp("pip-lists")))
         yield
 
 

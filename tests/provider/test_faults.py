@@ -13,6 +13,7 @@ from pulumi_takoform import WorkerCronTrigger
 from tests.support.engine import Engine, UpdateError
 from tests.support.outside import any_host
 from tests.support.servers import Response
+from tests.support.tables import table
 
 HTML_404 = Response(404, b"<html>Not Found</html>", {"Content-Type": "text/html"})
 FAULTS = {
@@ -30,6 +31,7 @@ CHANGES = {
     "replace": (FIRST, FIRST | {"worker": "other", "deployment": "other-live"}),
     "delete": (FIRST, None),
 }
+SAMPLE = set(zip(itertools.cycle(CHANGES), FAULTS, strict=False))
 
 
 def program(arguments, name):
@@ -75,8 +77,7 @@ def flaky(request, sqlite_url, waits):
         yield front
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize(("change", "fault"), table(CHANGES, FAULTS, SAMPLE))
 def test_one_bad_answer(flaky, change, fault):
     failures = exercise(flaky, change, fault, name="nightly", lasting=False)
     assert (failures > 0) == (fault == "HTML 404")

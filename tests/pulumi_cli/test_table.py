@@ -9,6 +9,7 @@ import re
 import pytest
 
 from tests.support.api import NOWHERE, TRIGGER, new_key, trigger_spec
+from tests.support.tables import table
 
 OLD = {"name": "nightly", "space": "default", "worker": "api", "cron": "0 3 * * *", "api": "api"}
 CHANGES = {
@@ -109,11 +110,8 @@ def in_state(stack):
     return None if any(resource.get("pendingReplacement") for resource in state.values()) else said
 
 
-@pytest.mark.parametrize(("change", "way"), [*itertools.product(CHANGES, WAYS)])
-def test_a_cell(request, change, way):
-    if (change, way) not in SAMPLE and not request.config.getoption("--full-table"):
-        pytest.skip("in the full table only")
-    stack, host = map(request.getfixturevalue, ("stack", "host"))
+@pytest.mark.parametrize(("change", "way"), table(CHANGES, WAYS, SAMPLE))
+def test_a_cell(stack, host, change, way):
     good, bad, words = CHANGES[change]
     urn = stack.urn("api", "HttpWorker") if change == "worker replaced" else stack.urn("t")
     stack.write(program(way, OLD))
