@@ -13,6 +13,7 @@ from yarl import URL
 
 from pulumi_takoform import protocol
 from pulumi_takoform.host.firing.connections import Connections
+from pulumi_takoform.host.firing.deadlines import Deadlines
 from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.names import SeparateResolver
@@ -22,7 +23,6 @@ from pulumi_takoform.text import printable
 
 _Judge = Callable[[aiohttp.ClientResponse, Target], Awaitable[Verdict]]
 _CONNECT_SECONDS = 10.0
-_GRACE_SECONDS = 0.25
 _FROZEN_SECONDS = 2.0
 _FROZEN = Verdict(
     Outcome.INTERRUPTED,
@@ -53,14 +53,10 @@ def _connect_within(seconds: float) -> aiohttp.ClientTimeout:
     return aiohttp.ClientTimeout(connect=seconds, ceil_threshold=math.inf)
 
 
-def _end_soon(limit: asyncio.Timeout) -> None:
-    """Not at once: if this process has stood still, a reply that came in time may be waiting to be read."""
-    limit.reschedule(asyncio.get_running_loop().time() + _GRACE_SECONDS)
-
-
 class Caller:
     def __init__(self, guard: Guard, limits: Limits, resolver: AbstractResolver | None = None) -> None:
         self._guard = guard
+        self._deadlines = Deadlines()
         self._url = lru_cache(maxsize=4096)(self._judge_url)
         self._connections = Connections(GuardedResolver(guard, resolver or SeparateResolver()), limits.pooled_files)
 
@@ -89,7 +85,7 @@ class Caller:
         body = protocol.BODY if method == "POST" else None
         loop = asyncio.get_running_loop()
         due, limit = loop.time() + target.timeout_seconds, asyncio.timeout(None)
-        timer = loop.call_at(due, _end_soon, limit)
+        (due_together := self._deadlines.at(due)).add(limit)
         try:
             async with limit:
                 reply = await self._connections.request(
@@ -116,7 +112,7 @@ class Caller:
                 "run, so the call is not repeated. See the service's log."
             )
         finally:
-            timer.cancel()
+            due_together.remove(limit)
 
     def _judge_url(self, base_url: str, has_secrets: bool) -> URL | Verdict:
         problem = self._guard.url_problem(base_url, with_secrets=has_secrets)

@@ -9,7 +9,7 @@ from pulumi_takoform.host.store.calls import Call
 
 TURN_SECONDS = 0.01
 _LANES_PER_TURN = 16
-_LOOKS_PER_TURN = 128
+_LOOKS_PER_TURN = 32
 # A new connection can cost both ends as much as twenty calls. So a worker's further lanes come gradually, and only if
 # its waiting calls would take a while. The while is longer once many lanes are open.
 _FURTHER_PER_TURN = 4

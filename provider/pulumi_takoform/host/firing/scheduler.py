@@ -21,7 +21,7 @@ from pulumi_takoform.protocol import Outcome
 
 log = logging.getLogger(__name__)
 
-_BATCH = 1000
+_BATCH = 2500
 _RECORD_BATCH = 5000
 _GATHER_SECONDS = 0.25  # Results that come within this time share one transaction.
 _RETRY_SECONDS = 0.5
