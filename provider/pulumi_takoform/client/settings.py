@@ -13,7 +13,7 @@ APIS = ("v2", "v1", "v1beta1")
 """The Host APIs, newest first."""
 
 DEFAULT_RETRY_SECONDS = 60.0
-TOKEN_ADVICE = "Set TAKOFORM_TOKEN to the host's token."
+TOKEN_ADVICE = "Set TAKOFORM_TOKEN to a token that this host takes."
 START_A_HOST = (
     "No Takoform host is configured. Start one with `takoform-cron serve`, then set TAKOFORM_ENDPOINT and "
     "TAKOFORM_TOKEN as it shows."

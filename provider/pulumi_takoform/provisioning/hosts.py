@@ -116,5 +116,5 @@ class Hosts:
         if self._token_undelivered:
             return _TOKEN_NOT_DELIVERED
         if self._token:
-            return "Set takoform:token to the host's token." if self._program else _TOKEN_FROM_STATE
+            return "Set takoform:token to a token that this host takes." if self._program else _TOKEN_FROM_STATE
         return TOKEN_ADVICE if token else _NO_TOKEN
