@@ -92,6 +92,8 @@ def _postgresql(url: URL, connections: int) -> Engine:
         # A frozen replica must not keep due triggers locked.
         connection.execute("SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '10s'")
         connection.execute("SET jit = off")  # It can spend a second compiling a query that runs in milliseconds.
+        # A plan that was made while a table was empty reads all of it for each row, once a herd has filled it.
+        connection.execute("SET plan_cache_mode = force_custom_plan")
         connection.commit()
 
     return engine

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, cast, func, select, update
+from sqlalchemy import ColumnElement, Connection, case, cast, func, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store import answering, backends, health, reports, workers
@@ -88,7 +88,9 @@ def record(connection: Connection, clock: Clock, replica: str, results: Sequence
     """Returns the runs that ended, unless accepted. A run that another replica has taken over is left to it."""
     row = backends.each(connection, list(map(_recorded, results)))
     values = {runs.c[name]: cast(row[place].as_string(), runs.c[name].type) for place, name in enumerate(_RECORDED)}
-    connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), _is_with(replica)).values(values))
+    # Tied to the row, or PostgreSQL expects one run for a new replica, and reads every result for each of its runs.
+    ours = case((row.is_not(None), _is_with(replica)))
+    connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), ours).values(values))
     recorded = backends.among(connection, runs.c.id, [result.call.run_id for result in results]) & _is_with(replica)
     ended = health.note_ended(connection, recorded, clock.read(connection))
     answering.note(connection, _changes_of_answering(results))
