@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from pulumi_takoform.client.errors import TakoformError
@@ -67,6 +68,7 @@ def origin_of(url: str) -> str | None:
     return f"{parts.scheme}://{shown}" + ("" if port in (None, default_port) else f":{port}")
 
 
+@lru_cache  # Asked once for each resource.
 def normal_endpoint(endpoint: str) -> str:
     """One spelling for each host, so that a trailing slash does not look like a move to another."""
     endpoint = endpoint.strip()

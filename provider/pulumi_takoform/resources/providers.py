@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pulumi import dynamic
 
+from pulumi_takoform.resources.garbage import collect_rarely
+
 if TYPE_CHECKING:
     from pulumi_takoform.dynamic.process import Process
 
@@ -15,6 +17,7 @@ Props = dict[str, Any]
 
 
 def _process() -> "Process":
+    collect_rarely()
     from pulumi_takoform.dynamic import process
 
     return process.current

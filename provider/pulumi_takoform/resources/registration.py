@@ -4,7 +4,6 @@ This runs once for each resource in every preview, so it imports nothing heavy, 
 spends its time on each value that it sends, so what is known at once travels as one string.
 """
 
-import gc
 import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -16,13 +15,13 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import chosen_api, from_environment, normal_endpoint, retry_seconds
 from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
 from pulumi_takoform.resources.arguments import FLAG, TEXT, is_deferred, rereadable, then
+from pulumi_takoform.resources.garbage import collect_rarely
 from pulumi_takoform.text import quote
 
 Rule = tuple[Callable[[str], object], object]
 
 _registered = itertools.count(1)
 _LARGE_PROGRAM = 100
-_RARE_COLLECTIONS = 100_000
 
 
 def _config(key: str) -> str | None:
@@ -31,10 +30,11 @@ def _config(key: str) -> str | None:
 
 def connection_props() -> dict[str, Any]:
     """Raises TakoformError for a setting that is malformed."""
-    endpoint = _config("endpoint") or from_environment("ENDPOINT")
+    configured = _config("endpoint")
+    endpoint = configured or from_environment("ENDPOINT")
     return {
         "endpoint": endpoint and normal_endpoint(endpoint),
-        "endpoint_source": "config" if _config("endpoint") else "environment",
+        "endpoint_source": "config" if configured else "environment",
         "retry_seconds": retry_seconds(_config("retrySeconds") or from_environment("RETRY_SECONDS")),
         "api": chosen_api(_config("api") or from_environment("API")),
     }
@@ -74,7 +74,7 @@ class Registration:
     ) -> None:
         """`paths` gives, for an argument that an option may name, the other inputs that it travels in."""
         if next(_registered) == _LARGE_PROGRAM:
-            _collect_rarely()
+            collect_rarely()
         self.type_name, self.logical_name, self.opts = type_name, logical_name, _options(opts, paths)
         self.problems: list[str] = []
         self.default_name = _default_name(type_name, logical_name, self.opts.parent)
@@ -142,13 +142,6 @@ def _has_deferred(value: object) -> bool:
 
 async def _secret_ones(arguments: Mapping[str, Any]) -> list[str]:
     return [name for name, value in arguments.items() if await pulumi.Output.from_input(value).is_secret()]
-
-
-def _collect_rarely() -> None:
-    """A large program otherwise spends a third of its time in the garbage collector, which walks the SDK's pending
-    futures again and again, and finds them all alive."""
-    if 0 < gc.get_threshold()[0] < _RARE_COLLECTIONS:
-        gc.set_threshold(_RARE_COLLECTIONS)
 
 
 def _default_name(type_name: str, logical_name: str, parent: pulumi.Resource | None) -> str | pulumi.Output[str]:
