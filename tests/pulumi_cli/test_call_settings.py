@@ -79,6 +79,7 @@ def test_a_token_is_added_and_rotated_with_no_failed_run_and_shows_nowhere(tmp_p
         [uid] = [resource["uid"] for resource in host.resources() if "versions" in resource["spec"]]
 
         with minutes_passing(other) as another_run:
+            another_run()  # An `up` can end before the scheduler has seen the first minute.
             shown.append(stack.apply(program(f"token={FIRST!r}"), "--diff"))
             another_run()
             service.respond = receiver(token=[SECOND, FIRST])
