@@ -98,6 +98,14 @@ def test_a_name_that_one_declaration_gives_up_is_free_for_the_next(outside, ours
     assert steps == {"a": "replace", "b": "create"}
 
 
+def test_a_name_that_is_wanted_before_it_is_given_up_is_refused_and_nothing_is_lost(outside, ours):
+    ours.up(trigger("a", name="first"))
+    before = outside.model.triggers()
+    with pytest.raises(UpdateError, match="is taken"):
+        ours.up(lambda: [trigger("b", name="first", cron="0 4 * * *")(), trigger("a", name="second")()])
+    assert outside.model.triggers() == before
+
+
 def test_the_gate_is_asked_afresh_before_a_delete(waits):
     with any_host("v2") as host:
         engine = Engine(host.environment)

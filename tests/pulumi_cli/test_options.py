@@ -34,6 +34,16 @@ def test_ignore_changes_and_replace_on_changes_take_the_names_of_arguments(stack
     assert [(cron, new != uid) for _, cron, new in host.triggers().values()] == [("0 4 * * *", True)]
 
 
+def test_with_depends_on_a_name_passes_from_one_trigger_to_another_in_one_update(stack, host):
+    host.add_worker("api")
+    stack.apply(trigger())
+    stack.up("""
+        t = WorkerCronTrigger("t", name="old", worker="api", cron="0 3 * * *")
+        WorkerCronTrigger("next", pulumi.ResourceOptions(depends_on=[t]), name="t", worker="api", cron="0 4 * * *")
+        """)
+    assert {name: cron for name, (_, cron, _) in host.triggers().items()} == {"old": "0 3 * * *", "t": "0 4 * * *"}
+
+
 @pytest.mark.current_pulumi
 @pytest.mark.parametrize("how", ["replacement_trigger", "replace_with", "taint"])
 def test_a_replacement_that_skips_the_diff_can_change_the_cron(stack, host, how):

@@ -9,7 +9,7 @@ import contextvars
 import copy
 import json
 import os
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from unittest import mock
 
@@ -33,7 +33,7 @@ class UpdateError(Exception):
 
 
 def run_program(program, new_resource, stack="dev", preview=False):
-    """Run `program` under Pulumi's mocks, and return what it returns."""
+    """Run `program` under Pulumi's mocks, and return what it returns. It registers one resource at a time."""
 
     class Mocks(pulumi.runtime.Mocks):
         def new_resource(self, args):
@@ -43,6 +43,7 @@ def run_program(program, new_resource, stack="dev", preview=False):
             raise NotImplementedError
 
     async def run():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))  # More would leave the order to chance.
         pulumi.runtime.set_mocks(Mocks(), project="shop", stack=stack, preview=preview)
         result = program()
         await wait_for_rpcs()
@@ -63,7 +64,6 @@ class Engine:
         self.stack = stack
         self.state = {}
         self._previewing = False
-        self._lock = threading.Lock()
 
     def up(self, program, replace=(), retain=(), **environment):
         """Returns {logical name: step} for what changed. Raises UpdateError where Pulumi would fail.
@@ -73,15 +73,14 @@ class Engine:
         steps, errors, declared = {}, [], set()
 
         def register(args):
-            with self._lock:
-                declared.add(args.name)
-                try:
-                    if not errors:
-                        steps[args.name] = self._register(args, args.name in replace, args.name in retain)
-                        return self.state[args.name]["outputs"]["uid"], self.state[args.name]["outputs"]
-                except (TakoformError, UpdateError) as error:
-                    errors.append(str(error))
-                return "failed", args.inputs
+            declared.add(args.name)
+            try:
+                if not errors:
+                    steps[args.name] = self._register(args, args.name in replace, args.name in retain)
+                    return self.state[args.name]["outputs"]["uid"], self.state[args.name]["outputs"]
+            except (TakoformError, UpdateError) as error:
+                errors.append(str(error))
+            return "failed", args.inputs
 
         with self._process(environment), mock.patch.object(pulumi.log, "error", errors.append):
             run_program(lambda: program() and None, register, self.stack, self._previewing)
