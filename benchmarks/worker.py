@@ -1,10 +1,9 @@
 """Any number of workers, each on a port of its own. Their log says when each call arrived."""
 
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from scripts import sandbox, tools
@@ -67,5 +66,4 @@ def slow_origins(folder: Path, workers: int, seconds: float, *, tls: bool) -> It
 
 
 def _free_ports(count: int) -> list[int]:
-    with ExitStack() as held:
-        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    return [sandbox.free_port() for _ in range(count)]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,9 +34,27 @@ def pulumi_environment(folder: Path, python_bin: Path = Path(sys.executable).par
     }
 
 
+def _own_ports() -> Iterator[int]:
+    """Ports below those that the system picks from, in blocks that no other process of ours takes."""
+    for first in range(20_000, 27_000, 50):
+        with socket.socket(type=socket.SOCK_DGRAM) as claim:
+            try:
+                claim.bind(("127.0.0.1", first))
+            except OSError:
+                continue
+            claim.detach()  # It stays bound until this process ends.
+        yield from range(first, first + 50)
+
+
+_PORTS = _own_ports()
+
+
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    """A port for a server that starts late or restarts. Port 0 will not do: Pulumi's servers may get that one next."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise RuntimeError("Every port that is set aside for servers is taken.")
 
 
 def is_listening(port: int) -> bool:

@@ -3,6 +3,8 @@
 import socket
 from contextlib import ExitStack, contextmanager
 
+from scripts.sandbox import free_port
+
 FEW_FILES = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))"
 HANGING_NAMES = """
 import socket, time
@@ -29,7 +31,7 @@ def silent_port():
 def full_port():
     """Yields a port whose queue is full, so that a connection is neither made nor refused."""
     with ExitStack() as stack:
-        address = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=0)).getsockname()
+        address = stack.enter_context(socket.create_server(("127.0.0.1", free_port()), backlog=0)).getsockname()
         for _ in range(3):
             filler = stack.enter_context(socket.socket())
             filler.setblocking(False)
