@@ -34,16 +34,23 @@ def pulumi_environment(folder: Path, python_bin: Path = Path(sys.executable).par
     }
 
 
+def claim(port: int) -> socket.socket | None:
+    """A lock among our processes, or None if it is held: the UDP port of that number. Close it to let go."""
+    lock = socket.socket(type=socket.SOCK_DGRAM)
+    try:
+        lock.bind(("127.0.0.1", port))
+    except OSError:
+        lock.close()
+        return None
+    return lock
+
+
 def _own_ports() -> Iterator[int]:
     """Ports below those that the system picks from, in blocks that no other process of ours takes."""
     for first in range(20_000, 27_000, 50):
-        with socket.socket(type=socket.SOCK_DGRAM) as claim:
-            try:
-                claim.bind(("127.0.0.1", first))
-            except OSError:
-                continue
-            claim.detach()  # It stays bound until this process ends.
-        yield from range(first, first + 50)
+        if lock := claim(first):
+            lock.detach()  # It is held until this process ends.
+            yield from range(first, first + 50)
 
 
 _PORTS = _own_ports()

@@ -8,7 +8,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from scripts.sandbox import wait_for
+from scripts.sandbox import claim, wait_for
 from tests.released.record import HOST, KEY, SECRET_PORT, SERVICE, TICKET, WORKER_TOKEN
 from tests.support.api import OWN, Api
 from tests.support.clocks import RunningClock, at
@@ -62,6 +62,7 @@ def test_released_secrets_tokens_sessions_pauses_and_tickets_go_on_working(datab
     restore(database_url, recorded("host.sql"))
     access = json.loads(recorded("access.json"))
     with (
+        wait_for(lambda: claim(SECRET_PORT)),
         serving(port=SECRET_PORT) as service,
         host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host,
     ):
