@@ -17,9 +17,11 @@ def test_the_first_start_makes_a_private_token_and_the_next_keeps_it(tmp_path):
     tokens, file, log = set(), tmp_path / "takoform-cron.token", tmp_path / "log"
     for starts in (1, 2):
         port = sandbox.free_port()
-        with sandbox.server(serve("--port", port), port, log, cwd=tmp_path):
+        with sandbox.server(serve("--port", port), port, log, cwd=tmp_path, umask=0o022):
             sandbox.wait_for(lambda starts=starts: log.read_text().count("Its page is at http://127.0.0.1:") == starts)
             tokens.add(token := file.read_text().strip())
+            modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("takoform-cron.db*")}
+            assert modes == dict.fromkeys(["takoform-cron.db", "takoform-cron.db-wal", "takoform-cron.db-shm"], 0o600)
             url = f"http://127.0.0.1:{port}{V2}/resources"
             assert httpx.get(url, trust_env=False).status_code == 401
             assert httpx.get(url, headers={"Authorization": f"Bearer {token}"}, trust_env=False).status_code == 200
@@ -39,6 +41,7 @@ def test_the_first_start_makes_a_private_token_and_the_next_keeps_it(tmp_path):
         (["--database", "sqlite:///notes.txt"], "not a database"),
         (["--database", "postgresql://me:hunter2@127.0.0.1:1/cron"], "Cannot open the database"),
         (["--database", "postgresql://me:P@hunter2@127.0.0.1:1/cron"], "%40"),
+        (["--database", "postgresql://me@127.0.0.1:1/cron&password=hunter2"], "out of place"),
         (["--database", "sqlite://folder/host.db"], "must be sqlite:///PATH"),
         (["--database", "sqlite:///a%00b.db"], "must be sqlite:///PATH"),
         (["--bind", "a..b"], "--bind must be"),

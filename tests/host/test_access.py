@@ -208,7 +208,9 @@ def test_nothing_shows_another_space(hosts, holder, service):
     status = dev.http.get(f"{OWN}/status").json()
     assert (status["triggers"], status["failing_count"]) == (1, 1)
     assert dev.http.get(f"{OWN}/status?space=spare").json()["other_spaces"] == ["dev"]
-    assert ["takoform_cron_runs_total" in api.http.get("/metrics").text for api in (host, dev)] == [True, False]
+    for across_spaces in ("takoform_cron_runs", "takoform_cron_lateness", "takoform_cron_alert_errors"):
+        assert across_spaces in host.http.get("/metrics").text
+        assert across_spaces not in dev.http.get("/metrics").text
 
     uid = host.resources(name="of-hidden")[0]["uid"]
     assert dev.http.get(f"{V2}/resources/{uid}").json() == dev.http.get(f"{V2}/resources/{'0' * 32}").json()

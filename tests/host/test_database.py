@@ -75,6 +75,28 @@ def test_a_password_with_an_at_sign_is_refused_before_part_of_it_passes_for_the_
         backends.parse_url(f"postgresql://cron:{password}@db/cron")
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "me@db/cron&password=hunter2",
+        "me@db/cron;pwd=hunter2",
+        "me@db&password=hunter2",
+        "me;password=hunter2@db/cron",
+        "me@db/cron?sslmode=require?password=hunter2",
+        "me@db/cron?options=-cjit=off;password=hunter2",
+    ],
+)
+def test_a_password_that_would_pass_for_another_part_of_the_url_is_refused_unquoted(rest):
+    with pytest.raises(StartError, match="out of place") as refusal:
+        backends.parse_url(f"postgresql://{rest}")
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("options", ["password=a=b", "sslmode=require&options=-csearch_path=cron"])
+def test_an_equals_sign_is_taken_where_it_belongs(options):
+    assert backends.parse_url(f"postgresql://me:p=w@db/cron?{options}").database == "cron"
+
+
 @pytest.mark.parametrize("rest", ["me@server:pw@db/cron", "me:p%40w@db/cron", "me:pw@db/cron?application_name=a@b"])
 def test_other_at_signs_are_taken(rest):
     assert backends.parse_url(f"postgresql://{rest}").host == "db"

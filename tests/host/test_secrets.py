@@ -1,7 +1,6 @@
 """A worker's token and headers, and the key that they are stored under, through the API."""
 
 import asyncio
-import logging
 import stat
 
 import pytest
@@ -13,12 +12,10 @@ from pulumi_takoform.host.firing.guard import Guard
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.sealing import seal
 from pulumi_takoform.host.store import worker_settings
-from pulumi_takoform.host.store.tables import metadata
 from pulumi_takoform.host.store.workers import Target
 from tests.support.api import NOWHERE, OWN, worker_spec
-from tests.support.hosts import host_in_thread
+from tests.support.hosts import dump, host_in_thread
 from tests.support.names import Resolves
-from tests.support.servers import Response
 from tests.support.settings import get_settings, put_settings
 
 OLD, NEW = "old-key-" * 4, "new-key-" * 4
@@ -37,29 +34,14 @@ def secret_worker(host, url):
     return uid
 
 
-def dump(host):
-    with host.database.engine.connect() as connection:
-        return str([connection.execute(select(table)).all() for table in metadata.tables.values()])
-
-
-def test_they_are_sent_and_are_nowhere_else_even_when_a_reply_echoes_them(host, service, caplog):
-    caplog.set_level(logging.INFO)
+def test_they_are_sent_and_never_shown(host, service):
     uid = secret_worker(host, service.url)
-    for echo in (
-        Response(body={"fault": f"Bad {TOKEN} and {HEADERS}"}),
-        Response(body={"seen": HEADERS}),
-        Response(body=f"<p>{'.' * 65}{TOKEN}".encode()),
-        Response(302, headers={"Location": f"/login?token={TOKEN}"}),
-        Response(headers={"Cyclic-Trigger": f"skipped;reason={TOKEN}"}),
-        Response(headers={f"{TOKEN} x": "1"}),
-    ):
-        service.respond = lambda request, echo=echo: echo
-        assert "[secret]" in host.fire("t")["detail"]
+    host.fire("t")
     sent = service.requests[0].headers
     assert (sent["authorization"], sent["x-api-key"]) == (f"Bearer {TOKEN}", HEADERS["X-Api-Key"])
     shown = get_settings(host, uid)
     assert shown == {"urls": [service.url], "token": True, "headers": ["X-Api-Key"], "retryStatuses": []}
-    assert "hunter2" not in f"{dump(host)} {host.get(uid)} {[vars(record) for record in caplog.records]}"
+    assert "hunter2" not in f"{dump(host)} {host.get(uid)}"
 
 
 def test_a_url_changed_through_the_api_alone_is_not_called(host, service):

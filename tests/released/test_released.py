@@ -12,18 +12,18 @@ from scripts.sandbox import claim, wait_for
 from tests.released.record import HOST, KEY, SECRET_PORT, SERVICE, TICKET, WORKER_TOKEN
 from tests.support.api import OWN, Api
 from tests.support.clocks import RunningClock, at
-from tests.support.hosts import host_in_thread
+from tests.support.hosts import dump, host_in_thread
 from tests.support.servers import serving
 from tests.support.stacks import Stack
 
 
-def restore(database_url, dump):
+def restore(database_url, script):
     if database_url.startswith("sqlite"):
         with closing(sqlite3.connect(database_url.removeprefix("sqlite:///"))) as connection:
-            connection.executescript(dump)
+            connection.executescript(script)
     else:
         with psycopg.connect(database_url) as connection:
-            connection.execute(dump)
+            connection.execute(script)
 
 
 def reader(release, database_url, service_url=SERVICE):
@@ -77,3 +77,20 @@ def test_released_secrets_tokens_sessions_pauses_and_tickets_go_on_working(datab
         operator.http.post(f"{OWN}/runs", json={"space": "default", "name": "poll"}).raise_for_status()
         assert [run["outcome"] for run in wait_for(lambda: host.finished_runs(5))[:2]] == ["accepted"] * 2
         assert service.requests[0].headers["authorization"] == f"Bearer {WORKER_TOKEN}"
+
+
+def test_a_report_that_release_0_2_0_stored_with_its_secret_is_cut(database_url):
+    leak = f"Refused {WORKER_TOKEN}."
+    reported = f"""
+        UPDATE runs SET outcome = 'fault', detail = '{leak}', finished_at = started_at,
+            report_by = NULL, reported = true WHERE ticket IS NOT NULL;
+        UPDATE alerts SET name = 'report', cause = 'fault: {leak}';
+        UPDATE alert_states SET name = 'report', cause = 'fault: {leak}';
+    """
+    restore(database_url, reader("revision-0010", database_url)("host.sql"))
+    restore(database_url, reported)
+    with host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), "a-wrong-key-" * 3):
+        pass
+    with host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host:
+        assert host.runs(name="report")[0]["detail"] == "Refused [secret]."
+        assert WORKER_TOKEN not in dump(host)

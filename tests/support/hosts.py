@@ -8,6 +8,8 @@ from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from sqlalchemy import inspect
+
 from pulumi_takoform.host import server
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.keys import Keys
@@ -60,6 +62,13 @@ def host_in_thread(database_url, clock=None, secret_key=None, **options):
             loop.call_soon_threadsafe(stop.set)
             thread.join(30)
             assert not thread.is_alive()
+
+
+def dump(host):
+    """Every row of every table in a host's database, as text."""
+    with host.database.engine.connect() as connection:
+        tables = inspect(connection).get_table_names()
+        return str([connection.exec_driver_sql(f"SELECT * FROM {table}").all() for table in tables])
 
 
 class Fleet:

@@ -1,5 +1,6 @@
 """`takoform-cron serve`."""
 
+import os
 import shlex
 from contextlib import closing
 from pathlib import Path
@@ -76,6 +77,7 @@ def serve(
         lines.append(f"Its page is at {options.origin(actual_port)}/")
         print("\n".join(lines), flush=True)
 
+    os.umask(0o077)  # The database and its journals hold job output, sessions and sealed secrets.
     set_up_logging()
     try:
         with closing(Database(database)) as store:

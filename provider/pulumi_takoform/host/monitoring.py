@@ -17,12 +17,16 @@ class Monitor:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        self._runs = Counter("takoform_cron_runs", "Runs that this replica finished.", ["outcome"], registry=None)
+        self.across_spaces = CollectorRegistry()
+        """What counts the work of every space, and so is not for a token that has only some."""
+        self._runs = Counter(
+            "takoform_cron_runs", "Runs that this replica finished.", ["outcome"], registry=self.across_spaces
+        )
         self.lateness = Histogram(
             "takoform_cron_lateness_seconds",
             "From a match to the start of its call.",
             buckets=(0.1, 0.5, 1, 2, 5, 10, 30, 60),
-            registry=self.registry,
+            registry=self.across_spaces,
         )
         self.heartbeat = Gauge(
             "takoform_cron_scheduler_heartbeat_timestamp_seconds",
@@ -32,9 +36,8 @@ class Monitor:
         for outcome in set(Outcome) - {Outcome.RUNNING}:  # A counter that starts at 1 shows no increase.
             self._runs.labels(outcome.value)
 
-    def metrics(self, *, with_runs: bool) -> bytes:
-        """The count of runs covers every space, so it is not for a token that has only some."""
-        return generate_latest(self.registry) + (generate_latest(self._runs) if with_runs else b"")
+    def metrics(self, *, all_spaces: bool) -> bytes:
+        return generate_latest(self.registry) + (generate_latest(self.across_spaces) if all_spaces else b"")
 
     def note_ended(self, unaccepted: Sequence[Ended], accepted: int = 0) -> None:
         counts = collections.Counter(run.outcome for run in unaccepted)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from pulumi_takoform.host.store import worker_settings
+from pulumi_takoform.host.store import report_secrets, worker_settings
 from pulumi_takoform.host.store.database import OUTAGES, Database
 
 log = logging.getLogger(__name__)
@@ -16,6 +16,7 @@ async def _seal(database: Database, *, exactly: bool) -> None:
     unopened = 0
     for start in range(0, len(ids), _BATCH):
         unopened += await database.write(worker_settings.seal_again, ids[start : start + _BATCH], exactly=exactly)
+    await database.write(report_secrets.seal_again, exactly=exactly)
     if len(ids) > unopened:
         log.info("secrets encrypted again", extra={"fields": {"workers": len(ids) - unopened}})
     if unopened:

@@ -26,6 +26,7 @@ from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.pruning import keep_pruning
 from pulumi_takoform.host.sealing import keep_sealing, seal
+from pulumi_takoform.host.store import report_secrets
 from pulumi_takoform.host.store.changes import Changes
 from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.text import quote
@@ -57,6 +58,7 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
     """Yields the port. On the way out it finishes the calls in flight, unless it is cancelled."""
     guard, monitor = Guard(options.allow), Monitor()
     alerts = Alerts(database, monitor, options.notify, options.heartbeat_url)
+    await database.write(report_secrets.cut_stored_reports)
     async with AsyncExitStack() as stack:
         limits = Limits(options.max_calls_per_worker, raise_open_files())
         caller = Caller(guard, limits)

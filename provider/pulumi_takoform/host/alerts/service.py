@@ -27,7 +27,10 @@ class Alerts:
         self._channels = channels.parse(notify)
         self._heartbeat_url = heartbeat.parse_url(heartbeat_url) if heartbeat_url else None
         self._unsent = Counter(
-            "takoform_cron_alert_errors", "Tries to send a message that failed.", ["channel"], registry=monitor.registry
+            "takoform_cron_alert_errors",
+            "Tries to send a message that failed.",
+            ["channel"],
+            registry=monitor.across_spaces,
         )
         self._stopping = asyncio.Event()
 

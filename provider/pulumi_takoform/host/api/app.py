@@ -37,7 +37,7 @@ def make_app(
 
     async def scrape(request: web.Request) -> web.Response:
         spaces = principal_of(request).spaces
-        body = monitor.metrics(with_runs=spaces is None)
+        body = monitor.metrics(all_spaces=spaces is None)
         with suppress(*OUTAGES):  # The heartbeat shows that, and must get through.
             body += failing_metrics(await database.read(history.failing_names, database.clock, spaces))
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})

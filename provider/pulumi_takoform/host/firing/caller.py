@@ -12,6 +12,7 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from pulumi_takoform import protocol
+from pulumi_takoform.host import service_text
 from pulumi_takoform.host.firing.connections import Connections
 from pulumi_takoform.host.firing.deadlines import Deadlines
 from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
@@ -66,7 +67,9 @@ class Caller:
     async def call(self, target: Target, window_seconds: float) -> Verdict:
         """Raises RetryError or NoReplyError. A connection is given no longer than the rest of the window."""
         verdict = await self._request("POST", target, window_seconds, _judge_call)
-        return verdict._replace(detail=target.secrets.cut_from(verdict.detail)) if verdict.detail else verdict
+        return (
+            verdict._replace(detail=service_text.admit(verdict.detail, [target.secrets])) if verdict.detail else verdict
+        )
 
     async def readiness_problem(self, target: Target) -> str | None:
         """Ask with OPTIONS, which runs no work."""
@@ -74,7 +77,7 @@ class Caller:
             detail = (await self._request("OPTIONS", target, _CONNECT_SECONDS, _judge_options)).detail
         except (RetryError, NoReplyError) as error:
             detail = str(error)
-        return target.secrets.cut_from(detail) or None
+        return service_text.admit(detail, [target.secrets]) or None
 
     async def _request(self, method: str, target: Target, window_seconds: float, judge: _Judge) -> Verdict:
         url = self._url(target.url, bool(target.secrets))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import stamina
@@ -44,10 +45,22 @@ def parse_url(text: str) -> URL:
     if url.drivername in ("postgresql", "postgres", "postgresql+psycopg"):
         if _STRAY_AT.match(text):
             raise StartError("--database has a second @. In a password, write it as %40.")
+        if _has_misplaced_option(url):
+            raise StartError("--database has an option out of place. Write them at the end: ?NAME=VALUE&NAME=VALUE.")
         return url.set(drivername="postgresql+psycopg")
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
     raise StartError(USAGE)
+
+
+def _has_misplaced_option(url: URL) -> bool:
+    """Whether NAME=VALUE stands inside another part of a URL. Errors quote those parts, and it may be a password."""
+    options = dict(url.normalized_query)
+    for secret in ("password", "sslpassword"):
+        options.pop(secret, None)
+    server_settings = " ".join(options.pop("options", ()))  # These are NAME=VALUE by right.
+    parts = [url.username, url.host, url.database, *options, *chain.from_iterable(options.values())]
+    return any("=" in part for part in parts if part) or "password" in server_settings.lower()
 
 
 def open_engine(url: URL, connections: int) -> Engine:

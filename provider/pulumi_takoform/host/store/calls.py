@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, case, cast, func, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.store import answering, backends, health, reports, workers
+from pulumi_takoform.host.store import answering, backends, health, report_secrets, reports, workers
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.health import Ended
 from pulumi_takoform.host.store.tables import replicas, runs
@@ -93,6 +93,9 @@ def record(connection: Connection, clock: Clock, replica: str, results: Sequence
     connection.execute(update(runs).where(runs.c.id == values.pop(runs.c.id), ours).values(values))
     recorded = backends.among(connection, runs.c.id, [result.call.run_id for result in results]) & _is_with(replica)
     ended = health.note_ended(connection, recorded, clock.read(connection))
+    promised = (result.call for result in results if result.verdict.promise)
+    if sealed := {call.run_id: call.worker.sealed for call in promised if call.worker and call.worker.sealed}:
+        report_secrets.keep(connection, sealed)
     answering.note(connection, _changes_of_answering(results))
     return ended
 

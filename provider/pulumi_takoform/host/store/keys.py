@@ -59,6 +59,16 @@ class Keys:
                 return cipher.decrypt(sealed[key_id])
         return None
 
+    def differ_from(self, sealed: Sealed, *, exactly: bool) -> bool:
+        """Whether a secret lacks one of these keys; or, with `exactly`, is under another one too."""
+        ours = self.ids
+        return sealed.keys() != ours if exactly or not ours else not ours <= sealed.keys()
+
+    def seal_again(self, sealed: Sealed, *, exactly: bool) -> Sealed | None:
+        """Put a secret under all these keys; with `exactly`, under no other. None if none of them opens it."""
+        plain = self.open(sealed)
+        return ({} if exactly else sealed) | self.seal(plain) if plain else None
+
     def _load(self, *, make: bool = False) -> dict[str, Fernet]:
         """Looks for the file again while there is none, since another host on this database may have made it."""
         if not self._ciphers and self._file and (make or self._file.exists()):

@@ -5,7 +5,7 @@ import hashlib
 from sqlalchemy import Connection, select, update
 
 from pulumi_takoform.host.errors import ApiError, not_found
-from pulumi_takoform.host.store import backends, health
+from pulumi_takoform.host.store import backends, health, report_secrets
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.health import Ended
 from pulumi_takoform.host.store.tables import runs
@@ -37,10 +37,12 @@ def run_of(connection: Connection, ticket: str) -> int:
 def record(connection: Connection, clock: Clock, run_id: int, verdict: Verdict) -> list[Ended]:
     """A late report replaces the time-out. Returns the run, unless it was accepted."""
     now = clock.read(connection)
-    result = {"outcome": verdict.outcome.value, "detail": backends.storable(verdict.detail), "finished_at": now}
     unreported = update(runs).where(runs.c.id == run_id, ~runs.c.reported)
-    if not connection.execute(unreported.values(reported=True, report_by=None, **result)).rowcount:
+    if not connection.execute(unreported.values(reported=True, report_by=None)).rowcount:
         raise _used()
+    detail = backends.storable(report_secrets.admit_report(connection, run_id, verdict.detail))
+    result = {"outcome": verdict.outcome.value, "detail": detail, "finished_at": now}
+    connection.execute(update(runs).where(runs.c.id == run_id).values(result))
     return health.note_ended(connection, runs.c.id == run_id, now)
 
 

@@ -1,6 +1,7 @@
 """The schema. A change here needs a migration, and a test holds the two together."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -105,6 +106,13 @@ runs = Table(
 IS_RUNNING = runs.c.outcome == literal_column("'running'")  # A literal, or the partial index goes unused.
 IS_CALLING = IS_RUNNING & runs.c.ticket.is_(None)
 """Its call is still to be made or answered. Any other running run awaits a report."""
+
+report_secrets = Table(  # A run has a row from its call until its report, if its worker has secrets.
+    "report_secrets",
+    metadata,
+    Column("run_id", _Id, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("sealed", JSON, nullable=False),  # The worker's sealed bindings at the call.
+)
 
 troubles = Table(  # A name has a row while its last result is a failure, or its receiver is skipping its matches.
     "troubles",

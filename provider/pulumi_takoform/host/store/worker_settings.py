@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 from sqlalchemy import BigInteger, Column, Connection, ForeignKey, Integer, Row, Table, Text, select, update
@@ -29,7 +29,21 @@ table = Table(
     Column("settings", Text, nullable=False),  # Stored, as JSON.
 )
 WITH_SETTINGS = select(resources, table.c.settings).outerjoin_from(resources, table)
-_UNCUT = "The work reported a fault. This host cannot decrypt the worker's secrets to cut them out, so it is not shown."
+
+
+class Binding(NamedTuple):
+    """Secrets, and the one URL that they may be sent to."""
+
+    url: str
+    secrets: CallSecrets
+
+
+def open_binding(sealed: Sealed, keys: Keys) -> Binding | None:
+    """None if no key opens it."""
+    if (plain := keys.open(sealed)) is None:
+        return None
+    url, token, headers = json.loads(plain)
+    return Binding(url, CallSecrets(token, headers))
 
 
 class Stored(BaseModel):
@@ -50,10 +64,12 @@ class Stored(BaseModel):
         """None if no key opens them, or they were sealed for another URL."""
         if not self.bindings.get(url):
             return CallSecrets()
-        match json.loads(keys.open(self.bindings[url]) or "null"):
-            case [sealed_for, token, headers] if sealed_for == url:
-                return CallSecrets(token, headers)
-        return None
+        binding = open_binding(self.bindings[url], keys)
+        return binding.secrets if binding and binding.url == url else None
+
+    @property
+    def sealed(self) -> list[Sealed]:
+        return [sealed for sealed in self.bindings.values() if sealed]
 
 
 def put(
@@ -95,24 +111,18 @@ def forget_unused(connection: Connection, worker_id: int, urls: Sequence[str]) -
         _save(connection, worker_id, stored)
 
 
-def cut_secrets(connection: Connection, worker_id: int, text: str) -> str:
-    stored = Stored.parse(connection.scalar(select(table.c.settings).where(table.c.worker_id == worker_id)))
-    for url in stored.bindings if text else ():
-        if (secrets := stored.secrets_for(url, Keys.of(connection))) is None:
-            return _UNCUT
-        text = secrets.cut_from(text)
-    return text
+def sealed_secrets(connection: Connection, worker_id: int) -> list[Sealed]:
+    return Stored.parse(connection.scalar(select(table.c.settings).where(table.c.worker_id == worker_id))).sealed
 
 
 def under_other_keys(connection: Connection, *, exactly: bool) -> list[int]:
     """The workers with a secret that lacks one of this host's keys; or, if `exactly`, is under another one too."""
-    ours = Keys.of(connection).ids
-
-    def differs(sealed: Sealed) -> bool:
-        return bool(sealed) and (sealed.keys() != ours if exactly or not ours else not ours <= sealed.keys())
-
-    rows = connection.execute(select(table))
-    return [worker_id for worker_id, settings in rows if any(map(differs, Stored.parse(settings).bindings.values()))]
+    keys = Keys.of(connection)
+    return [
+        worker_id
+        for worker_id, settings in connection.execute(select(table))
+        if any(keys.differ_from(sealed, exactly=exactly) for sealed in Stored.parse(settings).sealed)
+    ]
 
 
 def seal_again(connection: Connection, worker_ids: Sequence[int], *, exactly: bool) -> int:
@@ -122,8 +132,8 @@ def seal_again(connection: Connection, worker_ids: Sequence[int], *, exactly: bo
         stored = _locked(connection, worker_id)
         before = dict(stored.bindings)
         for url, sealed in before.items():
-            if plain := keys.open(sealed):
-                stored.bindings[url] = ({} if exactly else sealed) | keys.seal(plain)
+            if again := keys.seal_again(sealed, exactly=exactly):
+                stored.bindings[url] = again
             elif sealed:
                 unopened.add(worker_id)
         if stored.bindings != before:

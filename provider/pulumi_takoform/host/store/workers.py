@@ -12,7 +12,7 @@ from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, WorkerSpec
 from pulumi_takoform.host.store import worker_settings
-from pulumi_takoform.host.store.keys import Keys
+from pulumi_takoform.host.store.keys import Keys, Sealed
 from pulumi_takoform.host.store.tables import resources
 from pulumi_takoform.text import quote
 
@@ -41,6 +41,8 @@ class Target:
 class Worker:
     targets: Sequence[Target]
     weights: Sequence[int]
+    sealed: Sequence[Sealed] = ()
+    """Its secrets as they are stored."""
 
     def pick(self) -> Target:
         return self.targets[0] if len(self.targets) == 1 else random.choices(self.targets, self.weights)[0]
@@ -69,4 +71,5 @@ def _worker(spec_text: str, settings: str | None, keys: Keys, _key_ids: frozense
             return Target(url, problem=WRONG_KEY)
         return Target(url, spec.timeout_seconds, secrets, stored.retry_statuses)
 
-    return Worker([target(version.url) for version in spec.versions], [version.weight for version in spec.versions])
+    targets = [target(version.url) for version in spec.versions]
+    return Worker(targets, [version.weight for version in spec.versions], stored.sealed)
