@@ -6,9 +6,9 @@ from pathlib import Path
 
 from scripts.chromium import browser
 from scripts.sandbox import ROOT
+from tests.host.web.scene import busy_host, sign_in
 from tests.support.api import TOKEN
 from tests.support.servers import serving
-from tests.web.scene import busy_host, sign_in
 
 _TRIGGER = "/triggers/prod/charge-renewals"
 _PAGES = {"overview": "/", "trigger": _TRIGGER, "timeline": "/timeline", "pause": f"{_TRIGGER}/pause"}

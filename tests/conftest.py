@@ -25,10 +25,14 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.get_closest_marker("full_table") and not config.getoption("--full-table"):
             item.add_marker(pytest.mark.skip("in the full table only"))
-        if "stack" in item.fixturenames or "Stack" in vars(item.module) or item.path.parent.name == "pulumi_cli":
+        if (
+            "stack" in item.fixturenames
+            or "Stack" in vars(item.module)
+            or item.path.name in ("test_environments.py", "test_examples.py")
+        ):
             item.add_marker("pulumi_cli")
     # The slow files first, so that no process is left with one at the end.
-    items.sort(key=lambda item: item.path.parent.name not in ("pulumi_cli", "released", "host"))
+    items.sort(key=lambda item: not {"resources", "released", "host"} & set(item.path.parts))
     gc.freeze()
 
 

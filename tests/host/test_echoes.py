@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from scripts.sandbox import wait_for
+from tests.host.web.scene import visiting
 from tests.support.api import OWN, worker_spec
 from tests.support.hosts import dump, host_in_thread
 from tests.support.servers import Response
 from tests.support.settings import put_settings
 from tests.support.webhook import webhook_server
-from tests.web.scene import visiting
 
 OLD_KEY, NEW_KEY = "old-key-" * 4, "new-key-" * 4
 TOKEN, HEADERS = "hunter2-token-9d1c", {"X-Api-Key": "hunter2-key-77ab"}

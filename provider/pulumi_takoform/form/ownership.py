@@ -14,6 +14,9 @@ OWNER_HEADER = "Takoform-Cron-Owner"
 ADOPT_HEADER = "Takoform-Cron-Adopt"
 """On an update, with the value `true`: the one who asks becomes the owner, whoever was."""
 
+REPLACES_HEADER = "Takoform-Cron-Replaces"
+"""On a trigger's create: the uid of the trigger that has the name, and gives way to the new one in one transaction."""
+
 OWNED_BY_ANOTHER = "owned_by_another"
 
 _Label = Annotated[str, Field(max_length=256)]
@@ -30,6 +33,11 @@ class Owner(BaseModel):
     stack: _Label = ""
     resource: _Label = ""
     """The resource's default name, which stands for its place in the program."""
+
+    @property
+    def lineage(self) -> str:
+        """The part of the id before its dash, which a replacement inherits."""
+        return self.id.partition("-")[0]
 
     def __str__(self) -> str:
         return f"stack {quote(f'{self.project}/{self.stack}')}"

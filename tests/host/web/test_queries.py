@@ -14,9 +14,9 @@ from pulumi_takoform.host.store import overview, upcoming
 from pulumi_takoform.host.store.overview import Search
 from pulumi_takoform.host.store.tables import schedules
 from pulumi_takoform.host.web import looks, words
+from tests.host.web.scene import NOW, TRIGGERS, add_owned, add_runs, busy_host, visiting
 from tests.support.api import OWN, TOKEN, trigger_spec
 from tests.support.clocks import at
-from tests.web.scene import NOW, TRIGGERS, add_owned, add_runs, busy_host, visiting
 
 EVERYTHING = Search(None)
 

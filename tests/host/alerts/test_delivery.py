@@ -6,7 +6,7 @@ from sqlalchemy import event, func, select
 from pulumi_takoform.host.store.alert_tables import alerts, channels, failure_starts, states
 from pulumi_takoform.protocol import ACCEPTED
 from scripts.sandbox import wait_for
-from tests.alerts.alerting import FAILING, FAULT, RECOVERED, add_many
+from tests.host.alerts.alerting import FAILING, FAULT, RECOVERED, add_many
 from tests.support.clocks import at
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, stuck_service

@@ -5,7 +5,7 @@ import pytest
 from pulumi_takoform.host.pruning import prune
 from pulumi_takoform.host.store import reports
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
-from tests.alerts.alerting import FAILING, FAULT, ORIGIN, RECOVERED, add_many
+from tests.host.alerts.alerting import FAILING, FAULT, ORIGIN, RECOVERED, add_many
 from tests.support.api import STANDARD
 
 pytestmark = pytest.mark.anyio

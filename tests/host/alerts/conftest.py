@@ -1,25 +1,13 @@
 import pytest
 
-from tests.alerts.alerting import Alerting
-from tests.support.rig import rigged
+from tests.host.alerts.alerting import Alerting
 from tests.support.webhook import webhook_server
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
 
 
 @pytest.fixture
 def webhook():
     with webhook_server() as server:
         yield server
-
-
-@pytest.fixture
-async def rig(database_url):
-    async with rigged(database_url) as made:
-        yield made
 
 
 @pytest.fixture

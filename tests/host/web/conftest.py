@@ -1,6 +1,6 @@
 import pytest
 
-from tests.web.scene import busy_host
+from tests.host.web.scene import busy_host
 
 
 @pytest.fixture

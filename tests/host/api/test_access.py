@@ -12,10 +12,10 @@ from pulumi_takoform.host.api import rights
 from pulumi_takoform.host.api.principals import Principals
 from pulumi_takoform.host.store.tokens import tokens
 from scripts.sandbox import wait_for
+from tests.host.web.scene import visiting
 from tests.support.api import OWN, TOKEN, TRIGGER, V2, WORKER, Api, new_key, trigger_spec, worker_spec
 from tests.support.hosts import host_in_thread
 from tests.support.replicated import replicated
-from tests.web.scene import visiting
 
 ROLES = ["read", "operate", "write", "host"]
 NEVER = "0 0 30 2 *"

@@ -1,4 +1,4 @@
-"""Sessions and odd requests, with no browser. Rights are in tests/host/test_access.py."""
+"""Sessions and odd requests, with no browser. Rights are in tests/host/api/test_access.py."""
 
 from contextlib import ExitStack
 
@@ -6,9 +6,9 @@ import pytest
 from sqlalchemy import select
 
 from pulumi_takoform.host.store import sessions
+from tests.host.web.scene import visiting
 from tests.support.api import OWN, TOKEN
 from tests.support.hosts import host_in_thread
-from tests.web.scene import visiting
 
 
 @pytest.fixture

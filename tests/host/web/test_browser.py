@@ -11,10 +11,10 @@ from pulumi_takoform.host.store import overview
 from pulumi_takoform.host.store.database import OUTAGES
 from scripts import chromium
 from scripts.sandbox import wait_for
+from tests.host.web.scene import add_owned, add_runs, sign_in
 from tests.support.api import OWN, TOKEN, trigger_spec
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving
-from tests.web.scene import add_owned, add_runs, sign_in
 
 FAILING = "/triggers/prod/charge-renewals"
 PAUSED = "/triggers/prod/rebuild-index"
