@@ -193,3 +193,11 @@ def test_a_change_of_a_workers_settings_is_shown_and_its_secrets_are_not():
     assert "hunter2" not in shown + str(check(plan_of(step)))
     step["oldState"] = step["newState"]
     assert "The same, but for a secret" in takoform_cron("check", stdin=plan_of(step).encode()).out
+
+
+def test_inputs_that_only_the_provider_reads_are_found_under_their_own_key():
+    flat = {"live_cron": "0 3 * * 1", "worker_uid": "one"}
+    nested = trigger("job", None, "0 3 * * *", adopt=True, __takoform=flat)
+    report = check(plan_of(nested), "--deny", "update")
+    assert found(report) == {("denied", "job")}
+    assert report == check(plan_of(trigger("job", None, "0 3 * * *", adopt=True, **flat)), "--deny", "update")

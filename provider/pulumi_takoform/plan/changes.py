@@ -13,6 +13,7 @@ _ZONED_TYPE = "pulumi-python:dynamic/takoform:TimezoneSchedule"
 _TRIGGER_TYPE = "pulumi-python:dynamic/takoform:WorkerCronTrigger"
 _WORKER_TYPE = "pulumi-python:dynamic/takoform:HttpWorker"
 _STACK_TYPE = "pulumi:pulumi:Stack"
+_PROVIDER_INPUTS = "__takoform"
 
 
 class Action(StrEnum):
@@ -113,7 +114,11 @@ def _type_in(urn: str) -> str:
 
 
 def _inputs(state: ResourceState | None) -> dict[str, Any]:
-    return state.inputs if state else {}
+    """Give a resource's inputs in one flat dict. State format 2 nests those that only the provider reads."""
+    if state is None:
+        return {}
+    nested = state.inputs.get(_PROVIDER_INPUTS)
+    return state.inputs | nested if isinstance(nested, dict) else state.inputs
 
 
 def _worker(step: Step, action: Action) -> Worker:
