@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/pulumi/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: setup demo test test-current lint bench schema screenshot clean
+.PHONY: setup demo quick test test-current lint bench schema screenshot clean
 
 .venv/installed: pyproject.toml receiver/pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -21,6 +21,9 @@ lint: .venv/installed
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+quick: .venv/installed
+	.venv/bin/pytest --quiet --numprocesses 2 --dist worksteal -m "quick and not full_table" $(ARGS)
 
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint

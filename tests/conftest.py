@@ -16,24 +16,37 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+COSTS = ("pulumi_cli", "postgres", "browser", "slow")
+"""A test that has none of these marks gets the mark `quick`."""
+
 
 def pytest_addoption(parser):
     parser.addoption("--full-table", action="store_true", help="Run every cell of the tables that are sampled.")
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects by these marks.
 def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.get_closest_marker("full_table") and not config.getoption("--full-table"):
             item.add_marker(pytest.mark.skip("in the full table only"))
-        if (
-            "stack" in item.fixturenames
-            or "Stack" in vars(item.module)
-            or item.path.name in ("test_environments.py", "test_examples.py")
-        ):
-            item.add_marker("pulumi_cli")
+        for cost in _evident_costs(item):
+            item.add_marker(cost)
+        if not any(item.get_closest_marker(cost) for cost in COSTS):
+            item.add_marker("quick")
     # The slow files first, so that no process is left with one at the end.
     items.sort(key=lambda item: not {"resources", "released", "host"} & set(item.path.parts))
     gc.freeze()
+
+
+def _evident_costs(item):
+    """The marks that follow from a test's fixtures, its parameters and its module's imports."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if "stack" in item.fixturenames or "Stack" in vars(item.module):
+        yield "pulumi_cli"
+    if "postgres" in item.fixturenames or parameters.get("database_url") == "postgres":
+        yield "postgres"
+    if "browser" in item.fixturenames:
+        yield "browser"
 
 
 @pytest.fixture(autouse=True, scope="session")
