@@ -1,4 +1,6 @@
+import time
 from contextlib import closing
+from email.utils import formatdate
 
 import pytest
 
@@ -32,10 +34,12 @@ def test_retries_back_off_keep_their_key_and_honour_retry_after(waits):
 
 
 def test_retry_after_may_be_a_date(waits):
-    replies = iter([Response(503, headers={"Retry-After": "Fri, 15 Jan 2027 08:00:09 GMT"}), Response()])
-    with serving(lambda request: next(replies)) as server:
+    def respond(request):
+        return Response(200 if waits else 503, headers={"Retry-After": formatdate(time.time() + 50, usegmt=True)})
+
+    with serving(respond) as server:
         post(server)
-    assert waits == [9]
+    assert waits == [pytest.approx(50, abs=5)]
 
 
 def test_retries_end_at_the_deadline(waits):

@@ -7,7 +7,6 @@ import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
 import httpx
@@ -18,6 +17,7 @@ from pydantic.alias_generators import to_camel
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
 from pulumi_takoform.client.settings import Settings, origin_of
 from pulumi_takoform.form.problems import summary_of
+from pulumi_takoform.retry_after import seconds_to_wait
 from pulumi_takoform.text import printable, quote
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
@@ -53,11 +53,7 @@ class Reply:
 
     @property
     def retry_after(self) -> float | None:
-        value = self.headers.get("retry-after", "").strip()
-        try:
-            return float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
-        except ValueError:
-            return None
+        return seconds_to_wait(self.headers)
 
 
 class _TransientError(UncertainError):
