@@ -4,9 +4,9 @@ import json
 
 from pulumi_takoform.form.specs import StandardTriggerSpec, TriggerSpec, WorkerSpec, ZonedSpec
 from pulumi_takoform.plan.report import Report
-from pulumi_takoform.provisioning.timezone_schedule import TimezoneScheduleInputs
-from pulumi_takoform.provisioning.trigger import TriggerInputs
-from pulumi_takoform.provisioning.worker import WorkerInputs
+from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneScheduleInputs
+from pulumi_takoform.provisioning.kinds.trigger import TriggerInputs
+from pulumi_takoform.provisioning.kinds.worker import WorkerInputs
 from scripts.sandbox import ROOT
 
 MODELS = {

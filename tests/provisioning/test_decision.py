@@ -4,9 +4,9 @@ import itertools
 
 import pytest
 
-from pulumi_takoform.provisioning.decision import Decision, Holder, Intent, Occupant, Wish, decide
+from pulumi_takoform.provisioning.decision import CreateOptions, Decision, ExistingResource, Holder, Step, decide
 
-# The wish, the occupant's holder and its traits; then the decision for NEW, REPLACING and CANNOT_TELL.
+# The options, the existing's holder and its traits; then the decision for NEW, REPLACING and CANNOT_TELL.
 TABLE = """
 -                    PREDECESSOR      -          RESUME        CREATE        CREATE
 -                    PREDECESSOR      unfit      REFUSE_KEPT   CREATE        CREATE
@@ -34,12 +34,12 @@ default_name,recover UNRECORDED       identical  TAKE_OVER     TAKE_OVER     TAK
 
 @pytest.mark.parametrize("row", TABLE.strip().splitlines(), ids=lambda row: "-".join(row.split()[:3]))
 def test_the_table(row):
-    wishes, holder, trait, *decisions = row.split()
-    wish = Wish(**dict.fromkeys(set(wishes.split(",")) - {"-"}, True))
-    occupant = Occupant(Holder[holder], adoptable=trait != "unfit", identical=trait == "identical")
-    assert [decide(intent, wish, occupant).name for intent in Intent] == decisions
+    flags, holder, trait, *decisions = row.split()
+    options = CreateOptions(**dict.fromkeys(set(flags.split(",")) - {"-"}, True))
+    existing = ExistingResource(Holder[holder], adoptable=trait != "unfit", identical=trait == "identical")
+    assert [decide(step, options, existing).name for step in Step] == decisions
 
 
 def test_a_free_name_is_always_a_create():
-    wishes = itertools.starmap(Wish, itertools.product([False, True], repeat=4))
-    assert {decide(intent, wish, None) for wish in wishes for intent in Intent} == {Decision.CREATE}
+    flags = itertools.starmap(CreateOptions, itertools.product([False, True], repeat=4))
+    assert {decide(step, options, None) for options in flags for step in Step} == {Decision.CREATE}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.provisioning.decision import Decision, Intent
+from pulumi_takoform.provisioning.decision import Decision, Step
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.gate import NEEDS_DEPLOYMENT
 from pulumi_takoform.provisioning.review import Predecessor, Review
@@ -34,12 +34,12 @@ class Entry:
     """Of the create that is to come."""
 
     @property
-    def intent(self) -> Intent:
+    def step(self) -> Step:
         """For a check with no old inputs, which is the engine's last word before it deletes or creates."""
         if self.predecessor is None:
-            return Intent.CANNOT_TELL  # A create, `--replace` and a taint all start like this.
+            return Step.CANNOT_TELL  # A create, `--replace` and a taint all start like this.
         # With no change, it is finishing a replacement whose delete it counts as done.
-        return Intent.NEW if self.unchanged else Intent.REPLACING
+        return Step.NEW if self.unchanged else Step.REPLACING
 
 
 class CallOrder:
@@ -100,7 +100,7 @@ class CallOrder:
         if state.uid in self.leaving or state.address in self._by_old_address:
             return None
         unexplained = [e.review for e in [*self._awaiting_create] if e.noun == noun and not e.predecessor and e.review]
-        if any(review.occupant and review.occupant.uid == state.uid for review in unexplained):
+        if any(review.existing and review.existing.uid == state.uid for review in unexplained):
             self._explain(state)
             return None
         for review in unexplained:

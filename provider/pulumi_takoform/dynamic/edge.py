@@ -13,7 +13,7 @@ from pulumi_takoform.dynamic.redaction import Redactor, without_secret
 from pulumi_takoform.dynamic.replacements import Replacements
 from pulumi_takoform.dynamic.values import Props, check_format, from_engine, outputs_of, state_in, take_apart, to_engine
 from pulumi_takoform.form.problems import problems_of
-from pulumi_takoform.provisioning.decision import Intent
+from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.provisioner import Provisioner
 from pulumi_takoform.provisioning.review import InputsT, Review
@@ -69,27 +69,27 @@ class Edge(Generic[InputsT]):
         entry = self._calls.creating((props["space"], props["name"]))
         if entry is None:
             props, entry = self._replacements.follow_worker(props, self._kind.noun)
-        review = Review(self._kind.model.model_validate(props), entry.declaration, intent=Intent.NEW)
+        review = Review(self._kind.model.model_validate(props), entry.declaration, step=Step.NEW)
         review.predecessor = entry.predecessor
         self._replacements.before_create(self._provisioner, entry)
-        placed = self._provisioner.create(review)
-        outputs = outputs_of(self._kind, _with_secrecy(props, entry.declaration), placed)
+        located = self._provisioner.create(review)
+        outputs = outputs_of(self._kind, _with_secrecy(props, entry.declaration), located)
         self._calls.hold(state_in(outputs))
-        self._replacements.after_create(entry, placed)
-        return CreateResult(placed.resource.uid, outputs)
+        self._replacements.after_create(entry, located)
+        return CreateResult(located.resource.uid, outputs)
 
     def read(self, reference: str, props: Props) -> ReadResult:
         if "uid" in props:
             state = state_in(props)
-            placed = self._provisioner.find(state)
+            located = self._provisioner.find(state)
             props = props | {"endpoint_source": self._hosts.connection_for(state).endpoint_source}
         else:
             connection = Connection.model_validate(props)
-            placed = self._provisioner.look_up(connection, props.get("api"), props["space"], reference)
-        if placed is None:
+            located = self._provisioner.look_up(connection, props.get("api"), props["space"], reference)
+        if located is None:
             return ReadResult("", {})
-        outputs = outputs_of(self._kind, props, placed)
-        if trouble := self._kind.trouble(placed.host, placed.resource.uid, outputs):
+        outputs = outputs_of(self._kind, props, located)
+        if trouble := self._kind.settings_drift(located.host, located.resource.uid, outputs):
             outputs["trouble"] = trouble
         inputs = {field: value for field, value in outputs.items() if field in self._kind.model.model_fields}
         return ReadResult(reference, outputs, inputs)
@@ -98,8 +98,8 @@ class Edge(Generic[InputsT]):
         state, wanted = state_in(olds), self._kind.model.model_validate(news)
         entry = self._calls.declared_at(state.address)
         declaration = entry.declaration if entry else Declaration()
-        placed = self._provisioner.update(state, olds, wanted, declaration)
-        return UpdateResult(outputs_of(self._kind, _with_secrecy(news, declaration), placed))
+        located = self._provisioner.update(state, olds, wanted, declaration)
+        return UpdateResult(outputs_of(self._kind, _with_secrecy(news, declaration), located))
 
     def delete(self, outputs: Props) -> None:
         self._replacements.delete(self._provisioner, state_in(outputs))
@@ -118,7 +118,7 @@ class Edge(Generic[InputsT]):
         address = (wanted.space, wanted.name) if review.knows("space", "name") else None
         entry = self._calls.checked(self._kind.noun, declaration, address, olds)
         if not olds:
-            review = replace(review, intent=entry.intent, predecessor=entry.predecessor)
+            review = replace(review, step=entry.step, predecessor=entry.predecessor)
         added = self._provisioner.review(review)
         if not olds:
             self._calls.will_create(entry, review)

@@ -12,21 +12,21 @@ from pulumi_takoform.dynamic.redaction import Redactor
 from pulumi_takoform.dynamic.replacements import Replacements
 from pulumi_takoform.dynamic.values import Props
 from pulumi_takoform.provisioning.hosts import Hosts
-from pulumi_takoform.provisioning.kind import Kind
+from pulumi_takoform.provisioning.kinds.base import ResourceKind
+from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneScheduleKind
+from pulumi_takoform.provisioning.kinds.trigger import WorkerCronTriggerKind
+from pulumi_takoform.provisioning.kinds.worker import HttpWorkerKind
 from pulumi_takoform.provisioning.provisioner import Provisioner
-from pulumi_takoform.provisioning.timezone_schedule import TimezoneSchedule
-from pulumi_takoform.provisioning.trigger import Trigger
-from pulumi_takoform.provisioning.worker import Worker
 
 
 class Process:
     def __init__(self) -> None:
         self.hosts = Hosts()
         self._redactor, calls = Redactor(), CallOrder()
-        kinds: dict[str, Kind[Any]] = {
-            "trigger": Trigger(),
-            "timezone schedule": TimezoneSchedule(),
-            "worker": Worker(),
+        kinds: dict[str, ResourceKind[Any]] = {
+            "trigger": WorkerCronTriggerKind(),
+            "timezone schedule": TimezoneScheduleKind(),
+            "worker": HttpWorkerKind(),
         }
         replacements = Replacements(calls, self._redactor)
         self._edges = {

@@ -11,11 +11,11 @@ from pulumi_takoform.dynamic.deletes import AskedDeletes
 from pulumi_takoform.dynamic.redaction import Redactor
 from pulumi_takoform.dynamic.values import Props
 from pulumi_takoform.provisioning import provisioner as provisioning
-from pulumi_takoform.provisioning.decision import Intent
+from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.declaration import Declaration
-from pulumi_takoform.provisioning.provisioner import Placed, Provisioner
+from pulumi_takoform.provisioning.kinds.worker import HttpWorkerKind
+from pulumi_takoform.provisioning.provisioner import LocatedResource, Provisioner
 from pulumi_takoform.provisioning.stored import State
-from pulumi_takoform.provisioning.worker import Worker
 from pulumi_takoform.text import quote
 
 _VACATING_SECONDS = 10
@@ -33,7 +33,7 @@ class Replacements:
         """The triggers that go with their workers."""
         self._replacers: dict[Address, Entry] = {}
         """By the address of the old worker."""
-        self._successors: dict[Entry, Placed] = {}
+        self._successors: dict[Entry, LocatedResource] = {}
         self._deleted: set[str] = set()
         self._a_delete_ended = threading.Condition()
 
@@ -43,8 +43,10 @@ class Replacements:
         if not (entry and entry.review and entry.predecessor):
             return
         review = entry.review
-        if worker not in self._replacers and review.intent is Intent.CANNOT_TELL:
-            Worker().judge(replace(review, intent=Intent.REPLACING, predecessor=entry.predecessor), provisioner.hosts)
+        if worker not in self._replacers and review.step is Step.CANNOT_TELL:
+            HttpWorkerKind().judge(
+                replace(review, step=Step.REPLACING, predecessor=entry.predecessor), provisioner.hosts
+            )
         self._replacers[worker], self._going[trigger.address] = entry, (provisioner, trigger)
 
     def stays(self, state: State) -> None:
@@ -66,12 +68,12 @@ class Replacements:
         old = entry.predecessor and entry.predecessor.state
         if old and self._asked.asked_by(old.uid) == old.owner_id and not entry.declaration.retained:
             self._carry_out(provisioner, old)
-        occupant = entry.review and entry.review.occupant
-        if occupant and occupant.uid in self._calls.leaving and not (old and old.uid == occupant.uid):
+        existing = entry.review and entry.review.existing
+        if existing and existing.uid in self._calls.leaving and not (old and old.uid == existing.uid):
             with self._a_delete_ended:  # Another declaration is giving up this name, in a step that runs beside ours.
-                self._a_delete_ended.wait_for(lambda: occupant.uid in self._deleted, _VACATING_SECONDS)
+                self._a_delete_ended.wait_for(lambda: existing.uid in self._deleted, _VACATING_SECONDS)
 
-    def after_create(self, entry: Entry, made: Placed) -> None:
+    def after_create(self, entry: Entry, made: LocatedResource) -> None:
         self._asked.forget(made.resource.uid)
         self._successors[entry] = made
         for provisioner, trigger in [*self._going.values()] if entry in self._replacers.values() else ():
@@ -92,13 +94,13 @@ class Replacements:
         return props | followed, Entry(noun, declaration)
 
     def _carry_out(self, provisioner: Provisioner[Any], state: State) -> None:
-        if placed := provisioner.find(state):
+        if located := provisioner.find(state):
             if state.worker is None:
-                self._delete_triggers_of(placed)
-            self._delete(provisioner.kind.noun, placed)
+                self._delete_triggers_of(located)
+            self._delete(provisioner.kind.noun, located)
         self._ended(state.uid)
 
-    def _delete_triggers_of(self, worker: Placed) -> None:
+    def _delete_triggers_of(self, worker: LocatedResource) -> None:
         """All or none. With none, the host refuses the worker's delete, and names them."""
         host, space = worker.host, worker.resource.space
         calling = host.ownership(worker.resource).triggers
@@ -107,12 +109,12 @@ class Replacements:
             return
         for trigger in calling:
             if live := host.read(space, trigger.name, trigger.uid):
-                self._delete("trigger", Placed(host, live, asked[trigger.uid] or "", ""))
+                self._delete("trigger", LocatedResource(host, live, asked[trigger.uid] or "", ""))
             self._ended(trigger.uid)
 
-    def _delete(self, noun: str, placed: Placed) -> None:
-        if owner := provisioning.delete(placed):
-            remark = f"{noun} {quote(placed.resource.name)} has been adopted by {owner}, so it stays on the host"
+    def _delete(self, noun: str, located: LocatedResource) -> None:
+        if owner := provisioning.delete(located):
+            remark = f"{noun} {quote(located.resource.name)} has been adopted by {owner}, so it stays on the host"
             print(self._redactor.redact(f"{remark}, and only leaves this stack's state"), file=sys.stderr)
 
     def _ended(self, uid: str) -> None:

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.provisioning.declaration import Declaration, DeclaredTrigger
-from pulumi_takoform.provisioning.kind import Kind
-from pulumi_takoform.provisioning.provisioner import Placed
+from pulumi_takoform.provisioning.kinds.base import ResourceKind
+from pulumi_takoform.provisioning.provisioner import LocatedResource
 from pulumi_takoform.provisioning.stored import FORMAT, UNKNOWN, State, Values
 
 Props = dict[str, Any]
@@ -58,14 +58,14 @@ def state_in(outputs: Props) -> State:
         raise TakoformError(f"This resource's state is damaged. {summary_of(error)}") from None
 
 
-def outputs_of(kind: Kind[Any], inputs: Props, placed: Placed) -> Props:
-    resource = placed.resource
+def outputs_of(kind: ResourceKind[Any], inputs: Props, located: LocatedResource) -> Props:
+    resource = located.resource
     assert resource.content is not None
     observed = kind.observed(resource.content, inputs)
     found = {
         "format": FORMAT,
-        "endpoint": placed.host.endpoint,
-        "api": placed.host.api,
+        "endpoint": located.host.endpoint,
+        "api": located.host.api,
         "form": resource.form,
         # A refresh adds nothing to a state from before digests were kept, or it would count as a change.
         "form_digest": inputs.get("form_digest") or (resource.form_digest if "uid" not in inputs else None),
@@ -73,8 +73,8 @@ def outputs_of(kind: Kind[Any], inputs: Props, placed: Placed) -> Props:
         "name": resource.name,
         "uid": resource.uid,
         "generation": resource.generation,
-        "claim": placed.owner_id,
-        "default_name": placed.default_name or None,
+        "claim": located.owner_id,
+        "default_name": located.default_name or None,
         "trouble": resource.trouble or observed.get("trouble"),
         **({"offering": vars(resource.offering)} if resource.offering else {}),
     }

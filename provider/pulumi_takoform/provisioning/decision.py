@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 
-class Intent(Enum):
+class Step(Enum):
     """What the engine is about to do with a declaration."""
 
     NEW = auto()
@@ -31,7 +31,7 @@ class Holder(Enum):
 
 
 @dataclass(frozen=True)
-class Occupant:
+class ExistingResource:
     """The resource that has the wanted name."""
 
     holder: Holder
@@ -41,7 +41,7 @@ class Occupant:
 
 
 @dataclass(frozen=True)
-class Wish:
+class CreateOptions:
     default_name: bool = False
     adopt: bool = False
     recover: bool = False
@@ -52,7 +52,7 @@ class Wish:
 class Decision(Enum):
     CREATE = auto()
     CREATE_IF_DELETED = auto()
-    """The occupant may be the predecessor. Only the engine's delete of it can show that."""
+    """The existing may be the predecessor. Only the engine's delete of it can show that."""
     RESUME = auto()
     """Go on with the predecessor, which Pulumi counts as deleted, and which is still there."""
     TAKE_OVER = auto()
@@ -62,33 +62,33 @@ class Decision(Enum):
     REFUSE_TAKEN = auto()
 
 
-def decide(intent: Intent, wish: Wish, occupant: Occupant | None) -> Decision:
-    if occupant is None:
+def decide(step: Step, options: CreateOptions, existing: ExistingResource | None) -> Decision:
+    if existing is None:
         return Decision.CREATE
-    holder = occupant.holder
-    delete_may_come = intent is not Intent.NEW and not wish.retained
+    holder = existing.holder
+    delete_may_come = step is not Step.NEW and not options.retained
     if holder is Holder.LEAVING or (holder is Holder.PREDECESSOR and delete_may_come):
         return Decision.CREATE
-    if holder is Holder.PREDECESSOR and intent is Intent.NEW and occupant.adoptable:
+    if holder is Holder.PREDECESSOR and step is Step.NEW and existing.adoptable:
         return Decision.RESUME
-    twin = wish.default_name and occupant.identical and holder in (Holder.NAMESAKE, Holder.UNRECORDED)
-    if occupant.adoptable and (wish.adopt or (twin and wish.recover)):
+    twin = options.default_name and existing.identical and holder in (Holder.NAMESAKE, Holder.UNRECORDED)
+    if existing.adoptable and (options.adopt or (twin and options.recover)):
         return Decision.TAKE_OVER
-    if intent is Intent.CANNOT_TELL and delete_may_come and _may_be_predecessor(wish, occupant):
+    if step is Step.CANNOT_TELL and delete_may_come and _may_be_predecessor(options, existing):
         return Decision.CREATE_IF_DELETED
     if holder is Holder.PREDECESSOR:
         return Decision.REFUSE_KEPT
     if twin:
         return Decision.REFUSE_TWIN
-    return Decision.REFUSE_TAKEN if occupant.adoptable else Decision.REFUSE_UNFIT
+    return Decision.REFUSE_TAKEN if existing.adoptable else Decision.REFUSE_UNFIT
 
 
-def _may_be_predecessor(wish: Wish, occupant: Occupant) -> bool:
-    match occupant.holder:
+def _may_be_predecessor(options: CreateOptions, existing: ExistingResource) -> bool:
+    match existing.holder:
         case Holder.NAMESAKE:
             return True
         case Holder.SAME_STACK_NAME:  # An alias has renamed it since it was last written.
-            return occupant.identical
+            return existing.identical
         case Holder.UNRECORDED:
-            return occupant.identical or wish.default_name
+            return existing.identical or options.default_name
     return False

@@ -14,7 +14,7 @@ from pulumi_takoform.text import quote
 NEEDS_DEPLOYMENT = 'Pass deployment="<the name of its WorkerDeployment>", so that it can be verified.'
 
 
-class _Target(Protocol):
+class _WorkerReference(Protocol):
     @property
     def space(self) -> str: ...
     @property
@@ -38,7 +38,7 @@ def is_verified(review: Review[Any], hosts: Hosts) -> bool | None:
         facts = _ask(host, review)
     except TakoformError:
         # Old inputs do not say which Host API made the trigger, and its worker may show only on that one.
-        others = () if review.intent else hosts.on_other_apis(wanted, host)
+        others = () if review.step else hosts.on_other_apis(wanted, host)
         home = next((other for other in others if other.find(review.previous["space"], review.previous["name"])), None)
         if home is None:
             raise
@@ -51,7 +51,7 @@ def is_verified(review: Review[Any], hosts: Hosts) -> bool | None:
     return facts.versions is not None
 
 
-def passing_worker(host: Host, wanted: _Target, *, writing: bool, cached: bool) -> WorkerFacts:
+def passing_worker(host: Host, wanted: _WorkerReference, *, writing: bool, cached: bool) -> WorkerFacts:
     """What the host knows of the worker, unless that is a reason to refuse."""
     facts = host.worker(wanted.space, wanted.worker, wanted.deployment, cached=cached)
     if facts is None:
@@ -82,7 +82,7 @@ def _by_the_program(review: Review[Any]) -> bool | None:
 
 
 def _ask(host: Host, review: Review[Any]) -> WorkerFacts:
-    writing = review.intent is not None or review.previous.get("cron") != review.wanted.cron
+    writing = review.step is not None or review.previous.get("cron") != review.wanted.cron
     if review.cached:
         with suppress(_GateError):  # Never refuse on an old answer: the worker may have been deployed since.
             return passing_worker(host, review.wanted, writing=writing, cached=True)
@@ -91,7 +91,7 @@ def _ask(host: Host, review: Review[Any]) -> WorkerFacts:
 
 def _leaves_its_worker(review: Review[Any]) -> bool:
     wanted, old = review.wanted, review.predecessor
-    if review.intent and old:
+    if review.step and old:
         return (old.space, old.worker) != (wanted.space, wanted.worker)
-    live = review.occupant.content if review.occupant else None
+    live = review.existing.content if review.existing else None
     return isinstance(live, Attachment) and live.worker != wanted.worker

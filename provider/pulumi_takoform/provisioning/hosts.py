@@ -90,7 +90,7 @@ class Hosts:
         old = review.predecessor and review.predecessor.state
         api = old.api if old else review.declaration.api
         host = self.connect(review.wanted, api)
-        if review.intent and not old and api not in (None, host.api):
+        if review.step and not old and api not in (None, host.api):
             raise TakoformError(f"{host.endpoint} does not serve Host API {api}, which takoform:api asks for.")
         return host
 

@@ -6,8 +6,8 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Host, Resource
 from pulumi_takoform.client.settings import from_environment
 from pulumi_takoform.form.ownership import Owner
-from pulumi_takoform.provisioning.decision import Decision, Holder, Occupant, Wish, decide
-from pulumi_takoform.provisioning.kind import Kind
+from pulumi_takoform.provisioning.decision import CreateOptions, Decision, ExistingResource, Holder, decide
+from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.text import quote
 
@@ -15,10 +15,10 @@ RECOVERY = "`TAKOFORM_ADOPT=1 pulumi up`"
 _ALLOWED = (Decision.CREATE, Decision.CREATE_IF_DELETED, Decision.RESUME, Decision.TAKE_OVER)
 
 
-def review_name(kind: Kind[Any], host: Host, review: Review[Any], *, cached: bool) -> None:
-    """Fill in the review's occupant and decision. Raises if the decision is to refuse."""
+def review_name(kind: ResourceKind[Any], host: Host, review: Review[Any], *, cached: bool) -> None:
+    """Fill in the review's existing and decision. Raises if the decision is to refuse."""
     wanted = review.wanted
-    review.occupant = found = host.find(wanted.space, wanted.name, cached=cached)
+    review.existing = found = host.find(wanted.space, wanted.name, cached=cached)
     review.decision = Decision.CREATE
     if found is None:
         return
@@ -31,11 +31,11 @@ def review_name(kind: Kind[Any], host: Host, review: Review[Any], *, cached: boo
         fits and not obstacle and (kind.is_same(found.content, wanted) or bool({*review.unknown} - {"worker_uid"}))
     )
     recover = from_environment("ADOPT") == "1"
-    assert review.intent is not None
+    assert review.step is not None
     review.decision = decide(
-        review.intent,
-        Wish(wanted.derived_name, wanted.adopt, recover, review.declaration.retained),
-        Occupant(_holder(found, owner, review), fits and not obstacle, identical),
+        review.step,
+        CreateOptions(wanted.derived_name, wanted.adopt, recover, review.declaration.retained),
+        ExistingResource(_holder(found, owner, review), fits and not obstacle, identical),
     )
     if review.decision in _ALLOWED:
         return

@@ -13,7 +13,7 @@ from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER, Owner
 from pulumi_takoform.provisioning.decision import Decision
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.hosts import Hosts
-from pulumi_takoform.provisioning.kind import Kind
+from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.naming import RECOVERY, review_name
 from pulumi_takoform.provisioning.review import InputsT, Review
 from pulumi_takoform.provisioning.stored import Connection, Inputs, State, Values
@@ -21,7 +21,7 @@ from pulumi_takoform.text import quote
 
 
 @dataclass(frozen=True)
-class Placed:
+class LocatedResource:
     """A resource, where it is, and whose."""
 
     host: Host
@@ -31,41 +31,41 @@ class Placed:
 
 
 class Provisioner(Generic[InputsT]):
-    def __init__(self, kind: Kind[InputsT], hosts: Hosts) -> None:
+    def __init__(self, kind: ResourceKind[InputsT], hosts: Hosts) -> None:
         self.kind = kind
         self.hosts = hosts
 
     def review(self, review: Review[InputsT]) -> Values:
         """Raises for whatever could refuse the declaration later. Returns the inputs that are set for the user."""
-        if review.intent and review.knows("space", "name"):
+        if review.step and review.knows("space", "name"):
             review_name(self.kind, self.hosts.for_review(review), review, cached=review.cached)
         return self.kind.judge(review, self.hosts)
 
-    def create(self, review: Review[InputsT]) -> Placed:
+    def create(self, review: Review[InputsT]) -> LocatedResource:
         """It deletes nothing, whatever has the name."""
         wanted, host = review.wanted, self.hosts.for_review(review)
         review_name(self.kind, host, review, cached=False)
         resumed = review.predecessor.state if review.predecessor and review.decision is Decision.RESUME else None
         owner = review.declaration.as_owner(resumed.owner_id if resumed else secrets.token_hex(8))
         self.kind.before_write(host, wanted)
-        if review.occupant is None:
+        if review.existing is None:
             made = self._make(host, wanted, owner)
             self._configure_or_undo(host, made, wanted, owner)
-            return Placed(host, made, owner.id, owner.resource)
-        self.kind.prepare(host, review.occupant, wanted, None)  # The recorded owner may be about to change.
+            return LocatedResource(host, made, owner.id, owner.resource)
+        self.kind.prepare(host, review.existing, wanted, None)  # The recorded owner may be about to change.
         if review.decision is Decision.TAKE_OVER and host.embedded:  # Even with no change, to record the owner.
-            made = host.update(review.occupant, self.kind.content_to_send(host, wanted), owner, adopt=True)
+            made = host.update(review.existing, self.kind.content_to_send(host, wanted), owner, adopt=True)
         else:
-            made = self._make_match(host, review.occupant, wanted, owner)
+            made = self._make_match(host, review.existing, wanted, owner)
         self.kind.configure(host, made.uid, wanted, owner)
-        return Placed(host, made, owner.id, owner.resource)
+        return LocatedResource(host, made, owner.id, owner.resource)
 
-    def find(self, state: State) -> Placed | None:
+    def find(self, state: State) -> LocatedResource | None:
         """The resource, on the configured host. Only the host that made it can say that it is gone."""
         host = self.hosts.connect(self.hosts.connection_for(state), state.api)
         found = host.read(state.space, state.name, state.uid)
         if found and (found.space, found.name) == state.address and self.kind.holds(found.content):
-            return Placed(host, found, state.owner_id, state.default_name)
+            return LocatedResource(host, found, state.owner_id, state.default_name)
         subject = f"{self.kind.noun} {quote(state.name)} (uid {quote(state.uid)})"
         if host.endpoint != state.endpoint:
             raise TakoformError(
@@ -87,7 +87,7 @@ class Provisioner(Generic[InputsT]):
             )
         return None
 
-    def look_up(self, connection: Connection, api: str | None, space: str, reference: str) -> Placed:
+    def look_up(self, connection: Connection, api: str | None, space: str, reference: str) -> LocatedResource:
         """A resource that the program only reads. `reference` is NAME, SPACE/NAME or a uid."""
         given_space, _, name = reference.rpartition("/")
         try:
@@ -99,17 +99,17 @@ class Provisioner(Generic[InputsT]):
         found = (host.find(space, name) or host.read(space, name, name)) if valid else None
         if found is None or not self.kind.holds(found.content):
             raise TakoformError(f"{host.endpoint} has no {self.kind.noun} {quote(name)} in space {quote(space)}.")
-        return Placed(host, found, "", "")
+        return LocatedResource(host, found, "", "")
 
-    def update(self, state: State, seen: Values, wanted: InputsT, declaration: Declaration) -> Placed:
+    def update(self, state: State, seen: Values, wanted: InputsT, declaration: Declaration) -> LocatedResource:
         """`seen` is what the resource said when this stack last looked."""
-        placed, subject = self.find(state), f"{self.kind.noun} {quote(state.name)}"
-        if placed is None:
+        located, subject = self.find(state), f"{self.kind.noun} {quote(state.name)}"
+        if located is None:
             raise TakoformError(f"{subject} has been deleted on the host. `pulumi up --refresh` makes it again.")
-        host, found, owner = placed.host, placed.resource, declaration.as_owner(state.owner_id)
+        host, found, owner = located.host, located.resource, declaration.as_owner(state.owner_id)
         assert found.content is not None
         if not self.kind.is_same(found.content, wanted):
-            self._refuse_if_adopted(placed)
+            self._refuse_if_adopted(located)
             now = self.kind.observed(found.content, seen)
             edited = any(
                 seen.get(field) != now[field] for field in self.kind.model.fields_that("update") if field in now
@@ -123,12 +123,12 @@ class Provisioner(Generic[InputsT]):
         self.kind.prepare(host, found, wanted, owner)
         changed = self._make_match(host, found, wanted, owner)
         self.kind.configure(host, found.uid, wanted, owner)
-        return Placed(host, changed, owner.id, owner.resource)
+        return LocatedResource(host, changed, owner.id, owner.resource)
 
-    def _refuse_if_adopted(self, placed: Placed) -> None:
-        if owner := _new_owner(placed):
+    def _refuse_if_adopted(self, located: LocatedResource) -> None:
+        if owner := _new_owner(located):
             raise TakoformError(
-                f"{self.kind.noun} {quote(placed.resource.name)} has been adopted by {owner}, so this stack cannot "
+                f"{self.kind.noun} {quote(located.resource.name)} has been adopted by {owner}, so this stack cannot "
                 "change it. Remove it from this program, which leaves it on the host."
             )
 
@@ -174,18 +174,18 @@ def _recovery(wanted: Inputs) -> str:
     return f"Run `pulumi up` again, and {step} if it says that the name is taken."
 
 
-def _new_owner(placed: Placed) -> Owner | None:
+def _new_owner(located: LocatedResource) -> Owner | None:
     """Who has adopted the resource since this stack made or adopted it."""
-    owner = placed.host.ownership(placed.resource).owner
-    return owner if owner and owner.id != placed.owner_id else None
+    owner = located.host.ownership(located.resource).owner
+    return owner if owner and owner.id != located.owner_id else None
 
 
-def delete(placed: Placed) -> Owner | None:
+def delete(located: LocatedResource) -> Owner | None:
     """Returns the new owner instead, if the resource has one."""
     try:
-        placed.host.delete(placed.resource, Owner(id=placed.owner_id))
+        located.host.delete(located.resource, Owner(id=located.owner_id))
     except RefusedError as refusal:
-        if refusal.code == OWNED_BY_ANOTHER and (owner := _new_owner(placed)):
+        if refusal.code == OWNED_BY_ANOTHER and (owner := _new_owner(located)):
             return owner
         raise
     return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from pulumi_takoform.client.port import Resource
-from pulumi_takoform.provisioning.decision import Decision, Intent
+from pulumi_takoform.provisioning.decision import Decision, Step
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.stored import Inputs, State, Values
 
@@ -29,15 +29,15 @@ class Review(Generic[InputsT]):
     """Valid, with a stand-in for each field in `unknown`."""
     declaration: Declaration
     unknown: Collection[str] = ()
-    intent: Intent | None = None
+    step: Step | None = None
     """None if the resource exists, and may only change in place."""
     previous: Values = field(default_factory=dict)
-    """The inputs that it had, if `intent` is None."""
+    """The inputs that it had, if `step` is None."""
     predecessor: Predecessor | None = None
     leaving: Collection[str] = ()
     """The uids of this stack's resources that are being replaced."""
 
-    occupant: Resource | None = None
+    existing: Resource | None = None
     """What has the wanted name. The review fills this in, and the two below."""
     decision: Decision = Decision.CREATE
     verified: bool = True
@@ -49,4 +49,4 @@ class Review(Generic[InputsT]):
     @property
     def cached(self) -> bool:
         """Whether an earlier answer from the host will do. Right before a real delete, it will not."""
-        return self.declaration.preview or (self.intent is not Intent.REPLACING and self.occupant is None)
+        return self.declaration.preview or (self.step is not Step.REPLACING and self.existing is None)

@@ -30,8 +30,8 @@ def review_replacement(host: Host, review: Review[Any], old: Predecessor) -> Non
 
 
 def _name_problem(review: Review[Any], old_uid: str | None) -> str | None:
-    if review.decision is Decision.CREATE_IF_DELETED and review.occupant and review.occupant.uid != old_uid:
-        return f"its new name {quote(review.occupant.name)} is taken. Pass adopt=True, or another name."
+    if review.decision is Decision.CREATE_IF_DELETED and review.existing and review.existing.uid != old_uid:
+        return f"its new name {quote(review.existing.name)} is taken. Pass adopt=True, or another name."
     return None
 
 

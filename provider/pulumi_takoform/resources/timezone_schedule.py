@@ -4,10 +4,10 @@ import pulumi
 
 from pulumi_takoform.resources.providers import TimezoneScheduleProvider
 from pulumi_takoform.resources.registration import Registration
-from pulumi_takoform.resources.trigger import OfferingInput, Trigger, WorkerInput
+from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, WorkerInput
 
 
-class TimezoneSchedule(Trigger, module="takoform", name="TimezoneSchedule"):
+class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedule"):
     """A trigger that goes by a time zone's clock. Only the embedded host has it.
 
     The other arguments are those of a WorkerCronTrigger.

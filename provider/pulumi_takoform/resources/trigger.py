@@ -37,7 +37,7 @@ _WORKER = Shape((HttpWorker, str), "an HttpWorker or a worker's name")
 _OFFERING = Shape((Offering, Mapping), "an Offering")
 
 
-class Trigger(dynamic.Resource):
+class TriggerResource(dynamic.Resource):
     _provider_class: ClassVar[type[dynamic.ResourceProvider]]
     _reading: ClassVar[str]
     """The argument that says how `cron` is read."""

@@ -7,10 +7,10 @@ import pulumi
 from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.resources.providers import TriggerProvider
 from pulumi_takoform.resources.registration import Registration
-from pulumi_takoform.resources.trigger import OfferingInput, Trigger, WorkerInput
+from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, WorkerInput
 
 
-class WorkerCronTrigger(Trigger, module="takoform", name="WorkerCronTrigger"):
+class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrigger"):
     """Has a host invoke a worker's `scheduled` handler on a UTC schedule: `takoform_worker_cron_trigger`.
 
     :param worker: An HttpWorker, or the name of a worker on the host. A change replaces the trigger.

@@ -14,7 +14,7 @@ from pulumi_takoform.form.specs import Identifier
 from pulumi_takoform.provisioning import gate
 from pulumi_takoform.provisioning.decision import Decision
 from pulumi_takoform.provisioning.hosts import Hosts
-from pulumi_takoform.provisioning.kind import Kind
+from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import REPLACES, UNKNOWN, Inputs, Values, is_unknown, set_for_you
 from pulumi_takoform.text import quote
@@ -85,7 +85,7 @@ class TriggerInputs(AnyTriggerInputs, _HasGrammar):
         return self.grammar or "closed", None
 
 
-class Trigger(Kind[AnyTriggerInputs]):
+class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
     noun = "trigger"
     model: type[AnyTriggerInputs] = TriggerInputs
 
@@ -98,9 +98,9 @@ class Trigger(Kind[AnyTriggerInputs]):
     def judge(self, review: Review[AnyTriggerInputs], hosts: Hosts) -> Values:
         wanted = review.wanted
         # The embedded host's limits are the grammar's, so an edit on an HttpWorker needs no request.
-        if review.knows("grammar") and (review.intent or not wanted.worker_uid) and wanted.how[0] == "standard":
+        if review.knows("grammar") and (review.step or not wanted.worker_uid) and wanted.how[0] == "standard":
             hosts.for_review(review).check_schedule(self.content(wanted))
-        if review.intent and review.knows("offering", "space"):
+        if review.step and review.knows("offering", "space"):
             host = hosts.for_review(review)
             if problem := host.offering_problem(wanted.space, self.offering(wanted), cached=review.cached):
                 raise TakoformError(problem)
@@ -147,15 +147,15 @@ class Trigger(Kind[AnyTriggerInputs]):
     def offering(self, wanted: AnyTriggerInputs) -> Selection | None:
         return Selection(wanted.offering.id, wanted.offering.revision) if wanted.offering else None
 
-    def obstacle(self, occupant: Resource, review: Review[AnyTriggerInputs]) -> str | None:
-        wanted, live = review.wanted, occupant.content
+    def obstacle(self, existing: Resource, review: Review[AnyTriggerInputs]) -> str | None:
+        wanted, live = review.wanted, existing.content
         assert isinstance(live, Attachment)
         if review.knows("worker") and live.worker != wanted.worker:
             return f"on another worker, {quote(live.worker)}"
         if review.knows("grammar") and live.grammar not in (None, wanted.how[0]):
             return f"with grammar={quote(str(live.grammar))}"
-        if occupant.offering and wanted.offering and occupant.offering.id != wanted.offering.id:
-            return f"with another offering, {quote(occupant.offering.id)}"
+        if existing.offering and wanted.offering and existing.offering.id != wanted.offering.id:
+            return f"with another offering, {quote(existing.offering.id)}"
         return None
 
     def differs(self, field: str, old: Values, new: Values) -> bool:
@@ -169,9 +169,9 @@ class Trigger(Kind[AnyTriggerInputs]):
         """What an adoption overwrites. Pulumi shows it as a create, which has no "before" of its own."""
         fields = [field for field in self.model.model_fields if field.startswith("live_")]
         may_adopt = review.wanted.adopt or not review.knows("adopt")
-        if review.intent and may_adopt and not review.knows("adopt", "name", "space"):
+        if review.step and may_adopt and not review.knows("adopt", "name", "space"):
             return dict.fromkeys(fields, UNKNOWN)
-        live = review.occupant.content if review.occupant and review.decision is Decision.TAKE_OVER else None
+        live = review.existing.content if review.existing and review.decision is Decision.TAKE_OVER else None
         if not isinstance(live, Attachment):
             return {}
         if {*_WHEN} & {*review.declaration.secret_inputs}:

@@ -5,8 +5,8 @@ from pydantic import Field, field_validator
 from pulumi_takoform.client.port import Attachment, Content
 from pulumi_takoform.cron.api import Grammar, read
 from pulumi_takoform.form.specs import Zone
+from pulumi_takoform.provisioning.kinds.trigger import AnyTriggerInputs, WorkerCronTriggerKind
 from pulumi_takoform.provisioning.stored import Values, set_for_you
-from pulumi_takoform.provisioning.trigger import AnyTriggerInputs, Trigger
 
 
 class TimezoneScheduleInputs(AnyTriggerInputs):
@@ -27,7 +27,7 @@ class TimezoneScheduleInputs(AnyTriggerInputs):
         return "standard", self.timezone
 
 
-class TimezoneSchedule(Trigger):
+class TimezoneScheduleKind(WorkerCronTriggerKind):
     noun = "TimezoneSchedule"
     model = TimezoneScheduleInputs
 

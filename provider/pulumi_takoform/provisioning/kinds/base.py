@@ -10,7 +10,7 @@ from pulumi_takoform.provisioning.review import InputsT, Review
 from pulumi_takoform.provisioning.stored import Values
 
 
-class Kind(ABC, Generic[InputsT]):
+class ResourceKind(ABC, Generic[InputsT]):
     noun: ClassVar[str]
     model: type[InputsT]
 
@@ -49,7 +49,7 @@ class Kind(ABC, Generic[InputsT]):
         """Set what a host keeps beside the content, once it has taken that."""
         return
 
-    def trouble(self, host: Host, uid: str, outputs: Values) -> str | None:
+    def settings_drift(self, host: Host, uid: str, outputs: Values) -> str | None:
         """On a refresh: what is amiss beside the content."""
         return None
 
@@ -59,7 +59,7 @@ class Kind(ABC, Generic[InputsT]):
     def offering(self, wanted: InputsT) -> Selection | None:
         return None
 
-    def obstacle(self, occupant: Resource, review: Review[InputsT]) -> str | None:
+    def obstacle(self, existing: Resource, review: Review[InputsT]) -> str | None:
         """Why no update could turn a resource of this kind into the wanted one."""
         return None
 

@@ -18,9 +18,9 @@ from pulumi_takoform.form.specs import (
     Whole,
     WorkerSpec,
 )
-from pulumi_takoform.provisioning.decision import Intent
+from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.hosts import Hosts
-from pulumi_takoform.provisioning.kind import Kind
+from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import UNKNOWN, Inputs, Values, is_unknown, set_for_you
 from pulumi_takoform.provisioning.worker_replacement import review_replacement
@@ -58,7 +58,7 @@ class WorkerInputs(Inputs):
         return CallSettings(urls=[*dict.fromkeys(version.url for version in self.versions)], **given)
 
 
-class Worker(Kind[WorkerInputs]):
+class HttpWorkerKind(ResourceKind[WorkerInputs]):
     noun = "worker"
     model = WorkerInputs
 
@@ -79,13 +79,13 @@ class Worker(Kind[WorkerInputs]):
 
     def judge(self, review: Review[WorkerInputs], hosts: Hosts) -> Values:
         wanted, declaration, spec = review.wanted, review.declaration, self.content(review.wanted)
-        if review.intent:
+        if review.step:
             _routes(hosts.for_review(review))
         known = spec.model_dump()["versions"] != _UNKNOWN_DEPLOYMENT
         if known and declaration.triggers and (problem := gate_problem(declaration.logical_name, spec.handlers)):
             callers = quote_all(trigger.logical_name for trigger in declaration.triggers)
             raise TakoformError(f"{problem} These triggers call it: {callers}.")
-        old = review.predecessor if review.intent is Intent.REPLACING else None
+        old = review.predecessor if review.step is Step.REPLACING else None
         if old:
             review_replacement(hosts.for_review(review), review, old)
         if review.knows("versions", *_SETTINGS) and (old or _has_new_settings(review)):
@@ -110,7 +110,7 @@ class Worker(Kind[WorkerInputs]):
         if not (is_new and wanted.settings.is_default):
             _routes(host).set_settings(uid, wanted.settings, owner)
 
-    def trouble(self, host: Host, uid: str, outputs: Values) -> str | None:
+    def settings_drift(self, host: Host, uid: str, outputs: Values) -> str | None:
         as_set = _routes(host).has_settings(uid, WorkerInputs.model_validate(outputs).settings)
         return None if as_set else "its token, headers or retry_statuses are not as this stack set them"
 
