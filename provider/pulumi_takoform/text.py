@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 # GitHub Actions' "::command::" and "##[command]", their kin in other runners, and Pulumi's colour tags.
 _COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\w{0,16}\[)|<(?=\{%)")
+_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
 def printable(text: str) -> str:
@@ -16,10 +17,15 @@ def printable(text: str) -> str:
     return _COMMAND.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):02x}", text)
 
 
+def shorten(text: str, limit: int) -> str:
+    """`text`, or its first `limit` characters and three dots."""
+    return text if len(text) <= limit else f"{text[:limit]}..."
+
+
 def quote(text: str, limit: int = 200) -> str:
     """`text` in double quotes, printable, and cut after `limit` characters."""
-    shown = printable(text[:limit].replace("\\", "\\\\").replace('"', '\\"'))
-    return f'"{shown}..."' if len(text) > limit else f'"{shown}"'
+    escaped = shorten(text, limit).replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{printable(escaped)}"'
 
 
 def quote_all(texts: Iterable[str], most: int = 24) -> str:
@@ -32,6 +38,20 @@ def timestamp(moment: datetime | float) -> str:
     """RFC 3339 in UTC, with milliseconds only if there are any."""
     utc = moment.astimezone(UTC) if isinstance(moment, datetime) else datetime.fromtimestamp(moment, UTC)
     return utc.isoformat(timespec="milliseconds").removesuffix("+00:00").removesuffix(".000") + "Z"
+
+
+def duration(seconds: float) -> str:
+    """A length of time for people to read, such as "8 ms", "2.5 s" or "3 h 5 min"."""
+    if round(seconds, 3) < 1:
+        return f"{max(seconds, 0) * 1000:.0f} ms"
+    if seconds < 59.95:
+        return f"{seconds:.3g} s"
+    left, parts = round(seconds), list[tuple[int, str]]()
+    for unit, size in _UNITS:
+        count, left = divmod(left, size)
+        if count or parts:
+            parts.append((count, unit))
+    return " ".join(f"{count} {unit}" for count, unit in parts[:2] if count)
 
 
 def inert_json(value: object, indent: int | None = None) -> str:

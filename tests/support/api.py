@@ -68,7 +68,7 @@ class Api:
         return self.http.get(f"{V2}/resources/{uid}").raise_for_status().json()
 
     def resources(self, **filters):
-        return self._all(f"{V2}/resources", filters)
+        return self.pages(f"{V2}/resources", filters)
 
     def generations(self):
         """{uid: generation}, which any write of a spec changes."""
@@ -85,7 +85,7 @@ class Api:
         }
 
     def runs(self, **filters):
-        return self._all(f"{OWN}/runs", filters)
+        return self.pages(f"{OWN}/runs", filters)
 
     def fire(self, name):
         """A manual run, once it has ended."""
@@ -97,7 +97,7 @@ class Api:
         finished = [run for run in self.runs() if run["outcome"] != "running"]
         return finished if len(finished) >= count else None
 
-    def _all(self, path, query):
+    def pages(self, path, query):
         items = []
         while True:
             page = self.http.get(path, params=query).raise_for_status().json()

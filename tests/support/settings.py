@@ -8,4 +8,7 @@ def put_settings(host, uid, urls, request_headers=None, **settings):
 
 
 def get_settings(host, uid):
-    return host.http.get(f"{OWN}/workers/{uid}/settings").raise_for_status().json()
+    """Without their revision, which is random."""
+    shown = host.http.get(f"{OWN}/workers/{uid}/settings").raise_for_status().json()
+    del shown["revision"]
+    return shown

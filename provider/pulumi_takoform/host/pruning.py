@@ -5,7 +5,7 @@ import logging
 import math
 import time
 
-from pulumi_takoform.host.store import answering, health, operations, pauses, retention
+from pulumi_takoform.host.store import answering, health, operations, pauses, retention, succession
 from pulumi_takoform.host.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,7 @@ async def prune(database: Database, keep_days: float) -> None:
         pass
     await database.write(health.prune, database.clock)
     await database.write(pauses.prune, database.clock)
+    await database.write(succession.prune, database.clock)
     await database.write(answering.prune)
     after: int | None = 0
     while after is not None:

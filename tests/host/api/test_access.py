@@ -36,6 +36,8 @@ EXPECTED = {
     f"PUT {V2}/operations/{{id}}/private-inputs": ("write", 404, 404),
     f"GET {V2}/offerings": ("read", 404, 404),
     f"POST {V2}/previews": ("read", 404, 404),
+    f"GET {OWN}/host": ("read", 200, 200),
+    f"GET {OWN}/owned": ("read", 200, 200),
     f"GET {OWN}/ownership/{{uid}}": ("read", 200, 404),
     f"POST {OWN}/validations": ("read", 200, 200),
     f"GET {OWN}/workers/{{uid}}/settings": ("read", 200, 404),
@@ -112,6 +114,7 @@ def request_for(host, method, path, url):
     }.get(f"{method} {route}")
     query = {
         **{f"GET /{listed}": {"space": "prod"} for listed in ("resources", "triggers", "status", "runs")},
+        "GET /owned": {"project": "shop", "stack": "dev"},
         "GET /support": {"form": WORKER},
         "DELETE /pauses": trigger,
     }.get(f"{method} {route}")

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.support.api import OWN, TRIGGER, V2, WORKER, new_key, trigger_spec, worker_spec
+from tests.support.api import OWN, TRIGGER, V2, WORKER, Api, new_key, trigger_spec, worker_spec
 from tests.support.hosts import host_in_thread
+from tests.support.settings import put_settings
 
 A = {"Takoform-Cron-Owner": "id=a1&project=shop&stack=a&resource=t"}
 B = {"Takoform-Cron-Owner": "id=b2&project=shop&stack=b&resource=t"}
@@ -79,3 +80,24 @@ def test_a_validation_applies_the_allow_list_and_stores_nothing(sqlite_url):
 def test_discovery_and_support_read_their_queries_strictly(sqlite_url, target):
     with host_in_thread(sqlite_url) as host:
         assert host.http.get(target).status_code == 400
+
+
+def test_a_stacks_resources_are_listed_in_pages_and_only_in_the_tokens_spaces(host):
+    trigger = create(host, A)
+    worker = host.post(WORKER, "w", worker_spec(), "prod", new_key() | A).json()["resourceUid"]
+    host.post(WORKER, "theirs", worker_spec(), headers=new_key() | B).raise_for_status()
+    revisions = [put_settings(host, worker, []).json()["revision"] for _ in range(2)]
+    assert revisions[0] != revisions[1]
+    owned = {item["uid"]: item for item in host.pages(f"{OWN}/owned", {"project": "shop", "stack": "a", "limit": 1})}
+    assert owned.keys() == {trigger, worker}
+    assert owned[trigger]["owner"]["id"] == "a1"
+    assert owned[worker]["settingsRevision"] == revisions[1]
+    narrow = Api(host.url, host.add_token("narrow", "read", "prod"))
+    assert [item["uid"] for item in narrow.pages(f"{OWN}/owned", {"project": "shop", "stack": "a"})] == [worker]
+
+
+def test_a_hosts_id_belongs_to_its_database(host, database_url, tmp_path):
+    with host_in_thread(database_url) as replica, host_in_thread(f"sqlite:///{tmp_path}/blank.db") as blank:
+        ours, the_replicas, another = (api.http.get(f"{OWN}/host").json()["id"] for api in (host, replica, blank))
+    assert ours == the_replicas
+    assert ours != another

@@ -1,13 +1,15 @@
-"""What a provider asks this host before a replacement deletes anything."""
+"""What a provider and `audit` ask this host about itself and what it holds."""
 
 from typing import Any
 
 from aiohttp import web
 
-from pulumi_takoform.form.routes import OWN_ROOT
+from pulumi_takoform.form.routes import OWN_ROOT, REVISION
 from pulumi_takoform.form.specs import Closed
 from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.store import owners
+from pulumi_takoform.host.api.rights import principal_of
+from pulumi_takoform.host.errors import invalid_request
+from pulumi_takoform.host.store import catalog, owners
 from pulumi_takoform.host.store.changes import Changes
 from pulumi_takoform.host.store.database import Database
 
@@ -24,9 +26,25 @@ class ProvisioningRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
+            web.get(f"{OWN_ROOT}/host", self._host),
+            web.get(f"{OWN_ROOT}/owned", self._owned),
             web.get(f"{OWN_ROOT}/ownership/{{uid}}", self._ownership),
             web.post(f"{OWN_ROOT}/validations", self._validate),
         ]
+
+    async def _host(self, request: web.Request) -> web.Response:
+        requests.query_of(request)
+        return web.json_response({"id": await self._database.read(catalog.host_id), "revision": REVISION})
+
+    async def _owned(self, request: web.Request) -> web.Response:
+        query = requests.query_of(request, "project", "stack", "limit", "cursor")
+        if not {"project", "stack"} <= query.keys():
+            raise invalid_request("Give both a project and a stack.")
+        limit = requests.page_size(query)
+        which = (principal_of(request).spaces, query["project"], query["stack"], query.get("cursor", ""), limit + 1)
+        items = await self._database.read(catalog.owned_page, self._database.clock, *which)
+        cursor = items[limit - 1]["uid"] if len(items) > limit else None
+        return web.json_response({"items": items[:limit], "nextCursor": cursor})
 
     async def _ownership(self, request: web.Request) -> web.Response:
         requests.query_of(request)

@@ -40,6 +40,8 @@ BEARER_RIGHTS: Rights = {
     ("PUT", f"{V2_ROOT}/operations/{{id}}/private-inputs"): Role.WRITE,
     ("GET", f"{V2_ROOT}/offerings"): Role.READ,
     ("POST", f"{V2_ROOT}/previews"): Role.READ,
+    ("GET", f"{OWN_ROOT}/host"): Role.READ,
+    ("GET", f"{OWN_ROOT}/owned"): Role.READ,
     ("GET", f"{OWN_ROOT}/ownership/{{uid}}"): Role.READ,
     ("POST", f"{OWN_ROOT}/validations"): Role.READ,
     ("GET", f"{OWN_ROOT}/workers/{{uid}}/settings"): Role.READ,

@@ -10,7 +10,8 @@ from typing import Any
 from aiohttp import web
 from pydantic import ValidationError
 
-from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, Owner
+from pulumi_takoform.form.names import IDENTIFIER_PATTERN
+from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, REPLACES_HEADER, Owner
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
 from pulumi_takoform.host.api import requests
@@ -111,8 +112,16 @@ class V2Routes:
         body = await _change_body(request)
         wanted = requests.envelope(_Create, body)
         principal_of(request).require_space(wanted.space)
-        intent = _intent(request, "create", uuid.uuid4().hex, 0, body)
         place = (_form_url(wanted.form), wanted.space, wanted.name)
+        if REPLACES_HEADER in request.headers:
+            old = (request.headers[REPLACES_HEADER], _expected_generation(request))
+            if not re.fullmatch(IDENTIFIER_PATTERN, old[0]):
+                raise invalid_request(f"{REPLACES_HEADER} must be a trigger's uid.")
+            intent = _intent(request, "create", uuid.uuid4().hex, 0, [body, *old])
+            return self._finished(
+                request, await self._database.write(self._changes.swap, intent, *place, wanted.spec, old)
+            )
+        intent = _intent(request, "create", uuid.uuid4().hex, 0, body)
         return self._finished(request, await self._database.write(self._changes.create, intent, *place, wanted.spec))
 
     async def _update(self, request: web.Request) -> web.Response:

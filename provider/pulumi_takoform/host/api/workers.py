@@ -70,11 +70,11 @@ class WorkerRoutes:
         settings = self._checked(requests.envelope(_Settings, await requests.json_body(request)))
         owner = v2.owner_named_by(request)
         try:
-            await self._database.write(worker_settings.put, uid, owner, *settings)
+            revision = await self._database.write(worker_settings.put, uid, owner, *settings)
         except StartError as error:
             raise invalid_spec(f"{error} Mend that, or set TAKOFORM_SECRET_KEY.") from None
         log.info("settings stored", extra={"fields": {"uid": uid}})
-        return web.json_response({})
+        return web.json_response({"revision": revision})
 
     async def _check(self, request: web.Request) -> web.Response:
         await self._question(request)

@@ -18,6 +18,7 @@ from sqlalchemy import (
     Table,
     Text,
     any_,
+    cast,
     column,
     create_engine,
     event,
@@ -25,6 +26,7 @@ from sqlalchemy import (
     literal,
     make_url,
     select,
+    type_coerce,
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
@@ -137,6 +139,11 @@ def after_migration(connection: Connection) -> None:
 def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has `on_conflict_do_nothing`."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def as_json(connection: Connection, text: ColumnElement[str]) -> ColumnElement[Any]:
+    """A text column that holds JSON, as one whose keys can be read."""
+    return type_coerce(text, JSON) if connection.dialect.name == "sqlite" else cast(text, JSON)
 
 
 def storable(text: str) -> str:

@@ -8,10 +8,11 @@ from sqlalchemy import Connection, Row, select
 
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.store import backends, worker_settings
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.matches import Timing, minute_of, next_match
 from pulumi_takoform.host.store.pauses import pauses
-from pulumi_takoform.host.store.tables import resources, schedules, within
+from pulumi_takoform.host.store.tables import host_identity, resources, schedules, within
 from pulumi_takoform.text import timestamp
 
 _NO_SUCH = "There is no such resource."
@@ -43,6 +44,27 @@ def page(
         query = query.where(resources.c.uid > after)
     now = clock.now()
     return [_document(row, now) for row in connection.execute(query.order_by(resources.c.uid).limit(limit))]
+
+
+def owned_page(
+    connection: Connection, clock: Clock, visible: Spaces, project: str, stack: str, after: str, limit: int
+) -> list[dict[str, Any]]:
+    """The resources whose recorded owner is a stack of this name, each with its owner and its settings' revision."""
+    owner = backends.as_json(connection, resources.c.owner)
+    query = _RESOURCES.add_columns(worker_settings.table.c.settings)
+    query = query.outerjoin(worker_settings.table, worker_settings.table.c.worker_id == resources.c.id)
+    query = query.where(owner["project"].as_string() == project, owner["stack"].as_string() == stack)
+    query = query.where(within(resources.c.space, visible), resources.c.uid > after)
+    now = clock.now()
+    return [
+        _document(row, now)
+        | {"owner": json.loads(row.owner), "settingsRevision": worker_settings.Stored.parse(row.settings).revision}
+        for row in connection.execute(query.order_by(resources.c.uid).limit(limit))
+    ]
+
+
+def host_id(connection: Connection) -> str:
+    return str(connection.execute(select(host_identity.c.id)).scalar_one())
 
 
 def _document(row: Row[Any], now: float) -> dict[str, Any]:

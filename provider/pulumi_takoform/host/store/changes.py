@@ -25,7 +25,7 @@ from pulumi_takoform.form.specs import (
     ZonedSpec,
 )
 from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
-from pulumi_takoform.host.store import backends, health, operations, owners, pauses, schedules
+from pulumi_takoform.host.store import backends, health, operations, owners, pauses, schedules, succession
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.matches import Timing
 from pulumi_takoform.host.store.operations import Intent
@@ -64,9 +64,42 @@ class Changes:
             raise ApiError("name_conflict", f"The name {quote(name)} is taken in space {quote(space)}.")
         if isinstance(spec, TriggerSpec) and worker_id is not None:
             now = self.clock.read(connection)
-            schedules.add(connection, made, worker_id, _timing(raw), now)
+            due_at = succession.inherit_match(connection, intent.owner, space, name, now) if intent.owner else None
+            schedules.add(connection, made, worker_id, _timing(raw), now, due_at)
             health.name_taken(connection, space, name, now)
             pauses.name_taken(connection, space, name, now)
+        return operation
+
+    def swap(
+        self,
+        connection: Connection,
+        intent: Intent,
+        form: str,
+        space: str,
+        name: str,
+        raw: Document,
+        old: tuple[str, int],
+    ) -> Document:
+        """Create a trigger in the place of the `old` uid, at that generation.
+
+        The new one takes over the old one's row, so the rule of one run a match holds across both.
+        """
+        operation, new = operations.begin(connection, intent, self.clock.read(connection))
+        if not new:
+            return operation
+        spec = self.valid_spec(form, raw)
+        if not isinstance(spec, TriggerSpec):
+            raise invalid_spec("Only a trigger can take the place of another.")
+        worker_id = _gated_worker(connection, space, spec)
+        named = select(resources).where(resources.c.uid == old[0], resources.c.space == space, resources.c.name == name)
+        current = connection.execute(named.where(resources.c.form != WORKER_FORM).with_for_update()).first()
+        if current is None:
+            raise not_found(f"Space {quote(space)} has no trigger {quote(name)} with the uid that is to be replaced.")
+        if current.generation != old[1]:
+            raise ApiError("generation_conflict", f"{quote(name)} is at generation {current.generation}.")
+        successor = {"uid": intent.resource_uid, "form": form, "owner": None} | _revision(intent, operation, spec)
+        connection.execute(update(resources).where(resources.c.id == current.id).values(successor))
+        schedules.move(connection, self.clock, current.id, worker_id, _timing(raw))
         return operation
 
     def update(self, connection: Connection, intent: Intent, raw: Document) -> Document:
@@ -94,8 +127,10 @@ class Changes:
             return operation
         current = _locked(connection, intent)
         if current.form != WORKER_FORM:
-            schedules.remove(connection, self.clock, current.id)
+            next_at = schedules.remove(connection, self.clock, current.id)
             now = self.clock.read(connection)
+            if owner := owners.parse(current.owner):
+                succession.remember(connection, owner, current.space, current.name, next_at, now)
             health.name_freed(connection, current.space, current.name, now)
             pauses.name_freed(connection, current.space, current.name, now)
         else:

@@ -39,7 +39,7 @@ def _last_run(failing_run: ColumnElement[Any]) -> ColumnElement[Any]:
     A trigger's runs all come after those of any other that had its name.
     """
     newest = (
-        select(case((_earlier.c.trigger_id == triggers.c.id, _earlier.c.id)))
+        select(case((_earlier.c.trigger_uid == triggers.c.uid, _earlier.c.id)))
         .where(_earlier.c.trigger_name == triggers.c.name, _earlier.c.space == triggers.c.space)
         .where(_earlier.c.outcome.in_([Outcome.ACCEPTED.value, Outcome.SKIPPED.value]))
         .order_by(_earlier.c.id.desc())

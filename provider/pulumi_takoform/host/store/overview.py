@@ -111,10 +111,10 @@ _FAILURE = [column.label(None) for column in _columns_of_a_run(_failed)]
 _WORKERS_IN_USE = select(resources.c.id).where(resources.c.id.in_(select(schedules.alias().c.worker_id)))
 _SPACES = select(resources.c.space).distinct().subquery()
 _HAS_A_TRIGGER = select(triggers.c.id).select_from(_LIVE).where(triggers.c.space == _SPACES.c.space).exists()
-_last = select(runs.c.id, runs.c.trigger_id, runs.c.outcome)
+_last = select(runs.c.id, runs.c.trigger_uid, runs.c.outcome)
 _last = _last.where(runs.c.space == triggers.c.space, runs.c.trigger_name == triggers.c.name)
 _latest = _last.order_by(runs.c.id.desc()).limit(STRIP).correlate(triggers).subquery()
-_entry = cast(_latest.c.id, Text) + " " + cast(_latest.c.trigger_id, Text) + " " + _latest.c.outcome
+_entry = cast(_latest.c.id, Text) + " " + _latest.c.trigger_uid + " " + _latest.c.outcome
 _LATEST = select(func.aggregate_strings(_entry, " ")).scalar_subquery().label("latest")
 """For each trigger, three words for each of its last runs, in no order: the id, the trigger's id and the outcome."""
 
@@ -178,7 +178,14 @@ def _triggers(
     connection: Connection, now: float, failing_run: ColumnElement[Any], which: ColumnElement[bool]
 ) -> list[Trigger]:
     query = select(
-        *(triggers.c.id, *_NAME, triggers.c.owner, workers.c.name.label("worker"), schedules.c.worker_id),
+        *(
+            triggers.c.id,
+            triggers.c.uid,
+            *_NAME,
+            triggers.c.owner,
+            workers.c.name.label("worker"),
+            schedules.c.worker_id,
+        ),
         *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, _LATEST, *pauses.COLUMNS, *_FAILURE),
     )
     joined = with_pauses(now).outerjoin(troubles, health.OF_TRIGGER).outerjoin(_failed, _failed.c.id == failing_run)
@@ -197,5 +204,5 @@ def _trigger(row: Any) -> Trigger:
         failure=failure if failure.id else None,
         pause=pause,
         latest=tuple([outcome for _, _, outcome in latest]),
-        has_run=bool(latest) and int(latest[0][1]) == row.id,
+        has_run=bool(latest) and latest[0][1] == row.uid,
     )

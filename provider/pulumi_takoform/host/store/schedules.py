@@ -10,13 +10,16 @@ from pulumi_takoform.host.store import health
 from pulumi_takoform.host.store.claims import lock_and_claim_due
 from pulumi_takoform.host.store.clock import Clock
 from pulumi_takoform.host.store.matches import Timing, minute_of, next_match
-from pulumi_takoform.host.store.tables import replicas, runs, schedules
+from pulumi_takoform.host.store.tables import IS_CALLING, replicas, resources, runs, schedules
 
 _CLOCK_SLACK_SECONDS = 10  # Less than this is jitter between transactions, not a clock that was put back.
 
 
-def add(connection: Connection, trigger_id: int, worker_id: int, timing: Timing, now: float) -> None:
-    plan = _new_plan(timing, next_match(timing, minute_of(now)), now)
+def add(
+    connection: Connection, trigger_id: int, worker_id: int, timing: Timing, now: float, due_at: int | None
+) -> None:
+    """Plan a new trigger's first match. `due_at` is one that it inherits, which has passed."""
+    plan = _new_plan(timing, due_at or next_match(timing, minute_of(now)), now)
     connection.execute(schedules.insert().values(trigger_id=trigger_id, worker_id=worker_id, **plan))
 
 
@@ -27,9 +30,21 @@ def edit(connection: Connection, clock: Clock, trigger_id: int, timing: Timing) 
     connection.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(plan))
 
 
-def remove(connection: Connection, clock: Clock, trigger_id: int) -> None:
+def move(connection: Connection, clock: Clock, trigger_id: int, worker_id: int, timing: Timing) -> None:
+    """Give a schedule another worker and timing. A run that is still to be called follows: its old worker may go."""
+    connection.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(worker_id=worker_id))
+    edit(connection, clock, trigger_id, timing)
+    open_runs = (runs.c.trigger_id == trigger_id) & (runs.c.claimed_match >= minute_of(clock.now()))
+    worker_name = select(resources.c.name).where(resources.c.id == worker_id).scalar_subquery()
+    connection.execute(update(runs).where(open_runs, IS_CALLING).values(worker_id=worker_id, worker_name=worker_name))
+
+
+def remove(connection: Connection, clock: Clock, trigger_id: int) -> int | None:
+    """Delete a schedule, and return its first match that has no run."""
     lock_and_claim_due(connection, clock, trigger_id)
-    connection.execute(delete(schedules).where(schedules.c.trigger_id == trigger_id))
+    removed = delete(schedules).where(schedules.c.trigger_id == trigger_id).returning(schedules.c.next_at)
+    next_at: int | None = connection.scalar(removed)
+    return next_at
 
 
 def rewind(connection: Connection, clock: Clock, limit: int) -> int:

@@ -36,6 +36,8 @@ def _partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
+host_identity = Table("host_identity", metadata, Column("id", Text, primary_key=True))  # One row, made at random.
+
 resources = Table(
     "resources",
     metadata,
@@ -69,6 +71,16 @@ schedules = Table(
     Index("schedules_due", "next_at"),
     Index("schedules_planned", "planned_at"),
     Index("schedules_worker", "worker_id"),
+)
+
+deleted_triggers = Table(  # Kept for an hour, so that a successor knows of a match that fell in between.
+    "deleted_triggers",
+    metadata,
+    Column("lineage", Text, primary_key=True),  # Of its owner.
+    Column("place", Text, nullable=False),  # JSON: its space and name, and its owner's project, stack and resource.
+    Column("next_at", BigInteger),  # Its first match that has no run.
+    Column("deleted_at", Double, nullable=False),
+    Index("deleted_triggers_place", "place"),
 )
 
 runs = Table(

@@ -1,6 +1,7 @@
 """A worker's token, headers and retried statuses. They are this host's own state, and no part of the worker's Form."""
 
 import json
+import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -49,6 +50,8 @@ def open_binding(sealed: Sealed, keys: Keys) -> Binding | None:
 class Stored(BaseModel):
     """What was last put, and the earlier bindings of URLs that are still in the worker's spec."""
 
+    revision: str | None = None
+    """Random, and new at each put. By it a client can tell whether these are the values that it sent."""
     urls: list[str] = []
     token: bool = False
     headers: list[str] = []
@@ -79,7 +82,8 @@ def put(
     urls: list[str],
     secrets: CallSecrets,
     retry_statuses: list[int],
-) -> None:
+) -> str:
+    """Store a worker's settings, and return their revision."""
     worker = _worker(connection, uid, lock=True)
     owners.refuse_a_stranger(worker, Intent("", "", "update", uid, worker.generation, owner))
     in_spec = {version["url"] for version in json.loads(worker.spec)["versions"]}
@@ -91,16 +95,26 @@ def put(
         plain = json.dumps([url, secrets.token, secrets.headers]).encode()
         bindings[url] = Keys.of(connection).seal(plain) if secrets else {}
     names = {"token": bool(secrets.token), "headers": list(secrets.headers)}
-    settings = Stored(urls=urls, retry_statuses=retry_statuses, bindings=bindings, **names).model_dump_json()
+    revision = uuid.uuid4().hex
+    settings = Stored(
+        revision=revision, urls=urls, retry_statuses=retry_statuses, bindings=bindings, **names
+    ).model_dump_json()
     row = backends.insert(connection, table).values(worker_id=worker.id, settings=settings)
     connection.execute(row.on_conflict_do_update(index_elements=["worker_id"], set_={"settings": settings}))
+    return revision
 
 
 def shown(connection: Connection, uid: str) -> dict[str, Any]:
     """A URL whose secrets this host cannot open is not bound, so that a deployment puts them again."""
     stored = Stored.parse(_worker(connection, uid).settings)
     urls = [url for url in stored.bindings if stored.secrets_for(url, Keys.of(connection)) is not None]
-    return {"urls": urls, "token": stored.token, "headers": stored.headers, "retryStatuses": stored.retry_statuses}
+    return {
+        "revision": stored.revision,
+        "urls": urls,
+        "token": stored.token,
+        "headers": stored.headers,
+        "retryStatuses": stored.retry_statuses,
+    }
 
 
 def forget_unused(connection: Connection, worker_id: int, urls: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from pulumi_takoform.host.api.rights import TRIGGER_PATH
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.overview import LONGEST_CAUSE, Trigger
 from pulumi_takoform.host.web import looks, plots, words
-from pulumi_takoform.text import timestamp
+from pulumi_takoform.text import duration, timestamp
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -39,8 +39,8 @@ _environment.globals |= {"LONGEST_CAUSE": LONGEST_CAUSE, "describe": lru_cache(m
 _environment.filters |= {
     function.__name__: function
     for function in (
-        *(words.on_clock, words.offset_minutes, words.date, words.duration, words.relative, words.counted),
-        *(looks.states, looks.tally, looks.marks, looks.mark, address, timestamp),
+        *(words.on_clock, words.offset_minutes, words.date, words.relative, words.counted),
+        *(looks.states, looks.tally, looks.marks, looks.mark, address, duration, timestamp),
     )
 }
 

@@ -4,8 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from pulumi_takoform.cron.api import CronError, check_zone
 from pulumi_takoform.cron.zones import rules_of
-
-_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
+from pulumi_takoform.text import duration
 
 
 def on_clock(moment: float, zone: str | None = None) -> datetime:
@@ -25,26 +24,11 @@ def date(shown: datetime, now: float) -> str:
     return f"{shown:%a} {shown.day} {shown:%b}{year}"
 
 
-def duration(seconds: float) -> str:
-    if round(seconds, 3) < 1:
-        return f"{max(seconds, 0) * 1000:.0f} ms"
-    return f"{seconds:.3g} s" if seconds < 59.95 else _in_two_units(round(seconds))
-
-
 def relative(moment: float, now: float) -> str:
     minutes = int(abs(moment - now) // 60)
-    length = _in_two_units(minutes * 60) if minutes else "under a minute"
+    length = duration(minutes * 60) if minutes else "under a minute"
     return f"in {length}" if moment > now else f"{length} ago"
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _in_two_units(seconds: int) -> str:
-    parts: list[tuple[int, str]] = []
-    for unit, size in _UNITS:
-        count, seconds = divmod(seconds, size)
-        if count or parts:
-            parts.append((count, unit))
-    return " ".join(f"{count} {unit}" for count, unit in parts[:2] if count)
