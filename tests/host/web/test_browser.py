@@ -22,6 +22,9 @@ HEALTHY = "/triggers/prod/send-invoices"
 HOSTILE = "</title></textarea>\"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}&amp;"
 OUTAGE = OUTAGES[0]("", {}, ConnectionError())
 ROLES = ["read", "operate", "write", "host"]
+LONGEST_SPACE = "s" * 128
+# Each letter takes about 0.8 em, whichever fonts the machine has. In DejaVu Sans the average is under 0.6 em.
+WIDE_FONT = "* { font-family: monospace !important; letter-spacing: 0.2em !important; }"
 expect.set_options(timeout=30_000)
 
 
@@ -76,6 +79,32 @@ def after_a_refresh(tab, check):
 def faults(tab):
     found = Axe().run(tab).response["violations"]
     return {fault["id"]: [node["html"] for node in fault["nodes"]] for fault in found if fault["impact"] != "minor"}
+
+
+def page_width(tab):
+    """The page's width in its own font or in WIDE_FONT, whichever is more. The wide font stays on."""
+    measure = "document.documentElement.scrollWidth"
+    as_served = tab.evaluate(measure)
+    # The page's policy forbids a <style> element, but not a sheet that a script builds.
+    tab.evaluate("css => (document.adoptedStyleSheets = [new CSSStyleSheet()])[0].replaceSync(css)", WIDE_FONT)
+    return max(as_served, tab.evaluate(measure))
+
+
+def each_kind_of_page(tab, host, *more_paths):
+    """Opens each kind of page in turn, with the longest names that the host takes, and yields its path."""
+    name = "n" * 128
+    host.add_trigger(name, host.add_worker("w" * 128, space=LONGEST_SPACE), space=LONGEST_SPACE)
+    add_runs(host, LONGEST_SPACE, name, [("accepted", "", 1), ("skipped", "", 0), ("fault", "x" * 3000, 2)])
+    host.http.post(f"{OWN}/pauses", json={"space": LONGEST_SPACE, "name": name, "seconds": 60}).raise_for_status()
+    tab.goto("/")
+    sign_in(tab, "mistyped")
+    expect(tab.get_by_role("alert")).to_contain_text("This host has no such token.")
+    yield "/sign-in"
+    enter(tab)
+    long = f"/triggers/{LONGEST_SPACE}/{name}"
+    for path in ("/", long, f"{long}/run", f"{long}/pause", "/timeline", "/triggers/prod/unknown", *more_paths):
+        tab.goto(path)
+        yield path
 
 
 def paused_names(host):
@@ -219,32 +248,28 @@ def test_with_no_triggers_it_shows_how_to_declare_one_until_there_is_one(tab, bu
     enter(tab, token=busy.add_token("kim", "read", "new"))
     expect(tab.locator("pre").last).to_contain_text("export TAKOFORM_SPACE=new")
     tab.set_viewport_size({"width": 320, "height": 800})
-    assert (faults(tab), tab.evaluate("document.documentElement.scrollWidth")) == ({}, 320)
+    assert faults(tab) == {}
+    assert page_width(tab) == 320
     busy.add_trigger("first", busy.add_worker("api", space="new"), space="new")
     after_a_refresh(tab, tab.get_by_role("link", name="first").is_visible)
 
 
-def test_axe_finds_no_fault_in_light_or_dark_and_a_phone_need_not_scroll_sideways(tab, busy):
-    def check():
+def test_axe_finds_no_fault_in_light_or_dark(tab, busy):
+    for _ in each_kind_of_page(tab, busy):
         for scheme, width in (("light", 1280), ("dark", 320)):
             tab.emulate_media(color_scheme=scheme)
             tab.set_viewport_size({"width": width, "height": 800})
             assert faults(tab) == {}, (tab.url, scheme)
-            assert tab.evaluate("document.documentElement.scrollWidth") <= width, tab.url
 
-    name = "n" * 128
-    busy.add_trigger(name, busy.add_worker("w" * 128, space="s" * 128), space="s" * 128)
-    long = f"/triggers/{'s' * 128}/{name}"
-    add_runs(busy, "s" * 128, name, [("accepted", "", 1), ("skipped", "", 0), ("fault", "x" * 3000, 2)])
-    busy.http.post(f"{OWN}/pauses", json={"space": "s" * 128, "name": name, "seconds": 60}).raise_for_status()
-    tab.goto("/")
-    sign_in(tab, "mistyped")
-    expect(tab.get_by_role("alert")).to_contain_text("This host has no such token.")
-    check()
-    enter(tab)
-    for path in ("/", long, f"{long}/run", f"{long}/pause", "/timeline", "/triggers/prod/unknown"):
-        tab.goto(path)
-        check()
+
+def test_a_phone_need_not_scroll_sideways_even_in_a_very_wide_font(tab, busy):
+    worker = busy.add_worker("bulk", space="spare")
+    for number in range(101):
+        busy.add_trigger(f"job-{number}", worker, space="spare")
+    more = [FAILING, PAUSED, "/?space=spare&page=2", f"/?q={'q' * 128}", f"/?space={LONGEST_SPACE}"]
+    tab.set_viewport_size({"width": 320, "height": 800})
+    widths = {page: page_width(tab) for page in each_kind_of_page(tab, busy, *more)}
+    assert {page: width for page, width in widths.items() if width > 320} == {}
 
 
 def test_a_keyboard_is_enough(tab, service):
