@@ -41,7 +41,8 @@ def nearly_valid(draw):
 @settings(max_examples=800)
 @given(nearly_valid() | st.text(max_size=20))
 def test_the_parser_and_the_schema_pattern_agree_with_the_specification(text):
-    assert accepted(text) == in_the_grammar(text) == bool(re.fullmatch(PATTERN, text))
+    assert accepted(text) == in_the_grammar(text)
+    assert bool(re.fullmatch(PATTERN, text)) == in_the_grammar(text)
 
 
 @pytest.mark.parametrize("position", range(5))
@@ -71,7 +72,7 @@ def test_typed_crons(case):
         ("0\u00a03 * * *", ["U+00A0 NO-BREAK SPACE"]),
         ("0 3 * * *\n", ["a line break", '"0 3 * * *\\n"']),
         ("0  3 * * *", ["single spaces"]),
-        ("", ["it is empty"]),
+        ("", ["there must be five fields", "it is empty"]),
         ("0 0 3 * * *", ["it has 6", "Spring"]),
         ("cron(0 12 * * ? *)", ["AWS"]),
         ("CRON_TZ=Asia/Tokyo 0 3 * * 0", ["time zone"]),

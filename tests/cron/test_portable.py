@@ -91,9 +91,8 @@ def test_every_parser_reads_the_portable_form_as_vixie_cron_reads_what_was_typed
         assert "*" not in text.split()[2::2]
         return
     meant = vixie_meaning(text)
-    assert {name: upstream_meaning(cron.portable, is_set) for name, is_set in READINGS.items()} == dict.fromkeys(
-        READINGS, meant
-    )
+    for parser, is_set in READINGS.items():
+        assert upstream_meaning(cron.portable, is_set) == meant, parser
     assert read_portable(cron.portable) == cron
     assert compare(cron.portable, cron) is Comparison.SAME
 
@@ -114,7 +113,8 @@ def test_a_hosts_text_has_a_meaning_only_if_every_parser_gives_it(days, weekdays
 
 @given(st.from_regex(re.compile(PATTERN), fullmatch=True))
 def test_a_closed_cron_means_the_same_in_both_grammars_and_is_portable(text):
-    assert read(text) == standard(text) == read_portable(text)
+    assert standard(text) == read(text)
+    assert read_portable(text) == read(text)
     assert read(text).portable == text
 
 
@@ -161,7 +161,8 @@ def test_what_is_not_portable_is_refused_with_the_text_to_send(text):
     ],
 )
 def test_a_hosts_text_against_a_schedule(stored, typed, result):
-    assert compare(stored, standard(typed)) is compare(stored, read(typed, timezone="Asia/Tokyo")) is result
+    assert compare(stored, standard(typed)) is result
+    assert compare(stored, read(typed, timezone="Asia/Tokyo")) is result
 
 
 def test_words_for_stored_text():

@@ -83,7 +83,8 @@ def test_two_crons_share_days_exactly_when_the_calendar_says_so(one, other):
     ],
 )
 def test_a_closed_cron_has_the_same_words_in_both_grammars(cron, words):
-    assert describe(read(cron)) == describe(standard(cron)) == words
+    assert describe(read(cron)) == words
+    assert describe(standard(cron)) == words
 
 
 @pytest.mark.parametrize(

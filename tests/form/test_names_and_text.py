@@ -59,5 +59,7 @@ def test_text_stays_text(text):
     shown = printable(text)
     assert shown.isprintable()
     assert not shown.lstrip().startswith("::")
-    assert not any(opener in shown + inert_json(text.replace("<", "")) for opener in ("##[", "##vso[", "<{%"))
+    for opener in ("##[", "##vso[", "<{%"):
+        assert opener not in shown
+        assert opener not in inert_json(text.replace("<", ""))
     assert json.loads(inert_json(text)) == text

@@ -1,1 +1,11 @@
-"""Schedules, with no I/O but the zone rules that `tzdata` ships. Other packages start from `api`."""
+"""Read cron expressions, say them in words, and find when they fire. Other packages start from `api`.
+
+A cron is written in one of three ways:
+
+- The closed grammar (`grammar`): one number or `*` in each field, as the WorkerCronTrigger specification has it.
+- The standard grammar (`standard`): five-field cron as people type it, with lists, ranges, steps and names.
+- The portable form (`portable`): the part of standard cron that every Takoform host reads in the same way.
+
+All three parse to a `schedule.Cron`. A match is an instant at which a cron fires. The only I/O here is to read the
+zone rules that `tzdata` ships.
+"""

@@ -1,13 +1,13 @@
 """What the provider, the host and the commands need of schedules.
 
-There are two kinds of text, and they are read differently. `0 0 */2 * *` from a user means odd days; on a host, its
-meaning depends on the host.
+A user's text and a host's text are read differently. From a user, `0 0 */2 * *` means odd days. Stored on a host, it
+means whatever that host's parser makes of it.
 
-- What a user typed: `read`. Send a host the result's `portable`, and show `describe` of it.
-- What a host is sent or holds: `read_portable` to accept it, `compare` for drift, `describe_stored` to show it.
+- For a user's text, call `read`. Send the result's `portable` to a host, and show it with `describe`.
+- For a host's text, call `read_portable` to accept it, `compare` to detect drift, and `describe_stored` to show it.
 
 Each gives or takes a `Cron`, which is immutable and hashable, and has `portable`, `zone`, `next_match`,
-`previous_match` and `next_matches`. Matches are in UTC. Those of a zoned cron can move when ZONE_RULES_VERSION changes.
+`previous_match` and `next_matches`. Matches are in UTC. If a cron has a zone, new zone rules can move them.
 """
 
 from dataclasses import replace
@@ -46,23 +46,23 @@ class Comparison(Enum):
     SAME = auto()
     DIFFERENT = auto()
     HOSTS_DIFFER = auto()
-    """Hosts read the text differently, or no known host takes it. So what it does cannot be told."""
+    """The text has no certain meaning: hosts read it differently, or no known host accepts it."""
 
 
 def read(cron: str, grammar: Grammar = "closed", timezone: str | None = None) -> Cron:
-    """A cron as a user typed it. A zone implies the standard grammar. Raises CronError for the cron or the zone."""
+    """Parse a cron that a user typed. A zone implies the standard grammar. Raises CronError if either is bad."""
     if grammar == "closed" and timezone is None:
         return parse(cron)
     return _in_zone(parse_standard(cron), timezone)
 
 
 def read_portable(cron: str, timezone: str | None = None) -> Cron:
-    """A cron in any portable spelling, as every closed one is. Raises CronError, with the text to send instead."""
+    """Parse a cron in the portable form, as every closed cron is. Raises CronError, with the text to send instead."""
     return _in_zone(parse_portable(cron), timezone)
 
 
 def read_stored(cron: str, timezone: str | None = None) -> Cron | None:
-    """What a host's text means, or None if that cannot be told. Never raises."""
+    """Parse a cron that a host holds. Returns None if its meaning is uncertain or its zone is unknown."""
     meaning = agreed_meaning(cron)
     try:
         return meaning and _in_zone(meaning, timezone)
@@ -71,7 +71,7 @@ def read_stored(cron: str, timezone: str | None = None) -> Cron | None:
 
 
 def compare(stored: str, wanted: Cron) -> Comparison:
-    """Whether a host's text means what `wanted` does. The zone is not in the text, so compare it yourself."""
+    """Tell whether a host's text means the same as `wanted`. The text has no zone, so the caller compares zones."""
     meaning = read_stored(stored, wanted.zone)
     if meaning is None:
         return Comparison.HOSTS_DIFFER
@@ -79,14 +79,14 @@ def compare(stored: str, wanted: Cron) -> Comparison:
 
 
 def describe_stored(cron: str, timezone: str | None = None) -> str:
-    """Words for a host's text, whatever it is. They never quote it."""
+    """Say a host's text in words. Never raises, and never quotes the text."""
     if meaning := read_stored(cron, timezone):
         return describe(meaning)
     return "A schedule in an unknown time zone" if read_stored(cron) else "A schedule that hosts read differently"
 
 
 def describe_typed(cron: str, grammar: Grammar, timezone: str | None) -> str:
-    """Words for a user's text, or for a host's that a refresh has put in its place. Never raises."""
+    """Say a user's text in words. Never raises, since a refresh may have replaced that text with the host's."""
     try:
         return describe(read(cron, grammar, timezone))
     except CronError:

@@ -2,12 +2,13 @@
 
 import re
 
-_NUMBERING = "numbers weekdays from 1 (Sunday) to 7, where this grammar has 0 (Sunday) to 6"
+_WEEKDAY_NUMBERING = "numbers weekdays from 1 (Sunday) to 7, where this grammar has 0 (Sunday) to 6"
 
+# Each pattern with its explanation. The first that matches is used.
 _DIALECTS = (
     (
         r"^cron\s*\(",
-        f"This is AWS EventBridge's cron(...), which adds a year field, uses ? and {_NUMBERING}.",
+        f"This is AWS EventBridge's cron(...), which adds a year field, uses ? and {_WEEKDAY_NUMBERING}.",
     ),
     (
         r"^(rate\s*\(|@every\b|every\s+\d+\s*[hms])",
@@ -40,10 +41,10 @@ _DIALECTS = (
         "L, W and # (the last day, the nearest weekday, the nth weekday) come from Quartz, and no set of triggers "
         "here matches them. Fire on more days, and let the handler test the date.",
     ),
-    (r"(^| )\?( |$)", f"? comes from Quartz, which {_NUMBERING}. For any day, write *."),
+    (r"(^| )\?( |$)", f"? comes from Quartz, which {_WEEKDAY_NUMBERING}. For any day, write *."),
 )
 
 
 def other_dialect(text: str) -> str | None:
-    """What differs, if `text` (with single spaces) is written in a dialect other than standard cron."""
+    """Explain which other dialect `text` is in, or return None. Its fields must be separated by single spaces."""
     return next((words for pattern, words in _DIALECTS if re.search(pattern, text, re.IGNORECASE)), None)

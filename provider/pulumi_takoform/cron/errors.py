@@ -1,4 +1,4 @@
-"""The refusal of a cron or a time zone."""
+"""The error for a bad cron or time zone."""
 
 from pulumi_takoform.text import quote
 
@@ -11,9 +11,11 @@ class CronError(ValueError):
     def __init__(self, message: str, equivalent: list[str] | None = None) -> None:
         super().__init__(message)
         self.equivalent = equivalent
+        """Closed crons that together give the same schedule, or None if there are none."""
 
 
 def refusal(cron: str, *lines: str, equivalent: list[str] | None = None) -> CronError:
+    """Build the error for `cron`. Its message quotes the cron, and has each of `lines` that is not empty."""
     return CronError(f"cron {quote(cron)}: " + "\n".join(filter(None, lines)), equivalent)
 
 

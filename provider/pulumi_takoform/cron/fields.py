@@ -13,11 +13,13 @@ MONTHS = (
 DAYS_IN_MONTH = dict(enumerate((31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31), start=1))
 
 Values = tuple[int, ...]
-"""What a field matches, in rising order."""
+"""The numbers that a field matches, in ascending order."""
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """A field's name and its range of values. `names` are the words for those values, starting at `low`."""
+
     name: str
     low: int
     high: int
@@ -25,6 +27,7 @@ class Field:
 
     @cached_property
     def every(self) -> Values:
+        """All the values of the field, which is what `*` matches."""
         return tuple(range(self.low, self.high + 1))
 
 

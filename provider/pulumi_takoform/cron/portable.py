@@ -1,4 +1,9 @@
-"""A cron as a host holds it. Takoform's hosts take a wide grammar, and their three parsers agree on only part of it."""
+"""Parse a cron as a host holds it.
+
+Takoform has three cron parsers: the Terraform provider's, Takoserver's and the v2 Form's. They accept lists, ranges and
+steps, which is called the host grammar here, but they read some of it differently. The part that all three accept and
+read alike is the portable form.
+"""
 
 import re
 from functools import lru_cache
@@ -11,20 +16,20 @@ from pulumi_takoform.text import quote
 
 _TERM = r"(\*|[0-9]+-[0-9]+)(/[0-9]+)?|[0-9]+"
 _FIELD = rf"({_TERM})(,({_TERM}))*"
-_WIDE = re.compile(rf"{_FIELD}( {_FIELD}){{4}}")
+_HOST_GRAMMAR = re.compile(rf"{_FIELD}( {_FIELD}){{4}}")
 _LEADING_ZERO = re.compile(r"\b0[0-9]")
 
 
 @lru_cache(maxsize=4096)
 def parse_portable(text: str) -> Cron:
-    """Accept any spelling that all the parsers take and read alike."""
+    """Parse a cron in the portable form. Raises CronError, with the portable text for the same schedule."""
     cron = parse_standard(text)
-    parts = _wide_parts(text)
+    parts = _host_parts(text)
     if (
         parts is None
         or _LEADING_ZERO.search(text)
-        or any(_step_too_long(part, term) for part in parts for term in part.terms)
-        or any(part.text != "*" and ("*" in part.text or part.whole) for part in (parts[2], parts[4]))
+        or any(_step_exceeds_range(part, term) for part in parts for term in part.terms)
+        or any(_is_disputed_day_field(part) for part in (parts[2], parts[4]))
     ):
         raise refusal(
             text,
@@ -36,8 +41,8 @@ def parse_portable(text: str) -> Cron:
 
 @lru_cache(maxsize=4096)
 def agreed_meaning(text: str) -> Cron | None:
-    """What the text means on every host that takes it. None if they differ, or if no known host takes it."""
-    parts = _wide_parts(text)
+    """Return what `text` means on every host that accepts it, or None if they disagree or none accepts it."""
+    parts = _host_parts(text)
     if parts is None:
         return None
     days, weekdays = parts[2], parts[4]
@@ -49,17 +54,23 @@ def agreed_meaning(text: str) -> Cron | None:
     return cron_of(parts)
 
 
-def _wide_parts(text: str) -> tuple[vixie.Part, ...] | None:
-    if len(text) > MAX_LENGTH or not _WIDE.fullmatch(text):
+def _host_parts(text: str) -> tuple[vixie.Part, ...] | None:
+    """Split `text` into its five parts, or return None if it is outside the host grammar."""
+    if len(text) > MAX_LENGTH or not _HOST_GRAMMAR.fullmatch(text):
         return None
     try:
         parts = vixie.take_apart(text)
     except vixie.NotCronError:
         return None
     backwards = any(term.backwards for part in parts for term in part.terms)
-    has_seven = any(term.last == 7 and "*" not in term.text for term in parts[4].terms)
-    return None if backwards or has_seven else parts
+    has_weekday_7 = any(term.last == 7 and "*" not in term.text for term in parts[4].terms)
+    return None if backwards or has_weekday_7 else parts
 
 
-def _step_too_long(part: vixie.Part, term: vixie.Term) -> bool:
+def _step_exceeds_range(part: vixie.Part, term: vixie.Term) -> bool:
     return "/" in term.text and term.step > min(term.last, part.field.high) - term.first
+
+
+def _is_disputed_day_field(part: vixie.Part) -> bool:
+    """Whether the parsers disagree on if this day field restricts the days, as they do for `*/2` and `1-31`."""
+    return part.text != "*" and ("*" in part.text or part.whole)

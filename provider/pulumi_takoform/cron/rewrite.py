@@ -1,4 +1,4 @@
-"""Turn Vixie cron into closed expressions that fire at exactly the same instants, each instant once."""
+"""Rewrite a standard cron as several closed crons that together fire at the same instants, each instant once."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,14 @@ from pulumi_takoform.cron.vixie import Part
 from pulumi_takoform.text import quote, quote_all
 
 MAX_TRIGGERS = 24
-_COUNTS = ("One trigger gives", *(f"{n} triggers give" for n in ("Two", "Three", "Four", "Five", "Six", "Seven")))
+_COUNTS_IN_WORDS = (
+    "One trigger gives",
+    *(f"{n} triggers give" for n in ("Two", "Three", "Four", "Five", "Six", "Seven")),
+)
 
 
 class _NoRewriteError(ValueError):
-    """Why no set of closed expressions gives a schedule."""
+    """No set of closed crons gives the schedule. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -19,27 +22,31 @@ class Rewrite:
     crons: list[str] | None
     """None if there is no rewrite, and empty if the schedule never fires."""
     advice: str
+    """A sentence for the user that lists the crons, or says why there are none."""
 
 
 def rewrite(parts: tuple[Part, ...]) -> Rewrite:
+    """Find the closed crons for the five parts of a standard cron."""
     try:
-        crons = _closed(parts)
+        crons = _closed_crons(parts)
     except _NoRewriteError as reason:
         return Rewrite(None, str(reason))
     if not crons:
         return Rewrite([], "That date never comes, so the same schedule is no trigger at all.")
-    count = _COUNTS[len(crons) - 1] if len(crons) <= len(_COUNTS) else f"{len(crons)} triggers give"
+    count = _COUNTS_IN_WORDS[len(crons) - 1] if len(crons) <= len(_COUNTS_IN_WORDS) else f"{len(crons)} triggers give"
     return Rewrite(crons, f"{count} the same schedule: {quote_all(crons)}.")
 
 
-def _closed(parts: tuple[Part, ...]) -> list[str]:
+def _closed_crons(parts: tuple[Part, ...]) -> list[str]:
     if term := next((term for part in parts for term in part.terms if term.backwards), None):
         raise _NoRewriteError(
             f"The range {quote(term.text)} runs backwards, which cron programs read in different ways."
         )
     minutes, hours, days, months, weekdays = parts
     each_month: list[int | None] = [None] if months.whole else [*months.values]
-    dates = [f"{day} {month or '*'} {weekday}" for month in each_month for day, weekday in _days(days, weekdays, month)]
+    dates = [
+        f"{day} {month or '*'} {weekday}" for month in each_month for day, weekday in _day_pairs(days, weekdays, month)
+    ]
     count = len(dates) * len(hours.values) * len(minutes.values)
     if count > MAX_TRIGGERS:
         raise _NoRewriteError(
@@ -49,8 +56,8 @@ def _closed(parts: tuple[Part, ...]) -> list[str]:
     return [f"{minute} {hour} {date}" for date in dates for hour in hours.values for minute in minutes.values]
 
 
-def _days(day_part: Part, weekday_part: Part, month: int | None) -> list[tuple[int | str, int | str]]:
-    """The (day, weekday) pairs that cover the schedule's days in `month`, with no day covered twice."""
+def _day_pairs(day_part: Part, weekday_part: Part, month: int | None) -> list[tuple[int | str, int | str]]:
+    """List (day, weekday) pairs that cover each of the schedule's days in `month` once. None is every month."""
     length = DAYS_IN_MONTH[month] if month else 31
     days, weekdays = [day for day in day_part.values if day <= length], weekday_part.values
     all_days, all_weekdays = len(days) == length, weekday_part.whole

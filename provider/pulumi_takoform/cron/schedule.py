@@ -17,7 +17,10 @@ WINDOW_SECONDS = 60
 
 @dataclass(frozen=True, slots=True)
 class Cron:
-    """Some times of day, on some days. Weekday 0 is Sunday. If both day fields leave values out, either one matches."""
+    """A schedule: the values that each field matches, and the zone whose clock they refer to.
+
+    Weekday 0 is Sunday. If both `days` and `weekdays` are restricted, a date matches when either of them does.
+    """
 
     minutes: Values
     hours: Values
@@ -25,11 +28,11 @@ class Cron:
     months: Values = MONTH.every
     weekdays: Values = WEEKDAY.every
     zone: str | None = None
-    """None for UTC."""
+    """An IANA name, or None for UTC."""
 
     @property
     def portable(self) -> str:
-        """The text for a host. For a cron in the closed grammar it is the text that was read."""
+        """The text to send to a host. For a cron in the closed grammar, this is the text that was parsed."""
         return " ".join(map(spell, FIELDS, (self.minutes, self.hours, self.days, self.months, self.weekdays)))
 
     def __str__(self) -> str:
@@ -37,10 +40,12 @@ class Cron:
 
     @property
     def by_day(self) -> bool:
+        """Whether day-of-month is restricted."""
         return len(self.days) < 31
 
     @property
     def by_weekday(self) -> bool:
+        """Whether day-of-week is restricted."""
         return len(self.weekdays) < 7
 
     @property
@@ -49,6 +54,7 @@ class Cron:
 
     @property
     def day_never_comes(self) -> bool:
+        """Whether none of its months has any of its days, as with February 30."""
         return self.days[0] > 29 and all(self.days[0] > DAYS_IN_MONTH[month] for month in self.months)
 
     @property
@@ -57,7 +63,10 @@ class Cron:
 
     @property
     def calendar(self) -> int:
-        """The days on which it fires, as a bit for each date on each weekday. Every such pair comes in some year."""
+        """The days on which it fires, as a bit set with one bit for each combination of date and weekday.
+
+        Every combination occurs in some year, so two crons share a day exactly when their sets intersect.
+        """
         return _calendar(self.days, self.months, self.weekdays)
 
     def same_as(self, other: "Cron") -> bool:
@@ -74,20 +83,24 @@ class Cron:
         return next(self._matches(before, forward=False), None)
 
     def next_matches(self, after: datetime, count: int) -> list[datetime]:
+        """The first `count` matches strictly later than `after`, in UTC."""
         return list(islice(self._matches(after, forward=True), count))
 
     def _matches(self, start: datetime, *, forward: bool) -> Iterator[datetime]:
+        """Yield the matches after `start`, or those before it, nearest first."""
         start = start.astimezone(UTC)
         if self.zone is None:
             yield from (wall for wall in self.wall_times(start, forward=forward) if wall != start)
             return
-        while match := self._nearest(start, rules_of(self.zone), forward=forward):
+        while match := self._nearest_match(start, rules_of(self.zone), forward=forward):
             yield match
             start = match
 
-    def _nearest(self, start: datetime, zone: tzinfo, *, forward: bool) -> datetime | None:
-        # Around a repeated hour, the clock's order is not time's. So start from the far copy of `start`, and go on
-        # until a time has all its instants on the wanted side: no time beyond it can have a nearer one.
+    def _nearest_match(self, start: datetime, zone: tzinfo, *, forward: bool) -> datetime | None:
+        """Find the first match after `start`, or the last before it, for a cron that has a zone."""
+        # When the clock goes back, a later wall time can be an earlier instant. So if `start` is in the repeated
+        # stretch, begin from whichever offset leaves no wall time out. Stop at the first wall time whose instants are
+        # all on the wanted side of `start`, since no wall time beyond that one can be nearer.
         nearer = min if forward else max
         offset = nearer(offsets_at(start.astimezone(zone).replace(fold=0), zone))
         found: list[datetime] = []
@@ -100,51 +113,59 @@ class Cron:
         return nearer(found, default=None)
 
     def _instants(self, wall: datetime, zone: tzinfo) -> list[datetime]:
-        """When a time on the zone's clock fires."""
+        """List the instants at which a matching wall time fires. There is one, except around a clock change.
+
+        A cron that matches every hour follows the clock: it drops skipped times, and fires twice for repeated ones.
+        Any other cron fires once: at the jump for a skipped time, and at the first occurrence of a repeated one.
+        """
         before, after = offsets_at(wall, zone)
-        if before < after:
+        is_skipped, is_repeated = before < after, before > after
+        if is_skipped:
             return [] if self.all_hours else [jump_over(wall, zone)]
-        return [wall - before, wall - after] if before > after and self.all_hours else [wall - before]
+        if is_repeated and self.all_hours:
+            return [wall - before, wall - after]
+        return [wall - before]
 
     def wall_times(self, start: datetime, *, forward: bool = True) -> Iterator[datetime]:
-        """The matches from `start` on, or back, by a clock that never changes. All are marked as UTC."""
+        """Yield the matching wall times from `start` on, or back, ignoring clock changes. Their tzinfo is UTC."""
         first = start.date()
         for day in self.dates(first, forward=forward):
-            for hour in _from(self.hours, start.hour if day == first else None, forward=forward):
+            for hour in _values_from(self.hours, start.hour if day == first else None, forward=forward):
                 this_hour = day == first and hour == start.hour
-                for minute in _from(self.minutes, start.minute if this_hour else None, forward=forward):
+                for minute in _values_from(self.minutes, start.minute if this_hour else None, forward=forward):
                     wall = datetime(day.year, day.month, day.day, hour, minute, tzinfo=UTC)
                     if not forward or wall >= start:
                         yield wall
 
     def dates(self, start: date, *, forward: bool = True) -> Iterator[date]:
-        """The dates that match, from `start` on or back. None is over eight years from the last."""
+        """Yield the matching dates from `start` on, or back. They are never more than eight years apart."""
         if self.never_fires:
             return
         for year in range(start.year, MAXYEAR) if forward else range(start.year, MINYEAR, -1):
-            for month in _from(self.months, start.month if year == start.year else None, forward=forward):
-                days = _days_in(year, month, self.days, self.weekdays)
-                for day in _from(
-                    days, start.day if (year, month) == (start.year, start.month) else None, forward=forward
-                ):
+            for month in _values_from(self.months, start.month if year == start.year else None, forward=forward):
+                days = _matching_days(year, month, self.days, self.weekdays)
+                this_month = (year, month) == (start.year, start.month)
+                for day in _values_from(days, start.day if this_month else None, forward=forward):
                     yield date(year, month, day)
 
 
-def _from(values: Values, start: int | None, *, forward: bool) -> Values:
+def _values_from(values: Values, start: int | None, *, forward: bool) -> Values:
+    """The values from `start` upwards, or downwards, in that order. With no `start`, all of them."""
     if start is None:
         return values if forward else values[::-1]
     return values[bisect_left(values, start) :] if forward else values[: bisect_right(values, start)][::-1]
 
 
 @lru_cache(maxsize=4096)
-def _days_in(year: int, month: int, days: Values, weekdays: Values) -> Values:
-    days, weekdays = _either(days, weekdays)
-    monday_based, length = monthrange(year, month)
-    return tuple(day for day in range(1, length + 1) if day in days or (monday_based + day) % 7 in weekdays)
+def _matching_days(year: int, month: int, days: Values, weekdays: Values) -> Values:
+    days, weekdays = _restricted_day_fields(days, weekdays)
+    # monthrange counts weekdays from Monday, so adding a day's number gives that day's weekday counted from Sunday.
+    first_weekday, length = monthrange(year, month)
+    return tuple(day for day in range(1, length + 1) if day in days or (first_weekday + day) % 7 in weekdays)
 
 
-def _either(days: Values, weekdays: Values) -> tuple[Values, Values]:
-    """The days and the weekdays, such that a date matches if it is among either."""
+def _restricted_day_fields(days: Values, weekdays: Values) -> tuple[Values, Values]:
+    """Empty a day field that is `*`, so that a date matches if it is in either. If both are `*`, keep the days."""
     if weekdays == WEEKDAY.every:
         return days, ()
     return () if days == DAY.every else days, weekdays
@@ -152,7 +173,12 @@ def _either(days: Values, weekdays: Values) -> tuple[Values, Values]:
 
 @lru_cache(maxsize=4096)
 def _calendar(days: Values, months: Values, weekdays: Values) -> int:
-    days, weekdays = _either(days, weekdays)
-    some = sum(1 << weekday for weekday in weekdays)
-    month_bits = sum((0b1111111 if day in days else some) << 7 * (day - 1) for day in DAY.every)
-    return sum(month_bits % (1 << 7 * DAYS_IN_MONTH[month]) << 7 * 31 * (month - 1) for month in months)
+    """Build `Cron.calendar`. Each month has room for 31 days, and each day has 7 bits, one for each weekday."""
+    days, weekdays = _restricted_day_fields(days, weekdays)
+    weekday_bits = sum(1 << weekday for weekday in weekdays)
+    longest_month = sum((0b1111111 if day in days else weekday_bits) << (7 * (day - 1)) for day in DAY.every)
+    bits = 0
+    for month in months:
+        existing_days = (1 << (7 * DAYS_IN_MONTH[month])) - 1
+        bits |= (longest_month & existing_days) << (7 * 31 * (month - 1))
+    return bits

@@ -1,4 +1,4 @@
-"""A schedule's matches as the bits of a number, one for each minute, so that schedules combine and count at once."""
+"""Represent a schedule's matches as an integer with one bit for each minute, which is quick to combine and count."""
 
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -8,52 +8,59 @@ from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.zones import ClockChange, clock_changes, offset_at, rules_of
 
 ONE_MINUTE = timedelta(minutes=1)
-_DAY_BYTES = 24 * 60 // 8
+_BYTES_PER_DAY = 24 * 60 // 8
 _MARGIN = timedelta(days=2)
-"""More than any offset from UTC, and any stretch that a clock repeats."""
+"""Extra time computed at both ends. It exceeds any offset from UTC and any stretch that a clock repeats."""
 
 
 @lru_cache(maxsize=4096)
 def times_of_day(minutes: Values, hours: Values) -> int:
-    """Bit 0 is 00:00."""
+    """Return one bit for each matching minute of a day. Bit 0 is 00:00."""
     each_hour = sum(1 << minute for minute in minutes)
-    return sum(each_hour << 60 * hour for hour in hours)
+    return sum(each_hour << (60 * hour) for hour in hours)
 
 
 def timeline(cron: Cron, start: datetime, end: datetime) -> int:
-    """The matches from `start`, which is bit 0, to just before `end`. Both are whole minutes in UTC."""
+    """Return one bit for each match from `start` (bit 0) to just before `end`. Both are whole minutes in UTC."""
     origin = (start - _MARGIN).replace(hour=0, minute=0)
-    bits = _on_the_clock(cron, origin, (end + _MARGIN - origin).days)
+    bits = _wall_time_bits(cron, origin, (end + _MARGIN - origin).days)
     if cron.zone:
-        bits = _in_utc(bits, cron.zone, origin, end, fixed_times=not cron.all_hours)
+        bits = _shift_to_utc(bits, cron.zone, origin, end, fixed_times=not cron.all_hours)
     return _slice(bits, start - origin, end - origin)
 
 
-def _on_the_clock(cron: Cron, origin: datetime, days: int) -> int:
-    first, each_day = origin.date(), times_of_day(cron.minutes, cron.hours).to_bytes(_DAY_BYTES, "little")
+def _wall_time_bits(cron: Cron, origin: datetime, days: int) -> int:
+    """Return the matching wall times of `days` days from the midnight `origin`, ignoring clock changes."""
+    first, each_day = origin.date(), times_of_day(cron.minutes, cron.hours).to_bytes(_BYTES_PER_DAY, "little")
     matches = bytearray()
     for date in cron.dates(first):
         if (day := (date - first).days) >= days:
             break
-        matches += bytes(day * _DAY_BYTES - len(matches)) + each_day
+        matches += bytes(day * _BYTES_PER_DAY - len(matches)) + each_day
     return int.from_bytes(matches, "little")
 
 
-def _in_utc(on_the_clock: int, zone: str, origin: datetime, end: datetime, *, fixed_times: bool) -> int:
+def _shift_to_utc(wall_bits: int, zone: str, origin: datetime, end: datetime, *, fixed_times: bool) -> int:
+    """Turn wall times into instants, shifting each stretch between two clock changes by its own offset.
+
+    `fixed_times` is false for a cron that matches every hour. See `Cron._instants` for the rules at a change.
+    """
     start = origin + _MARGIN / 2
     offset = offset_at(start, rules_of(zone))
     changes = [ClockChange(start, offset, offset), *clock_changes(zone, start, end)]
     bits = 0
     for (at, before, after), until in zip(changes, [*(change.at for change in changes[1:]), end], strict=True):
         since = at - origin
-        stretch = _slice(on_the_clock, since + after, until - origin + after)
-        if fixed_times and before < after:  # What is skipped fires at the jump.
-            stretch |= bool(_slice(on_the_clock, since + before, since + after))
-        elif fixed_times:  # What is repeated has fired.
-            stretch &= -1 << (before - after) // ONE_MINUTE
-        bits |= stretch << since // ONE_MINUTE
+        stretch = _slice(wall_bits, since + after, until - origin + after)
+        if fixed_times and before < after:  # The clock jumps forward. A match in the gap fires at the jump.
+            stretch |= bool(_slice(wall_bits, since + before, since + after))
+        elif fixed_times:  # The clock goes back. Drop the repeated minutes, whose matches have already fired.
+            stretch &= -1 << ((before - after) // ONE_MINUTE)
+        bits |= stretch << (since // ONE_MINUTE)
     return bits
 
 
 def _slice(bits: int, start: timedelta, end: timedelta) -> int:
-    return bits >> start // ONE_MINUTE & (1 << (end - start) // ONE_MINUTE) - 1
+    """Keep the bits from `start` to just before `end`, and move them down so that `start` is bit 0."""
+    mask = (1 << ((end - start) // ONE_MINUTE)) - 1
+    return (bits >> (start // ONE_MINUTE)) & mask

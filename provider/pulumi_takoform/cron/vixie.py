@@ -1,4 +1,7 @@
-"""Take five-field cron apart as people type and paste it, and as Vixie cron reads it. The grammars judge the parts."""
+"""Split five-field cron into parts and terms, with the meaning that Vixie cron gives them.
+
+This accepts whatever can be read, including pasted look-alike characters. Each grammar then decides what to refuse.
+"""
 
 import re
 import unicodedata
@@ -18,13 +21,13 @@ _MACROS = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
-_CONTROLS = {"\t": "a tab", "\n": "a line break", "\r": "a carriage return"}
+_CONTROL_NAMES = {"\t": "a tab", "\n": "a line break", "\r": "a carriage return"}
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 _TERM = re.compile(r"(?:\*|(?P<first>\w+)(?:-(?P<last>\w+))?)(?:/(?P<step>\d+))?", re.ASCII)
 
 
 class NotCronError(ValueError):
-    """Why a text is not five-field cron."""
+    """The text is not five-field cron. The message says why."""
 
 
 class DialectError(NotCronError):
@@ -37,7 +40,7 @@ class FieldCountError(NotCronError):
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """One item of a field's list. A weekday may be 7."""
+    """One item of a field's comma-separated list, such as `5` or `1-9/2`. Here Sunday may still be 7."""
 
     text: str
     first: int
@@ -60,14 +63,18 @@ class Part:
 
     @property
     def whole(self) -> bool:
+        """Whether it matches every value of its field, however it is written."""
         return self.values == self.field.every
 
 
 def take_apart(text: str) -> tuple[Part, ...]:
-    """The five parts. A range that runs backwards adds no values, so a caller must look for one."""
+    """Split `text` into its five parts, or raise NotCronError.
+
+    A range that runs backwards is not refused here and adds no values, so the caller must check for one.
+    """
     cleaned = clean(text).lower()
-    if differs := other_dialect(cleaned):
-        raise DialectError(differs)
+    if explanation := other_dialect(cleaned):
+        raise DialectError(explanation)
     texts = _MACROS.get(cleaned, cleaned).split()
     if len(texts) != len(FIELDS):
         raise FieldCountError('For example, "0 3 * * *" is 03:00 every day.')
@@ -76,18 +83,24 @@ def take_apart(text: str) -> tuple[Part, ...]:
 
 @lru_cache(maxsize=4096)
 def read_part(field: Field, text: str) -> Part:
-    terms = tuple(_term(field, term, text) for term in text.split(","))
+    """Parse one field's text, which must be in lower case."""
+    terms = tuple(_read_term(field, term, text) for term in text.split(","))
     values = {value for term in terms for value in range(term.first, term.last + 1, term.step)}
     return Part(field, text, terms, tuple(sorted({value % 7 for value in values} if field is WEEKDAY else values)))
 
 
 def clean(text: str) -> str:
-    """`text` without quotes around it or stray white space, and with ASCII for what only looks like it."""
-    return " ".join((text if text.isascii() else "".join(map(_plain, text))).strip().strip(_QUOTES).split())
+    """Replace look-alike characters with ASCII, and remove surrounding quotes and extra white space."""
+    if not text.isascii():
+        text = "".join(map(_ascii_look_alike, text))
+    return " ".join(text.strip().strip(_QUOTES).split())
 
 
 def character_name(character: str) -> str:
-    return _CONTROLS.get(character) or f"U+{ord(character):04X} {unicodedata.name(character, 'a control character')}"
+    """Name a character for a message, as in "a tab" or "U+00A0 NO-BREAK SPACE"."""
+    if character in _CONTROL_NAMES:
+        return _CONTROL_NAMES[character]
+    return f"U+{ord(character):04X} {unicodedata.name(character, 'a control character')}"
 
 
 def five_fields_rule(found: str) -> str:
@@ -95,41 +108,47 @@ def five_fields_rule(found: str) -> str:
 
 
 def weekday_note(parts: tuple[Part, ...]) -> str:
-    """A warning if a weekday is typed as a number, which other dialects count differently. Otherwise empty."""
+    """Warn that other dialects number weekdays differently. Returns "" if no weekday is written as a number."""
     numbers = set(map(int, re.findall(r"(?<![/\d])\d+", parts[-1].text)))
     if not numbers:
         return ""
     number = 7 if 7 in numbers else min(numbers - {0}, default=0)
-    there = f"it is {WEEKDAYS[number - 1]} ({number - 1} here)" if number else "Sunday is 1"
-    return f"This assumes that {number} is {WEEKDAYS[number % 7]}, as in standard cron. On Cloudflare and AWS {there}."
+    elsewhere = f"it is {WEEKDAYS[number - 1]} ({number - 1} here)" if number else "Sunday is 1"
+    return (
+        f"This assumes that {number} is {WEEKDAYS[number % 7]}, as in standard cron. On Cloudflare and AWS {elsewhere}."
+    )
 
 
-def _plain(character: str) -> str:
-    """The ASCII character that a pasted one looks like, or nothing for an invisible one."""
+def _ascii_look_alike(character: str) -> str:
+    """Return the ASCII character that this one looks like, "" if it is invisible, or else the character itself."""
     category = unicodedata.category(character)
-    if category == "Cf":
+    if category == "Cf":  # A format character, such as a zero-width space.
         return ""
-    if category == "Nd":
+    if category == "Nd":  # A digit in any script.
         return str(unicodedata.decimal(character))
-    if category == "Pd" or character == "\u2212":
+    if category == "Pd" or character == "\u2212":  # A dash or a minus sign.
         return "-"
-    if character in "\u2217\u204e":
+    if character in "\u2217\u204e":  # Other asterisks.
         return "*"
-    return unicodedata.normalize("NFKC", character) if unicodedata.east_asian_width(character) == "F" else character
+    is_full_width = unicodedata.east_asian_width(character) == "F"
+    return unicodedata.normalize("NFKC", character) if is_full_width else character
 
 
-def _term(field: Field, text: str, part: str) -> Term:
+def _read_term(field: Field, text: str, part: str) -> Term:
     found = _TERM.fullmatch(text)
     if found is None or (step := int(found["step"] or 1)) == 0:
         raise NotCronError(f"{quote(part)} is no {field.name} in standard cron.")
-    first, last = field.low, 7 if field is WEEKDAY else field.high
-    if found["first"]:
-        first, high = _value(field, found["first"], last), last
-        last = _value(field, found["last"], high) if found["last"] else high if found["step"] else first
-    return Term(text, first, last, step)
+    high = 7 if field is WEEKDAY else field.high
+    if not found["first"]:  # It starts with *.
+        return Term(text, field.low, high, step)
+    first = _read_value(field, found["first"], high)
+    if found["last"]:
+        return Term(text, first, _read_value(field, found["last"], high), step)
+    return Term(text, first, high if found["step"] else first, step)  # `8/12` runs to the end of the field.
 
 
-def _value(field: Field, word: str, high: int) -> int:
+def _read_value(field: Field, word: str, high: int) -> int:
+    """Parse a number, or at least the first three letters of a month or weekday."""
     if word.isdigit() and field.low <= int(word) <= high:
         return int(word)
     for value, name in enumerate(field.names, start=field.low):

@@ -1,4 +1,8 @@
-"""A schedule in plain English. A closed cron's words are an input in users' state, so to reword one shows as a diff."""
+"""Say a schedule in plain English.
+
+The words for a closed cron are stored as an input in users' Pulumi state. Changing them would show as a diff in every
+stack, so they must stay as they are.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
@@ -9,26 +13,29 @@ from pulumi_takoform.cron.fields import DAY, MONTH, MONTHS, WEEKDAYS, Values
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.zones import rules_of
 
-_FEW = 4
-_MOST_LISTED = 8
+_FEW_TIMES = 4
+"""Up to this many evenly spaced times are listed. More are given as an interval."""
+_MAX_LISTED_TIMES = 8
 
 
 def describe(cron: Cron) -> str:
+    """Say when a cron fires, as in "At 03:00 UTC every Monday"."""
     if cron.never_fires:
         return f"Never: {_no_such_day(cron)}"
-    times, days = _times(cron.minutes, cron.hours), _days(cron)
+    times, days = _describe_times(cron.minutes, cron.hours), _describe_days(cron)
     zoned = cron.zone not in (None, "UTC")
     if times.startswith("Every") and days == "every day":
         days = ""
     if not zoned and not cron.all_hours:
         times += " UTC"
-    joint = " " if times.startswith("At") and days.startswith(("every", "on")) else ", "
-    zone = f", {cron.zone} time" if zoned else ", UTC" if cron.all_hours and days else ""
-    return f"{times}{joint if days else ''}{days}{zone}"
+    separator = " " if times.startswith("At") and days.startswith(("every", "on")) else ", "
+    utc = ", UTC" if cron.all_hours and days else ""
+    zone = f", {cron.zone} time" if zoned else utc
+    return f"{times}{separator if days else ''}{days}{zone}"
 
 
 def describe_match(match: datetime, zone: str | None = None) -> str:
-    """In UTC, and then on the zone's clock if there is one."""
+    """Write a match in UTC, followed by the zone's local time if there is a zone."""
     words = f"{_weekday_of(match)} {match.isoformat(' ', 'minutes')[:16]} UTC"
     if zone is None:
         return words
@@ -37,6 +44,7 @@ def describe_match(match: datetime, zone: str | None = None) -> str:
 
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    """Join one or more items as in "a, b and c"."""
     *others, last = items
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
@@ -46,25 +54,28 @@ def _weekday_of(moment: datetime) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _times(minutes: Values, hours: Values) -> str:
+def _describe_times(minutes: Values, hours: Values) -> str:
     times = [hour * 60 + minute for hour in hours for minute in minutes]
-    step = _step(times)
+    step = _common_step(times)
     if len(hours) == 24:
-        if step and step < 60 and (minutes[0] == 0 or len(minutes) > _FEW):
+        if step and step < 60 and (minutes[0] == 0 or len(minutes) > _FEW_TIMES):
             return _every(step) + (f", starting at :{minutes[0]:02}" if minutes[0] else "")
-        return "Every hour" + (" on the hour" if minutes == (0,) else f" at {_past(minutes)}")
-    if step and len(times) > _FEW:
-        return f"{_every(step)} from {_clock(times[0])} to {_clock(times[-1])}"
-    if len(times) <= _MOST_LISTED:
-        return f"At {listed(map(_clock, times))}"
-    if len(minutes) > 1 and (step := _step([*minutes, minutes[0] + 60])):
-        spans = ((run[0] * 60 + minutes[0], run[-1] * 60 + minutes[-1]) for run in _runs(hours))
-        return f"{_every(step)} {listed(f'from {_clock(first)} to {_clock(last)}' for first, last in spans)}"
-    return f"At {_past(minutes)} past hour{'s' * (len(hours) > 1)} {_ranges(hours, '{:02}'.format)}"
+        return "Every hour" + (" on the hour" if minutes == (0,) else f" at {_minutes_past(minutes)}")
+    if step and len(times) > _FEW_TIMES:
+        return f"{_every(step)} from {_time_of_day(times[0])} to {_time_of_day(times[-1])}"
+    if len(times) <= _MAX_LISTED_TIMES:
+        return f"At {listed(map(_time_of_day, times))}"
+    if len(minutes) > 1 and (step := _common_step([*minutes, minutes[0] + 60])):
+        spans = ((group[0] * 60 + minutes[0], group[-1] * 60 + minutes[-1]) for group in _consecutive_groups(hours))
+        return (
+            f"{_every(step)} {listed(f'from {_time_of_day(first)} to {_time_of_day(last)}' for first, last in spans)}"
+        )
+    noun = "hours" if len(hours) > 1 else "hour"
+    return f"At {_minutes_past(minutes)} past {noun} {_describe_ranges(hours, '{:02}'.format)}"
 
 
-def _step(values: Sequence[int]) -> int | None:
-    """The distance between neighbours, if it is always the same."""
+def _common_step(values: Sequence[int]) -> int | None:
+    """Return the distance between neighbouring values, or None if it varies or there is only one value."""
     steps = {later - earlier for earlier, later in pairwise(values)}
     return steps.pop() if len(steps) == 1 else None
 
@@ -74,18 +85,18 @@ def _every(minutes: int) -> str:
     return f"Every {unit}" if count == 1 else f"Every {count} {unit}s"
 
 
-def _clock(minutes: int) -> str:
+def _time_of_day(minutes: int) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}"
 
 
-def _past(minutes: Values) -> str:
-    return _ranges(minutes, ":{:02}".format)
+def _minutes_past(minutes: Values) -> str:
+    return _describe_ranges(minutes, ":{:02}".format)
 
 
-def _days(cron: Cron) -> str:
-    months = "" if cron.months == MONTH.every else _months(cron)
+def _describe_days(cron: Cron) -> str:
+    months = "" if cron.months == MONTH.every else _describe_months(cron)
     within = f" in {months}" if months else ""
-    weekly = f"{_weekdays(cron.weekdays)}{within}" if cron.by_weekday else ""
+    weekly = f"{_describe_weekdays(cron.weekdays)}{within}" if cron.by_weekday else ""
     if not cron.by_day:
         return weekly or f"every day{within}"
     if cron.day_never_comes:
@@ -93,37 +104,43 @@ def _days(cron: Cron) -> str:
     day = cron.days[0]
     if len(cron.days) > 1:
         days = {DAY.every[::2]: "odd days", DAY.every[1::2]: "even days"}.get(cron.days)
-        date = f"on {days or f'days {_ranges(cron.days, str)}'} of {months or 'every month'}"
+        date = f"on {days or f'days {_describe_ranges(cron.days, str)}'} of {months or 'every month'}"
     elif len(cron.months) == 1:
         date = f"on {months} {day}" + (" in leap years" if (cron.months[0], day) == (2, 29) else "")
     else:
-        date = f"on day {day} of {months or 'every month' + ' that has one' * (day > 28)}"
+        every_month = "every month that has one" if day > 28 else "every month"
+        date = f"on day {day} of {months or every_month}"
     return f"{date}, or {weekly}" if weekly else date
 
 
-def _weekdays(weekdays: Values) -> str:
+def _describe_weekdays(weekdays: Values) -> str:
+    # Sunday comes first in "Sunday to Thursday", and last in "Saturday and Sunday".
     sunday_leads = weekdays[:2] == (0, 1) and 6 not in weekdays
     week = weekdays if sunday_leads else tuple(sorted(weekday or 7 for weekday in weekdays))
-    words = _ranges(week, lambda weekday: WEEKDAYS[weekday % 7])
+    words = _describe_ranges(week, lambda weekday: WEEKDAYS[weekday % 7])
     return words if " to " in words else f"every {words}"
 
 
-def _months(cron: Cron) -> str:
-    return _ranges(cron.months, lambda month: MONTHS[month - 1])
+def _describe_months(cron: Cron) -> str:
+    return _describe_ranges(cron.months, lambda month: MONTHS[month - 1])
 
 
 def _no_such_day(cron: Cron) -> str:
-    return f"{_months(cron)} {'have' if len(cron.months) > 1 else 'has'} no day {listed(map(str, cron.days), 'or')}"
+    verb = "have" if len(cron.months) > 1 else "has"
+    return f"{_describe_months(cron)} {verb} no day {listed(map(str, cron.days), 'or')}"
 
 
-def _ranges(values: Values, name: Callable[[int], str]) -> str:
+def _describe_ranges(values: Values, name: Callable[[int], str]) -> str:
+    """List the values by name, with three or more consecutive ones as "FIRST to LAST"."""
     return listed(
         words
-        for run in _runs(values)
-        for words in ([f"{name(run[0])} to {name(run[-1])}"] if len(run) > 2 else map(name, run))
+        for group in _consecutive_groups(values)
+        for words in ([f"{name(group[0])} to {name(group[-1])}"] if len(group) > 2 else map(name, group))
     )
 
 
-def _runs(values: Values) -> list[list[int]]:
-    """The values, split wherever one is missing."""
-    return [[value for _, value in run] for _, run in groupby(enumerate(values), key=lambda pair: pair[1] - pair[0])]
+def _consecutive_groups(values: Values) -> list[list[int]]:
+    """Split the values into groups of consecutive numbers."""
+    return [
+        [value for _, value in group] for _, group in groupby(enumerate(values), key=lambda pair: pair[1] - pair[0])
+    ]

@@ -1,4 +1,8 @@
-"""Time zones, by the rules in the `tzdata` package. A machine's own rules are never used, so all machines agree."""
+"""Time zones, by the rules in the `tzdata` package. A machine's own rules are never used, so all machines agree.
+
+A wall time is what a zone's clock shows. It is held as a datetime whose tzinfo is UTC, so `wall - offset` is its
+instant.
+"""
 
 import re
 from bisect import bisect_left
@@ -14,8 +18,8 @@ from pulumi_takoform.cron.errors import CronError
 from pulumi_takoform.text import quote, quote_all
 
 ZONE_RULES_VERSION: str = tzdata.IANA_VERSION
-_FOLDER = Path(tzdata.__file__).parent
-_LONGEST_NAME = 64
+_TZDATA_FOLDER = Path(tzdata.__file__).parent
+_MAX_NAME_LENGTH = 64
 _OFFSET = re.compile(r"((etc/)?(gmt|utc) ?)?[+\u2212-] ?\d[\d:.]*", re.IGNORECASE)
 _ABBREVIATIONS = {
     abbreviation: places.split()
@@ -40,17 +44,21 @@ _ABBREVIATIONS = {
 
 
 class ClockChange(NamedTuple):
+    """An instant at which a zone's offset from UTC changes. If it grows, wall times are skipped; otherwise repeated."""
+
     at: datetime
     before: timedelta
     after: timedelta
-    """The offset from UTC. If it grows, the clock skips some times; otherwise it repeats some."""
 
 
 def check_zone(name: str) -> str:
-    """`name`, if it is a zone that means what it seems to. Otherwise raises CronError, with the nearest names."""
-    if name in _accepted():
+    """Return `name` if it is an accepted IANA zone. Otherwise raise CronError, with names to use instead.
+
+    Abbreviations and fixed offsets are refused even where IANA has them, because they often mislead.
+    """
+    if name in _accepted_names():
         return name
-    typed = name.strip()[:_LONGEST_NAME]
+    typed = name.strip()[:_MAX_NAME_LENGTH]
     if places := _ABBREVIATIONS.get(typed.upper()):
         why = f"an abbreviation does not say whether the clock changes in summer. Name a place: {quote_all(places)}."
     elif _OFFSET.fullmatch(typed):
@@ -58,32 +66,32 @@ def check_zone(name: str) -> str:
             "a fixed offset follows no place's clock changes, and the sign in an Etc/GMT name is reversed. "
             'Name a place, such as "Europe/London".'
         )
-    elif nearest := _nearest(typed):
+    elif nearest := _similar_names(typed):
         why = f"there is no such zone. Nearest: {quote_all(nearest)}."
     else:
         why = 'there is no such zone. Give a name from the IANA database, such as "Europe/London".'
-    raise CronError(f"timezone {quote(name, _LONGEST_NAME)}: {why}")
+    raise CronError(f"timezone {quote(name, _MAX_NAME_LENGTH)}: {why}")
 
 
 @cache
 def rules_of(name: str) -> tzinfo:
-    """For a name that `check_zone` has passed."""
+    """Load a zone's rules. `name` becomes part of a path, so it must have passed `check_zone`."""
     from zoneinfo import ZoneInfo  # Slow to import, and most programs have no zone.
 
-    with (_FOLDER / "zoneinfo" / name).open("rb") as file:
+    with (_TZDATA_FOLDER / "zoneinfo" / name).open("rb") as file:
         return ZoneInfo.from_file(file, key=name)
 
 
 def offsets_at(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:
-    """The offsets from UTC before and after the change that skips or repeats a time on the clock. Else they are equal.
+    """Return the offsets from UTC before and after the clock change that skips or repeats a wall time.
 
-    A time on the clock, `wall`, is marked as UTC, so that `wall - offset` is its instant.
+    For any other wall time the two are equal.
     """
     return zone.utcoffset(wall) or timedelta(), zone.utcoffset(wall.replace(fold=1)) or timedelta()
 
 
 def jump_over(wall: datetime, zone: tzinfo) -> datetime:
-    """The instant at which the clock jumps over a time that it skips."""
+    """Return the instant at which the clock jumps over a wall time that it skips."""
     before, after = offsets_at(wall, zone)
     return _change_between(wall - after, wall - before, zone)
 
@@ -94,7 +102,7 @@ def offset_at(moment: datetime, zone: tzinfo) -> timedelta:
 
 @lru_cache(maxsize=1024)
 def clock_changes(name: str, start: datetime, end: datetime) -> list[ClockChange]:
-    """Those after `start` and up to `end`. No zone changes its clock twice in a day."""
+    """List a zone's clock changes after `start` and up to `end`. It checks daily, as no zone changes twice a day."""
     zone = rules_of(name)
     days = [*(start + timedelta(days=n) for n in range((end - start).days + 1)), end]
     return [
@@ -105,6 +113,7 @@ def clock_changes(name: str, start: datetime, end: datetime) -> list[ClockChange
 
 
 def _change_between(early: datetime, late: datetime, zone: tzinfo) -> datetime:
+    """Find, to the second, the one clock change between two instants."""
     early, after = early.replace(microsecond=0), offset_at(late, zone)
     seconds = range(int((late - early).total_seconds()))
     changed = bisect_left(seconds, True, key=lambda n: offset_at(early + timedelta(seconds=n), zone) == after)
@@ -112,16 +121,17 @@ def _change_between(early: datetime, late: datetime, zone: tzinfo) -> datetime:
 
 
 @cache
-def _accepted() -> frozenset[str]:
-    names = (_FOLDER / "zones").read_text().split()
+def _accepted_names() -> frozenset[str]:
+    names = (_TZDATA_FOLDER / "zones").read_text().split()
     return frozenset(name for name in names if not _OFFSET.fullmatch(name)) - {"Factory", *_ABBREVIATIONS}
 
 
-def _nearest(typed: str) -> list[str]:
+def _similar_names(typed: str) -> list[str]:
+    """Suggest zones for a mistyped name, by the whole name or by its city."""
     from difflib import get_close_matches
 
     wanted = typed.lower().replace(" ", "_")
-    by_name = {name.lower(): name for name in sorted(_accepted())}
+    by_name = {name.lower(): name for name in sorted(_accepted_names())}
     by_city = {name.rpartition("/")[2]: zone for name, zone in reversed(by_name.items())}
     if exact := by_name.get(wanted) or by_city.get(wanted.rpartition("/")[2]):
         return [exact]

@@ -13,10 +13,11 @@ _NAT64 = ip_network("64:ff9b::/96")
 _AWS_METADATA = ip_network("fd00:ec2::/32")  # Not link-local, but it serves what 169.254.169.254 does.
 _HOST_NAME = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 _ENDS_IN_A_NUMBER = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)\.?$")
+"""Resolvers read such a host as an IPv4 address in an unusual notation, such as 2130706433 or 0x7f.1."""
 
 
 def literal_address(host: str) -> Address | None:
-    """The address that `host` spells out, as IPv4 if it only wraps one; None for a name."""
+    """Parse `host` as an IP address, or return None if it is a name. IPv4 wrapped in IPv6 is unwrapped."""
     try:
         address = ip_address(host)
     except ValueError:
@@ -27,19 +28,21 @@ def literal_address(host: str) -> Address | None:
 
 
 def is_link_local(address: Address) -> bool:
+    """Whether the address is link-local or AWS's IPv6 metadata address. No worker may have either."""
     return address.is_link_local or address in _AWS_METADATA
 
 
 def is_private_route(url: str) -> bool:
-    """Whether what is sent there is hidden from the network: by TLS, or by staying on this machine."""
+    """Whether a request to `url` is hidden from the network, by TLS or by staying on this machine."""
     parts = urlsplit(url)
     address = literal_address(parts.hostname or "")
     return parts.scheme == "https" or (address.is_loopback if address else parts.hostname == "localhost")
 
 
 def check_worker_url(url: str) -> str:
+    """Return `url` if a worker may have it. Otherwise raise ValueError."""
     if problem := _url_problem(url):
-        # Whatever follows the first of these may be a credential, and an error is no place for one.
+        # A URL with any of these characters may hold a credential, so the error does not quote it.
         shown = "" if re.search("[@?#]", url) else f" {quote(url)}"
         raise ValueError(f"url{shown}: {problem}.")
     return url
@@ -48,7 +51,7 @@ def check_worker_url(url: str) -> str:
 def _url_problem(url: str) -> str | None:
     if len(url) > MAX_URL_LENGTH:
         return f"it is longer than {MAX_URL_LENGTH} characters"
-    if not re.fullmatch(r"[!-\[\]-~]*", url):
+    if not re.fullmatch(r"[!-\[\]-~]*", url):  # Printable ASCII, except the space and the backslash.
         return "it must be ASCII, with no white space or backslash (percent-encode a path, and use a host's xn-- form)"
     try:
         parts = urlsplit(url)

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from pulumi_takoform.form.call_settings import check_call_token, check_headers
 
 CUT = "[secret]"
-_PIECE = 8
+_PIECE_LENGTH = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +22,7 @@ class CallSecrets:
 
     @classmethod
     def checked(cls, token: object, headers: object) -> Self:
+        """Build from untrusted values. Raises ValueError if one breaks a rule of `call_settings`."""
         return cls(None if token is None else check_call_token(token), check_headers(headers, token is not None))
 
     def __bool__(self) -> bool:
@@ -29,22 +30,44 @@ class CallSecrets:
 
     @cached_property
     def sent(self) -> dict[str, str]:
+        """The HTTP headers that carry these secrets."""
         return {**self.headers, **({"Authorization": f"Bearer {self.token}"} if self.token else {})}
 
     def cut_from(self, text: str) -> str:
-        """An echo is often escaped or cut short, so any 8 characters of a secret go. A shorter one goes as a word."""
+        """Replace each echo of a secret in `text` with "[secret]".
+
+        An echo is often escaped or truncated, so any 8 consecutive characters of a secret count, as it is or escaped
+        for JSON, a URL or HTML. A secret shorter than that counts only as a whole word.
+        """
         if not (self and text):
             return text
         values = [*self.headers.values(), *filter(None, [self.token])]
-        spellings = {s for v in values for s in (v, json.dumps(v)[1:-1], quote(v, safe=""), html.escape(v))}
-        pieces = {s[start : start + _PIECE] for s in spellings for start in range(len(s) - _PIECE + 1)}
-        spans = [(start, start + _PIECE) for start in range(len(text)) if text[start : start + _PIECE] in pieces]
-        for short in (s for s in spellings if len(s) < _PIECE):
-            spans += [found.span() for found in re.finditer(rf"(?<![^\W_]){re.escape(short)}(?![^\W_])", text)]
-        kept: list[str] = []
-        position = 0
-        for start, end in sorted(spans):
-            if start > position or not kept:
-                kept.append(text[position:start] + CUT)
-            position = max(position, end)
-        return "".join(kept) + text[position:]
+        spellings = {spelling for value in values for spelling in _spellings(value)}
+        return _cut_spans(text, _find_echoes(text, spellings))
+
+
+def _spellings(value: str) -> tuple[str, ...]:
+    return value, json.dumps(value)[1:-1], quote(value, safe=""), html.escape(value)
+
+
+def _find_echoes(text: str, spellings: set[str]) -> list[tuple[int, int]]:
+    """List the start and end of each echo in `text`. They may overlap."""
+    size = _PIECE_LENGTH
+    pieces = {spelling[start : start + size] for spelling in spellings for start in range(len(spelling) - size + 1)}
+    spans = [(start, start + size) for start in range(len(text)) if text[start : start + size] in pieces]
+    for spelling in spellings:
+        if len(spelling) < size:
+            whole_word = rf"(?<![^\W_]){re.escape(spelling)}(?![^\W_])"  # No letter or digit on either side.
+            spans += [found.span() for found in re.finditer(whole_word, text)]
+    return spans
+
+
+def _cut_spans(text: str, spans: list[tuple[int, int]]) -> str:
+    """Put one CUT in place of each group of spans that overlap or touch."""
+    kept: list[str] = []
+    position = 0
+    for start, end in sorted(spans):
+        if start > position or not kept:
+            kept.append(text[position:start] + CUT)
+        position = max(position, end)
+    return "".join(kept) + text[position:]

@@ -8,11 +8,11 @@ from pulumi_takoform.text import quote, quote_all
 SCHEDULED = "scheduled"
 
 Versions = Sequence[tuple[str, Collection[str]]]
-"""The versions in a worker's active deployment: what to call each one, and the handlers it declares."""
+"""The versions in a worker's active deployment. Each is a label for messages, and the handlers that it declares."""
 
 
 def gate_problem(worker: str, versions: Versions) -> str | None:
-    """Why `worker` cannot take a trigger, or None if it can."""
+    """Say why `worker` cannot take a trigger, or return None if it can."""
     if not versions:
         return f'worker {quote(worker)} has no active deployment. Deploy a version with a "scheduled" handler first.'
     lacking = [label for label, handlers in versions if SCHEDULED not in handlers]
@@ -26,13 +26,14 @@ def gate_problem(worker: str, versions: Versions) -> str | None:
 
 
 def named_with_owners(triggers: Sequence[AttachedTrigger]) -> str:
+    """List the triggers' names for a message, followed by the stacks that own them."""
     stacks = list(dict.fromkeys(str(trigger.owner) for trigger in triggers if trigger.owner))
     owned = f" (owned by {', '.join(stacks[:10])})" if stacks else ""
     return quote_all((trigger.name for trigger in triggers), 20) + owned
 
 
 def in_use_problem(worker: str, change: str, triggers: Sequence[AttachedTrigger]) -> str:
-    """Why `worker` cannot undergo `change` (such as "be deleted") under its triggers."""
+    """Say that `worker` cannot `change` (such as "be deleted") while these triggers call it."""
     return (
         f"worker {quote(worker)} cannot {change} while these triggers call it: {named_with_owners(triggers)}. "
         "Delete them first. Pulumi updates before it deletes, so removing a trigger and its handler takes two "

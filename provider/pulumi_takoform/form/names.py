@@ -1,4 +1,4 @@
-"""Names on a host."""
+"""Check and derive the names of resources and spaces. Each check returns its argument, or raises ValueError."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ import unicodedata
 from pulumi_takoform.text import quote
 
 NAME_PATTERN = r"^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$"
-"""What every Host API accepts, and so what the resources may be called."""
+"""The names that every Host API accepts. A Pulumi resource of this package must have one."""
 
 IDENTIFIER_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$"
 """Host API v2's wider grammar for a uid, a space or a name."""
@@ -21,13 +21,13 @@ def check_name(name: str) -> str:
     if not re.fullmatch(NAME_PATTERN, name):
         raise ValueError(
             f"name {quote(name)}: a name is 1 to 63 lower-case letters, digits and hyphens, with a letter first and "
-            f"no hyphen last. {quote(_fit(name, 63))} would do."
+            f"no hyphen last. {quote(_to_valid_name(name, 63))} would do."
         )
     return name
 
 
 def check_worker_name(name: str) -> str:
-    """It does not repeat the text, which is often a URL, and may have credentials in it."""
+    """Check the name of a worker on a host. The error does not quote it: it may be a URL with credentials."""
     if not re.fullmatch(IDENTIFIER_PATTERN, name):
         raise ValueError(
             "worker must be an HttpWorker, or the name of a worker on the host: 1 to 128 letters, digits, dots, "
@@ -37,7 +37,7 @@ def check_worker_name(name: str) -> str:
 
 
 def check_space(space: str) -> str:
-    """The widest rule of any Host API. A v2 host narrows it."""
+    """Check a space by the widest rule of any Host API. A v2 host accepts fewer."""
     if not (1 <= len(space) <= 255 and space == space.strip() and space.isprintable() and "/" not in space):
         raise ValueError(
             f"space {quote(space)}: a space is 1 to 255 characters, with no slash or control character, and no "
@@ -47,15 +47,16 @@ def check_space(space: str) -> str:
 
 
 def derive_name(logical_name: str, *scope: str) -> str:
-    """The logical name made to fit, and a hash that tells it from the same name in any other scope.
+    """Derive a name on the host from a Pulumi logical name. It ends in a hash, so that it differs in each scope.
 
     Recovery after an interrupted create finds the resource by this name, so the formula must not change.
     """
     digest = hashlib.sha256(json.dumps([*scope, logical_name]).encode()).hexdigest()[:_HASH_LENGTH]
-    return f"{_fit(logical_name, 62 - _HASH_LENGTH)}-{digest}"
+    return f"{_to_valid_name(logical_name, 62 - _HASH_LENGTH)}-{digest}"
 
 
-def _fit(text: str, length: int) -> str:
+def _to_valid_name(text: str, length: int) -> str:
+    """Turn any text into a name that matches NAME_PATTERN and has at most `length` characters."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     words = "-".join(re.findall("[a-z0-9]+", plain))
     return (words if words[:1].isalpha() else f"r-{words}")[:length].rstrip("-")

@@ -1,4 +1,4 @@
-"""The `spec` of each Form that the embedded host serves."""
+"""The `spec` of each Form that the embedded host serves. The models' docstrings are published in schema/."""
 
 import re
 from typing import Annotated
@@ -24,17 +24,17 @@ DEFAULT_TIMEOUT_SECONDS = 300
 _HANDLER_PATTERN = r"^[a-z][A-Za-z0-9_-]{0,62}$"
 
 
-def _closed(cron: str) -> str:
+def _check_closed_cron(cron: str) -> str:
     grammar.parse(cron)
     return cron
 
 
-def _portable(cron: str) -> str:
+def _check_portable_cron(cron: str) -> str:
     read_portable(cron)
     return cron
 
 
-def _handler(name: str) -> str:
+def _check_handler(name: str) -> str:
     if not re.fullmatch(_HANDLER_PATTERN, name):
         raise ValueError(
             f"handler {quote(name)}: a handler's name is 1 to 63 letters, digits, hyphens and underscores, with a "
@@ -43,24 +43,24 @@ def _handler(name: str) -> str:
     return name
 
 
-def _whole_traffic(versions: list["Version"]) -> list["Version"]:
+def _check_total_weight(versions: list["Version"]) -> list["Version"]:
     if (total := sum(version.weight for version in versions)) != TOTAL_WEIGHT:
         raise ValueError(f"versions: the weights must sum to {TOTAL_WEIGHT}; they sum to {total}.")
     return versions
 
 
-# JSON has one kind of number, and Pulumi hands every integer back as a float.
+# `Whole` accepts 3.0 as 3: JSON has one kind of number, and Pulumi returns every integer as a float.
 Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
 Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
-ClosedCron = Annotated[str, AfterValidator(_closed), Field(json_schema_extra={"pattern": grammar.PATTERN})]
-PortableCron = Annotated[str, AfterValidator(_portable), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
+ClosedCron = Annotated[str, AfterValidator(_check_closed_cron), Field(json_schema_extra={"pattern": grammar.PATTERN})]
+PortableCron = Annotated[str, AfterValidator(_check_portable_cron), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
 Zone = Annotated[str, AfterValidator(check_zone)]
-Handler = Annotated[str, AfterValidator(_handler), Field(json_schema_extra={"pattern": _HANDLER_PATTERN})]
+Handler = Annotated[str, AfterValidator(_check_handler), Field(json_schema_extra={"pattern": _HANDLER_PATTERN})]
 TimeoutSeconds = Annotated[int, Field(ge=1, le=3600), Whole]
 
 
 class Closed(BaseModel):
-    """A JSON object that takes no unknown key and converts no type."""
+    """The base of a JSON object that refuses unknown keys and converts no types."""
 
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, alias_generator=to_camel)
 
@@ -97,7 +97,7 @@ class Version(Closed):
     weight: Annotated[int, Field(ge=1, le=TOTAL_WEIGHT), Whole] = Field(description="Its share of 10,000 calls.")
 
 
-Deployment = Annotated[list[Version], Field(min_length=1, max_length=8), AfterValidator(_whole_traffic)]
+Deployment = Annotated[list[Version], Field(min_length=1, max_length=8), AfterValidator(_check_total_weight)]
 
 
 class WorkerSpec(Closed):
@@ -108,4 +108,5 @@ class WorkerSpec(Closed):
 
     @property
     def handlers(self) -> Versions:
+        """Each version's URL and handlers, as the handler gate takes them."""
         return [(version.url, version.handlers) for version in self.versions]
