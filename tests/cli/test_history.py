@@ -126,7 +126,7 @@ def test_fire_waits_for_a_report_and_shows_how_long_the_work_took(cli, host, ser
         wait_for(lambda: any(run["detail"] for run in host.runs()))
         host.clock.set(host.clock.now() + 7500)
         host.http.post(f"{OWN}/reports", json={"ticket": ticket, "fault": "No disk."}).raise_for_status()
-    assert (firing.result().code, "2h05m  fault" in firing.result().out) == (1, True)
+    assert (firing.result().code, "2 h 5 min  fault" in firing.result().out) == (1, True)
     assert 7500 <= cli("runs", "--format", "json").json[0]["duration_seconds"] < 7560
 
 

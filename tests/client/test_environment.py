@@ -1,4 +1,4 @@
-"""What a machine's proxies, certificates and other packages do to the command line."""
+"""What a machine's proxies and certificates, and a host's passing fault, do to the command line."""
 
 import json
 import ssl
@@ -40,11 +40,12 @@ def test_an_untrusted_certificate_is_named_with_the_way_to_trust_it(host, tmp_pa
         assert "not a Takoform host" in takoform_cron("list", SSL_CERT_FILE=str(certificate), **environment).err
 
 
-def test_a_retry_adds_nothing_to_json_though_structlog_is_installed(host):
-    import structlog  # noqa: F401 (the test proves nothing without it)
-
+def test_a_retry_prints_nothing(host):
     first, forward = iter([Response(503)]), forward_to(host)
     with serving(lambda request: next(first, None) or forward(request)) as flaky:
         environment = sandbox.clean_environment() | host.environment | {"TAKOFORM_ENDPOINT": flaky.url}
         command = [sys.executable, "-m", "pulumi_takoform.cli", "list", "--format", "json"]
-        assert json.loads(subprocess.check_output(command, env=environment)) == []
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert flaky.requests[0].path == flaky.requests[1].path
+    assert json.loads(done.stdout) == []
+    assert done.stderr == ""

@@ -51,7 +51,7 @@ def test_retries_end_at_the_deadline(waits):
 def test_a_wait_past_the_deadline_is_not_begun(waits):
     with (
         serving(lambda r: Response(429, headers={"Retry-After": "900"})) as server,
-        pytest.raises(UncertainError, match="900"),
+        pytest.raises(UncertainError, match="wait of 15 min"),
     ):
         post(server)
     assert (waits, len(server.requests)) == ([], 1)

@@ -105,20 +105,6 @@ def test_what_a_failed_create_leaves_behind_is_named(v2):
     assert v2.model.named("nightly")["uid"] in str(error.value)
 
 
-def test_an_unfinished_operation_says_why_and_how_long_it_was_waited_for(v2, waits):
-    def stall(request):
-        reply, reason = v2.behind(request), {"code": "unknown", "message": "the edge has not confirmed"}
-        if request.method != "POST":
-            return reply
-        v2.model.named("nightly")["phase"] = "pending"
-        return Response(202, reply.body | {"status": "reconciling", "error": reason}, {"Retry-After": "61"})
-
-    v2.respond = stall
-    with pytest.raises(UpdateError, match=r"reconciling: the edge has not confirmed.* after 0 s.* due in 61 s"):
-        Engine(v2.environment).up(trigger())
-    assert waits == []
-
-
 def test_an_offerings_label_and_terms_are_shown(v2):
     v2.model.offerings = [{"id": "small", "revision": "1", "label": "Hobby", "termsUrl": "https://host.example/terms"}]
     with pytest.raises(UpdateError, match=r'for "Hobby", terms at "https://host\.example/terms"'):

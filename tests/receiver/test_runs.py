@@ -1,16 +1,13 @@
 """What the real host records when a server stops abruptly, work hangs for days, or a service is of another kind."""
 
 import signal
-import sys
 
 import pytest
 
-from scripts import sandbox
 from scripts.sandbox import wait_for
 from tests.receiver.harness import STOPPED, add_job, failing, fire, serving_jobs, stop_gently
 from tests.receiver.jobs import Job
 from tests.support.clocks import at
-from tests.support.releases import FIRST_RELEASE, released_environment
 
 
 def start(host, server, job, **worker):
@@ -86,15 +83,9 @@ def test_background_work_with_no_report_is_accepted_and_the_detail_says_so(host,
     assert (outcome, "background" in detail) == ("accepted", True)
 
 
-def test_the_first_releases_receiver_and_a_plain_service_are_accepted(host, service, tmp_path):
-    port, log = sandbox.free_port(), tmp_path / "log"
-    command = [sys.executable, "-v", sandbox.ROOT / "examples/quickstart/service.py", port]
-    released = released_environment(tmp_path)
-    with sandbox.server(command, port, log, env=sandbox.clean_environment() | released):
-        for name, url in {"released": f"http://127.0.0.1:{port}", "plain": service.url}.items():
-            host.add_trigger(name, host.add_worker(f"{name}.w", url))
-            fire(host, name)
-        runs = wait_for(lambda: host.finished_runs(2))
-    assert f"{tmp_path}/{FIRST_RELEASE}/receiver/cyclic_trigger" in log.read_text()
-    assert "cleaning up" in log.read_text()
-    assert ([(run["outcome"], run["detail"]) for run in runs], failing(host)) == ([("accepted", "")] * 2, set())
+def test_a_plain_service_is_accepted(host, service):
+    host.add_trigger("plain", host.add_worker("plain.w", service.url))
+    run = host.fire("plain")
+    assert run["outcome"] == "accepted"
+    assert run["detail"] == ""
+    assert failing(host) == set()

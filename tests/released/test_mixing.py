@@ -1,87 +1,63 @@
-"""The first release's provider against this host, and this provider against that release's host."""
+"""This provider and command line meet the host of the last release, which is taken from git history."""
 
+import io
+import subprocess
 import sys
-from contextlib import contextmanager, nullcontext
+import tarfile
 
 import pytest
 
-from pulumi_takoform import HttpWorker, TimezoneSchedule, WorkerCronTrigger
 from scripts import sandbox
 from tests.support.api import NOWHERE, TOKEN, Api
-from tests.support.engine import Engine, UpdateError
-from tests.support.releases import released_environment
+from tests.support.command import takoform_cron
+from tests.support.outside import forward_to
+from tests.support.servers import serving
 from tests.support.stacks import Stack
 
-PROGRAM = """
-api = HttpWorker("api", name="{api}", url="{url}", handlers=["scheduled"])
-WorkerCronTrigger("nightly", name="nightly", worker=api, cron="{cron}")
+LAST_RELEASE = "01b5325"
+OLDER = "runs an older release of the embedded host, so nothing was changed. Upgrade"
+PROGRAM = f"""
+api = HttpWorker("api", url="{NOWHERE}", handlers=["scheduled"])
+WorkerCronTrigger("nightly", worker=api, cron="0 3 * * *")
 WorkerCronTrigger("weekly", worker=api, cron="0 6 * * 1")
 """
 
 
-def program(api="api", cron="0 3 * * *"):
-    return PROGRAM.format(api=api, url=NOWHERE, cron=cron)
-
-
-@contextmanager
-def released_host(folder):
-    port = sandbox.free_port()
+@pytest.fixture(scope="module")
+def released_host(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("released"), sandbox.free_port()
+    archive = subprocess.run(["git", "archive", LAST_RELEASE, "provider"], cwd=sandbox.ROOT, capture_output=True)
+    assert archive.returncode == 0, f"This test needs a clone with commit {LAST_RELEASE} in it: git fetch --unshallow"
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
     command = [sys.executable, "-m", "pulumi_takoform.cli", "serve", "--port", port]
-    environment = sandbox.clean_environment() | released_environment(folder) | {"TAKOFORM_TOKEN": TOKEN}
+    environment = sandbox.clean_environment() | {"PYTHONPATH": str(folder / "provider"), "TAKOFORM_TOKEN": TOKEN}
     api = Api(f"http://127.0.0.1:{port}")
-    with sandbox.server(command, port, folder / "released.log", cwd=folder, env=environment), api.http:
+    with sandbox.server(command, port, folder / "host.log", cwd=folder, env=environment), api.http:
+        api.add_trigger("report", api.add_worker("billing"))
         yield api
 
 
-@pytest.mark.parametrize("released", ["provider", "host"])
-def test_the_life_cycle(request, tmp_path, released):
-    with released_host(tmp_path) if released == "host" else nullcontext(request.getfixturevalue("host")) as host:
-        stack = Stack(tmp_path, host.environment | (released_environment(tmp_path) if released == "provider" else {}))
-        stack.apply(program())
-        listed = host.http.get("/apis/pulumi-takoform/v1/triggers").json()["items"]
-        assert [trigger.get("owner") for trigger in listed] == [None, None]
-        stack.apply(program(cron="0 4 * * *"))
-        stack.up(program("api-2", "0 4 * * *"))
-        assert sorted(trigger[:2] for trigger in host.triggers().values()) == [
-            ("api-2", "0 4 * * *"),
-            ("api-2", "0 6 * * 1"),
-        ]
-        stack.run("destroy", "-yf")
-        assert host.resources() == []
+@pytest.fixture
+def older(released_host):
+    """The released host, behind a server that records each request."""
+    with serving(forward_to(released_host)) as front:
+        front.environment = released_host.environment | {"TAKOFORM_ENDPOINT": front.url}
+        yield front
 
 
-def test_a_released_stack_gets_its_owner_at_its_next_write(tmp_path, host):
-    stack = Stack(tmp_path, host.environment)
-    stack.apply(program(), **released_environment(tmp_path))
-    assert stack.ops(program(cron="0 4 * * *")) == {"nightly": "update"}
-    stack.apply()
-    listed = host.http.get("/apis/pulumi-takoform/v1/triggers").json()["items"]
-    assert [trigger["owner"] for trigger in sorted(listed, key=lambda t: t["name"])] == [
-        {"project": "shop", "stack": "dev"},
-        None,
-    ]
-    stack.up(program("api-2", "0 4 * * *"))
-    assert [worker for worker, _, _ in host.triggers().values()] == ["api-2", "api-2"]
+def test_the_provider_says_that_the_host_is_older_and_changes_nothing(older, tmp_path):
+    stack = Stack(tmp_path, older.environment)
+    stack.write(PROGRAM)
+    diagnostics = stack.refused("up", "--yes", "--skip-preview").partition("Diagnostics:")[2]
+    assert diagnostics.count(OLDER) == 1
+    assert {request.method for request in older.requests} == {"GET"}
+    assert stack.state() == {}
 
 
-def test_a_feature_that_the_released_host_lacks_is_named_before_any_change(tmp_path):
-    with released_host(tmp_path) as host:
-        host.add_worker("api")
-        for declare in [
-            lambda: WorkerCronTrigger("t", worker="api", cron="*/5 * * * *", grammar="standard"),
-            lambda: TimezoneSchedule("t", worker="api", cron="0 9 * * *", timezone="Asia/Tokyo"),
-            lambda: HttpWorker("w", url=NOWHERE, handlers=[], token="secret"),
-            lambda: HttpWorker("w", url=NOWHERE, handlers=[], headers={"X-Api-Key": "secret"}),
-            lambda: HttpWorker("w", url=NOWHERE, handlers=[], retry_statuses=[503]),
-            lambda: HttpWorker("w", url=NOWHERE, handlers=[], verify=True),
-        ]:
-            with pytest.raises(UpdateError, match="older release"):
-                Engine(host.environment).preview(declare)
-
-
-def test_a_worker_with_no_token_changes_and_refreshes_on_the_released_host(tmp_path):
-    with released_host(tmp_path) as host:
-        engine = Engine(host.environment)
-        for path, steps in [("/a", {"w": "create"}), ("/b", {"w": "update"}), ("/b", {})]:
-            assert engine.up(lambda path=path: HttpWorker("w", url=NOWHERE + path, handlers=[])) == steps
-            engine.refresh()
+@pytest.mark.parametrize("command", ["list", "runs", "status", "fire report", "pause report", "token revoke ci"])
+def test_a_command_says_that_the_host_is_older_and_changes_nothing(older, command):
+    ran = takoform_cron(*command.split(), **older.environment)
+    assert ran.code == 2
+    assert ran.err.count(OLDER) == 1
+    assert {request.method for request in older.requests} == {"GET"}

@@ -4,9 +4,7 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from unittest import mock
 
-import tenacity.nap
-
-from pulumi_takoform.client import transport, v1_api, v2_api
+from pulumi_takoform.client import waiting
 from tests.support.api import NOWHERE, TOKEN, WORKER
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving
@@ -64,8 +62,6 @@ def any_host(kind, database_url=None):
 def instant_waits():
     """The client's waits take no real time, and move its clock instead. Yields the list of them."""
     waits = []
-    clock = SimpleNamespace(monotonic=lambda: sum(waits), sleep=waits.append, time=lambda: 1_800_000_000)
-    with ExitStack() as stack:
-        for module in (transport, v1_api, v2_api, tenacity.nap):
-            stack.enter_context(mock.patch.object(module, "time", clock))
+    clock = SimpleNamespace(monotonic=lambda: sum(waits), sleep=waits.append)
+    with mock.patch.object(waiting, "time", clock):
         yield waits

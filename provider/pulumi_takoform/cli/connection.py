@@ -12,15 +12,15 @@ from pulumi_takoform.form.names import DEFAULT_SPACE, IDENTIFIER_PATTERN
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.port import Host
-    from pulumi_takoform.client.runs import RunsClient
-    from pulumi_takoform.client.transport import Transport
+    from pulumi_takoform.client.embedded.operator import OperatorRoutes
+    from pulumi_takoform.client.v1.host import V1Host
+    from pulumi_takoform.client.v2.host import V2Host
 
-_PATIENCE = "5"  # Seconds. A monitor wants its answer sooner than a deployment does.
+_RETRY_SECONDS = "5"  # A monitor wants its answer sooner than a deployment does.
 
 
 def checked_name(name: str | None) -> str | None:
-    """Of a trigger, a worker, a space or a token."""
+    """Return the name of a trigger, a worker, a space or a token. Raises if no host could have it."""
     if name and not re.fullmatch(IDENTIFIER_PATTERN, name):
         raise CommandError(
             f"{quote(name, 80)} cannot be a name on a host, which is 1 to 128 letters, digits, dots, hyphens and "
@@ -29,12 +29,12 @@ def checked_name(name: str | None) -> str | None:
     return name
 
 
-def _space(given: str | None) -> str | None:
+def _given_space(given: str | None) -> str | None:
     return checked_name(given or from_environment("SPACE"))
 
 
 def _space_option(otherwise: str) -> object:
-    return typer.Option(callback=_space, help=f"By default TAKOFORM_SPACE, or else {otherwise}.")
+    return typer.Option(callback=_given_space, help=f"By default TAKOFORM_SPACE, or else {otherwise}.")
 
 
 Endpoint = Annotated[str | None, typer.Option(metavar="URL", help="The host. By default TAKOFORM_ENDPOINT.")]
@@ -42,29 +42,42 @@ AnySpace = Annotated[str | None, _space_option("every space")]
 OneSpace = Annotated[str | None, _space_option(f'"{DEFAULT_SPACE}"')]
 
 
-def connect(endpoint: str | None) -> "tuple[Transport, Host]":
+def connect(endpoint: str | None) -> "V1Host | V2Host":
+    """Discover the host that --endpoint or the environment names."""
     from pulumi_takoform.client.discovery import discover
     from pulumi_takoform.client.transport import Transport
 
     endpoint = endpoint or from_environment("ENDPOINT")
     if endpoint is None:
         raise CommandError(f"{START_A_HOST} Or pass --endpoint URL.")
-    patience = retry_seconds(from_environment("RETRY_SECONDS") or _PATIENCE)
-    transport = Transport(Settings(normal_endpoint(endpoint), from_environment("TOKEN"), patience))
-    return transport, discover(transport)
+    seconds = retry_seconds(from_environment("RETRY_SECONDS") or _RETRY_SECONDS)
+    return discover(Transport(Settings(normal_endpoint(endpoint), from_environment("TOKEN"), seconds)))
 
 
-def embedded(endpoint: str | None) -> "RunsClient":
-    from pulumi_takoform.client.runs import RunsClient
+def operator_routes(host: "V1Host | V2Host") -> "OperatorRoutes":
+    """Return the embedded host's routes for an operator. Raises for an outside host."""
+    from pulumi_takoform.client.embedded.operator import OperatorRoutes
 
-    return RunsClient(*connect(endpoint))
+    if host.embedded is None:
+        raise CommandError(
+            f"This command needs the embedded host (`takoform-cron serve`). {host.endpoint} is another Takoform "
+            f"host, and Host API {host.api} says nothing of runs, pauses, tokens or owners."
+        )
+    return OperatorRoutes(host.embedded.transport)
 
 
-def space_meant(client: "RunsClient", key: str, name: str) -> str:
-    """For a trigger's "name" or "worker". A person is asked if it is in several spaces. A script gets the default."""
+def connect_embedded(endpoint: str | None) -> "OperatorRoutes":
+    return operator_routes(connect(endpoint))
+
+
+def choose_space(routes: "OperatorRoutes", key: str, name: str) -> str:
+    """Pick the space for a command that was given none. `key` says whether `name` is a trigger's "name" or "worker".
+
+    It is the default space, unless a person is at the terminal and several spaces have the name. Then they are asked.
+    """
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return DEFAULT_SPACE
-    spaces = sorted({trigger.space for trigger in client.triggers(None) if getattr(trigger, key) == name})
+    spaces = sorted({trigger.space for trigger in routes.triggers(None) if getattr(trigger, key) == name})
     if len(spaces) < 2:
         return DEFAULT_SPACE
     print(f"{quote(name)} is in the spaces {quote_all(spaces)}. Which one? ", end="", file=sys.stderr, flush=True)

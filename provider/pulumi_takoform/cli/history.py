@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import AnySpace, Endpoint, OneSpace, checked_name, embedded, space_meant
+from pulumi_takoform.cli.connection import AnySpace, Endpoint, OneSpace, checked_name, choose_space, connect_embedded
 from pulumi_takoform.cli.output import Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.protocol import Outcome
-from pulumi_takoform.text import printable
+from pulumi_takoform.text import duration, printable
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.runs import Run
+    from pulumi_takoform.client.embedded.operator import Run
 
-_NAME = "A trigger's name on the host."
+_NAME_HELP = "A trigger's name on the host."
 
 
 def runs(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", callback=checked_name, help=_NAME)] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", callback=checked_name, help=_NAME_HELP)] = None,
     worker: Annotated[
         str | None, typer.Option(metavar="NAME", callback=checked_name, help="Only this worker's runs.")
     ] = None,
@@ -30,7 +30,7 @@ def runs(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Show the history of runs, newest first."""
-    listed = embedded(endpoint).runs(space, name, before, limit + 1, worker=worker, outcome=outcome)
+    listed = connect_embedded(endpoint).runs(space, name, before, limit + 1, worker=worker, outcome=outcome)
     found = list(islice(listed, limit + 1))
     shown = found[:limit]
     if output is Format.JSON:
@@ -44,19 +44,19 @@ def runs(
 
 
 def fire(
-    name: Annotated[str, typer.Argument(metavar="NAME", callback=checked_name, help=_NAME)],
+    name: Annotated[str, typer.Argument(metavar="NAME", callback=checked_name, help=_NAME_HELP)],
     wait: Annotated[bool, typer.Option(help="Wait for the outcome.")] = True,
     endpoint: Endpoint = None,
     space: OneSpace = None,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Run a trigger now. The run is recorded as manual."""
-    client = embedded(endpoint)
-    run = client.fire(space or space_meant(client, "name", name), name)
+    routes = connect_embedded(endpoint)
+    run = routes.fire(space or choose_space(routes, "name", name), name)
     while wait and run.outcome == Outcome.RUNNING:
         if run.detail:
             print(f"{printable(run.detail)} Waiting; Ctrl-C leaves run {run.id} going.", file=sys.stderr)
-        run = client.changed(run)
+        run = routes.wait_for_change(run)
     if output is Format.JSON:
         print_json(run.model_dump())
     else:
@@ -74,14 +74,6 @@ def _row(run: "Run") -> list[str]:
     detail = f"{manual * run.manual}{run.detail}"
     if run.missed_until not in (None, run.scheduled_for):
         detail += f" The gap lasts to the match at {short_time(run.missed_until)}."
-    times = (short_time(run.scheduled_for), (run.started_at or "")[11:-1] or "-", _took(run.duration_seconds))
-    return [str(run.id), run.trigger, run.space, *times, run.outcome, detail]
-
-
-def _took(seconds: float | None) -> str:
-    if seconds is None:
-        return "-"
-    if seconds < 60:
-        return f"{seconds:.2f}s"
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
+    time_of_day = run.started_at.partition("T")[2].removesuffix("Z") if run.started_at else "-"
+    took = "-" if run.duration_seconds is None else duration(run.duration_seconds)
+    return [str(run.id), run.trigger, run.space, short_time(run.scheduled_for), time_of_day, took, run.outcome, detail]

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import Endpoint, OneSpace, checked_name, embedded, space_meant
+from pulumi_takoform.cli.connection import Endpoint, OneSpace, checked_name, choose_space, connect_embedded
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, short_time
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.runs import Pause, RunsClient
+    from pulumi_takoform.client.embedded.operator import OperatorRoutes, Pause
 
 _UNITS = {"w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60, "s": 1}
 _PART = "([0-9]{1,9})([wdhms])"
@@ -37,8 +37,8 @@ def pause(
     if reason and reason != reason.encode(errors="replace").decode():
         raise CommandError("--reason is not valid text in this terminal's encoding.")
     seconds = None if length is None else _seconds(length)
-    client, target = _target(endpoint, space, name, worker)
-    done = client.pause(target, reason, seconds)
+    routes, target = _target(endpoint, space, name, worker)
+    done = routes.pause(target, reason, seconds)
     if output is Format.JSON:
         print_json(done.model_dump())
     else:
@@ -53,8 +53,8 @@ def resume(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """End a pause. The trigger fires at its next match."""
-    client, target = _target(endpoint, space, name, worker)
-    done = client.resume(target)
+    routes, target = _target(endpoint, space, name, worker)
+    done = routes.resume(target)
     if output is Format.JSON:
         print_json(done.model_dump())
     elif done.triggers:
@@ -78,9 +78,9 @@ def _seconds(length: str) -> int:
 
 def _target(
     endpoint: str | None, space: str | None, name: str | None, worker: str | None
-) -> "tuple[RunsClient, dict[str, str]]":
+) -> "tuple[OperatorRoutes, dict[str, str]]":
     named = name or worker
     if not named or None not in (name, worker):
         raise CommandError("Give either a trigger's NAME or --worker NAME.")
-    client, key = embedded(endpoint), "name" if name else "worker"
-    return client, {"space": space or space_meant(client, key, named), key: named}
+    routes, key = connect_embedded(endpoint), "name" if name else "worker"
+    return routes, {"space": space or choose_space(routes, key, named), key: named}

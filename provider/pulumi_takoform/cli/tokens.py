@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import Endpoint, checked_name, embedded
+from pulumi_takoform.cli.connection import Endpoint, checked_name, connect_embedded
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, print_table, short_time
 from pulumi_takoform.text import printable, quote
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.runs import Token
+    from pulumi_takoform.client.embedded.operator import Token
 
 app = typer.Typer(
     help="Make, list and revoke tokens. This needs the token that the host starts with.",
@@ -46,7 +46,7 @@ def create(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Make a token, and print it. The host cannot show it again."""
-    made = embedded(endpoint).create_token(name, role, spaces or None)
+    made = connect_embedded(endpoint).create_token(name, role, spaces or None)
     if output is Format.JSON:
         print_json(made.model_dump())
     else:
@@ -59,7 +59,7 @@ def create(
 @app.command("list")
 def list_tokens(endpoint: Endpoint = None, output: FormatOption = Format.TEXT) -> None:
     """Show each token's name, role and spaces."""
-    tokens = embedded(endpoint).tokens()
+    tokens = connect_embedded(endpoint).tokens()
     if output is Format.JSON:
         print_json([token.model_dump() for token in tokens])
     elif tokens:
@@ -72,7 +72,7 @@ def list_tokens(endpoint: Endpoint = None, output: FormatOption = Format.TEXT) -
 @app.command()
 def revoke(name: _Name, endpoint: Endpoint = None, output: FormatOption = Format.TEXT) -> None:
     """End a token, at once and on every replica."""
-    gone = embedded(endpoint).revoke_token(name)
+    gone = connect_embedded(endpoint).revoke_token(name)
     if output is Format.JSON:
         print_json(gone.model_dump())
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect, embedded
+from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect, connect_embedded, operator_routes
 from pulumi_takoform.cli.history import print_runs
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.cli.pauses import describe_pause
@@ -13,14 +13,12 @@ from pulumi_takoform.cron.api import describe_stored
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.runs import Listed
+    from pulumi_takoform.client.embedded.operator import ListedTrigger
 
 
 def list_triggers(endpoint: Endpoint = None, space: AnySpace = None, output: FormatOption = Format.TEXT) -> None:
     """Show the triggers, their next runs and last outcomes."""
-    from pulumi_takoform.client import runs
-
-    triggers = sorted(runs.list_triggers(*connect(endpoint), space), key=lambda trigger: (trigger.space, trigger.name))
+    triggers = sorted(_fetch_triggers(endpoint, space), key=lambda trigger: (trigger.space, trigger.name))
     if output is Format.JSON:
         print_json([t.model_dump() | {"schedule": describe_stored(t.cron, t.timezone)} for t in triggers])
     elif triggers:
@@ -45,7 +43,7 @@ def status(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Exit 1 if a trigger is failing or the scheduler is behind."""
-    found = embedded(endpoint).status(space)
+    found = connect_embedded(endpoint).status(space)
     summary = f"{found.failing_count} of {found.triggers} triggers failing"
     if found.paused_count:
         summary += f", {found.paused_count} paused"
@@ -70,7 +68,25 @@ def status(
     finish(ok=found.ok)
 
 
-def _row(trigger: "Listed") -> list[str]:
+def _fetch_triggers(endpoint: str | None, space: str | None) -> "list[ListedTrigger]":
+    """List the triggers of any v2 host. Only the embedded one knows their last outcomes."""
+    from pulumi_takoform.client.embedded.operator import ListedTrigger
+    from pulumi_takoform.client.port import Attachment
+    from pulumi_takoform.client.v2.host import V2Host
+
+    host = connect(endpoint)
+    if host.embedded:
+        return list(operator_routes(host).triggers(space))
+    if not isinstance(host, V2Host):
+        raise CommandError(f"{host.endpoint} speaks Host API {host.api}, which cannot list resources. This needs v2.")
+    return [
+        ListedTrigger(name=t.name, space=t.space, uid=t.uid, worker=t.content.worker, cron=t.content.cron, next_run=at)
+        for t, at in host.outside_triggers(space)
+        if isinstance(t.content, Attachment)
+    ]
+
+
+def _row(trigger: "ListedTrigger") -> list[str]:
     return [
         *(trigger.name, trigger.space, trigger.worker, trigger.cron, short_time(trigger.next_run)),
         (trigger.last_outcome or "-") + (" (failing)" if trigger.failing else ""),

@@ -1,30 +1,24 @@
 """What the provider needs from a host, whichever API it speaks."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.ownership import Owner, Ownership
 from pulumi_takoform.form.specs import WorkerSpec
-from pulumi_takoform.text import quote
-
-if TYPE_CHECKING:
-    from pulumi_takoform.client.embedded import EmbeddedRoutes
-
-_OUTSIDE_CRON_LENGTH = 64
 
 
 @dataclass(frozen=True)
 class Attachment:
-    """What a trigger says. Its cron is a host's text, never what a user typed."""
+    """A trigger's content: which worker it calls, and when. `cron` is the host's text, not what the user typed."""
 
     worker: str
     cron: str
     worker_uid: str | None = field(default=None, compare=False)
     grammar: Grammar | None = field(default=None, compare=False)
-    """It picks the embedded host's Form. None when read from an outside host, which has one Form for both."""
+    """Picks the Form on the embedded host. It is None when read from an outside host, which has one Form for both."""
     timezone: str | None = None
 
 
@@ -33,7 +27,7 @@ Content = Attachment | WorkerSpec
 
 @dataclass(frozen=True)
 class Selection:
-    """An offering, at one revision."""
+    """The offering that a user chose, at one revision."""
 
     id: str
     revision: str
@@ -41,13 +35,15 @@ class Selection:
 
 @dataclass(frozen=True)
 class Resource:
+    """A resource as a host has it."""
+
     uid: str
     space: str
     name: str
     form: str
     generation: int
     content: Content | None
-    """None for a Form that is not ours to manage."""
+    """None if the provider does not manage resources of this Form."""
     offering: Selection | None = None
     trouble: str | None = None
     """Why the host may not be doing what `content` says: the last change is under way or failed, or it is not ready."""
@@ -56,75 +52,72 @@ class Resource:
 
 @dataclass(frozen=True)
 class WorkerFacts:
+    """What a host says of a worker, for the handler gate."""
+
     uid: str | None
-    """None where the API refers to a worker by name."""
+    """None if the Host API refers to a worker by its name."""
     versions: Versions | None
-    """Empty for a worker that is not deployed; None if the host cannot be asked."""
+    """Empty if the worker is not deployed. None if the Host API cannot say."""
     ready: bool = True
-
-
-def check_outside_schedule(endpoint: str, content: Attachment) -> None:
-    """Every official trigger Form takes a portable cron, in UTC."""
-    if content.timezone:
-        raise TakoformError(
-            f"{endpoint} has no TimezoneSchedule; only `takoform-cron serve` does. On this host, use a "
-            "WorkerCronTrigger, whose times are in UTC."
-        )
-    if len(content.cron) > _OUTSIDE_CRON_LENGTH:
-        raise TakoformError(
-            f"cron: its portable form has {len(content.cron)} characters, and {endpoint} takes {_OUTSIDE_CRON_LENGTH} "
-            "at most. Split it between two triggers."
-        )
-
-
-def unseen_worker(worker: str) -> str:
-    """A host keeps a worker for as long as a trigger calls it, but hides both from another tenant."""
-    return f"its worker {quote(worker)} cannot be seen either, which is what another tenant's token would show"
+    """False if a trigger that is made or changed now could stay stuck on the host."""
 
 
 class Host(Protocol):
-    """Methods raise TakoformError when they cannot tell, so None always means that the host said "no such thing".
+    """A host, through one Host API.
 
-    With `cached`, an answer may be as old as this object. That is for previews, where it saves most requests.
+    A method that cannot tell raises TakoformError, so None always means that the host said "no such thing". With
+    `cached`, an answer may be as old as this object. That saves most of a preview's requests.
     """
 
     endpoint: str
     api: str
     forms: frozenset[str]
-    """The Forms, of those we know, that the host serves."""
+    """The Forms that both the host and the provider know."""
 
     @property
-    def embedded(self) -> "EmbeddedRoutes | None":
-        """None unless it is `takoform-cron serve`."""
+    def embedded(self) -> EmbeddedRoutes | None:
+        """The embedded host's own routes, or None for an outside host."""
 
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
-        """Whatever would keep a new resource from having this name."""
+        """Return the resource that keeps a new one from having this name, if there is one."""
 
     def read(self, space: str, name: str, uid: str) -> Resource | None:
-        """This very resource, never a later one of the same name."""
+        """Return the resource with this uid, and never a later one of the same name."""
 
-    def worker(self, space: str, name: str, deployment: str | None, *, cached: bool = False) -> WorkerFacts | None: ...
+    def worker(self, space: str, name: str, deployment: str | None, *, cached: bool = False) -> WorkerFacts | None:
+        """Describe a worker. Only v1 and v1beta1 need the name of its `deployment`."""
 
     def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
-        """Why a new trigger could not be made with this offering, or without one."""
+        """Say why a new trigger could not be made with this offering, or without one. None if it could."""
 
     def check_schedule(self, content: Attachment) -> None:
-        """Raises if the host cannot take a schedule that is outside the closed grammar."""
+        """Raise if the host cannot take this schedule. Every host takes the closed grammar."""
 
     def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
-        """Why a trigger that `read` did not find may be live all the same."""
+        """Say why a trigger that `read` did not find may be live all the same. None if it is surely gone."""
 
     def ownership(self, resource: Resource) -> Ownership:
-        """With no owners, from a host that records none."""
+        """Return a resource's owner and the triggers that call it. An outside host records neither."""
 
     def create(
-        self, space: str, name: str, content: Content, offering: Selection | None = None, owner: Owner | None = None
-    ) -> Resource: ...
+        self,
+        space: str,
+        name: str,
+        content: Content,
+        offering: Selection | None = None,
+        owner: Owner | None = None,
+        replaces: Resource | None = None,
+    ) -> Resource:
+        """Create a resource.
+
+        The embedded host can swap the new trigger for `replaces`, which has the same space and name, in one
+        transaction. It refuses with `not_found` if that one is gone, and `generation_conflict` if it has changed.
+        """
 
     def update(
         self, resource: Resource, content: Content, owner: Owner | None = None, *, adopt: bool = False
     ) -> Resource:
-        """A host that records owners refuses if another is recorded, unless `adopt` takes the resource from it."""
+        """Change a resource in place. The embedded host refuses if it has another owner, unless `adopt` is set."""
 
     def delete(self, resource: Resource, owner: Owner | None = None) -> None:
-        """Succeeds if it is already gone."""
+        """Delete a resource, or do nothing if it is gone. A worker that triggers still call is tried for 5 s."""

@@ -30,7 +30,7 @@ class _Answer:
 
 
 def probe(url: str, timeout_seconds: float, secrets: CallSecrets) -> list[Check]:
-    """Sends a real trigger, so the service's work runs. Raises TakoformError if the service cannot be reached."""
+    """Call a service as the host would, so its work runs, and judge the replies. Raises if it cannot be reached."""
     try:
         base = check_worker_url(url.rstrip("/").removesuffix(protocol.PATH))
     except ValueError as error:
@@ -42,7 +42,7 @@ def probe(url: str, timeout_seconds: float, secrets: CallSecrets) -> list[Check]
 
 
 async def _probe(url: str, timeout_seconds: float, headers: dict[str, str]) -> list[Check]:
-    trusted = ssl.create_default_context()  # The machine's authorities, which are what the host goes by.
+    trusted = ssl.create_default_context()  # The host also trusts the machine's own certificate authorities.
     timeout = httpx.Timeout(None, connect=10)
     async with httpx.AsyncClient(headers=headers, timeout=timeout, trust_env=False, verify=trusted) as client:
         answer = await _post(client, url, protocol.BODY, timeout_seconds)
@@ -53,7 +53,7 @@ async def _probe(url: str, timeout_seconds: float, headers: dict[str, str]) -> l
             return checks
         is_json = answer.content_type.partition(";")[0].strip().lower() == "application/json"
         extra = sorted(json.loads(answer.body).keys() - {"fault"})
-        # This body is an error to a service that reads it, and a trigger to one that does not. Both must answer 200.
+        # A service that reads this body finds broken JSON, and one that does not runs its work. Both must answer 200.
         error = (await _post(client, url, b"{", timeout_seconds)).verdict
         return [
             *checks,

@@ -25,12 +25,12 @@ NO_ENDPOINT = f"{START_A_HOST} A stack can also name its host: `pulumi config se
 @dataclass(frozen=True)
 class Settings:
     endpoint: str
-    """As `normal_endpoint` returns it."""
+    """The host's origin, as `normal_endpoint` returns it."""
     token: str | None = field(default=None, repr=False)
     retry_seconds: float = DEFAULT_RETRY_SECONDS
     token_advice: str = TOKEN_ADVICE
     newer_token: str | None = field(default=None, repr=False)
-    """Tried if the host refuses `token`."""
+    """A token to try if the host refuses `token`, which may come from an old state."""
 
     def __post_init__(self) -> None:
         if self.token is None:
@@ -44,7 +44,7 @@ class Settings:
 
 
 def from_environment(name: str) -> str | None:
-    """TAKOFORM_<name>, without the line break that a secret store or `$(cat ...)` on Windows may leave."""
+    """Read TAKOFORM_<name>, without the line break that a secret store or `$(cat ...)` on Windows may leave."""
     return os.environ.get(f"TAKOFORM_{name}", "").strip() or None
 
 
@@ -55,7 +55,7 @@ def check_token(token: str) -> str:
 
 
 def origin_of(url: str) -> str | None:
-    """The scheme, host and port of a plain http(s) URL, spelt one way; None for any other text."""
+    """Return the scheme, host and port of a plain http(s) URL, always spelt one way. None for any other text."""
     try:
         parts = urlsplit(url)
         host, port = parts.hostname, parts.port
@@ -68,9 +68,9 @@ def origin_of(url: str) -> str | None:
     return f"{parts.scheme}://{shown}" + ("" if port in (None, default_port) else f":{port}")
 
 
-@lru_cache  # Asked once for each resource.
+@lru_cache  # It is called for each resource of a program.
 def normal_endpoint(endpoint: str) -> str:
-    """One spelling for each host, so that a trailing slash does not look like a move to another."""
+    """Check an endpoint and spell it one way, so that a trailing slash does not look like a move to another host."""
     endpoint = endpoint.strip()
     origin = origin_of(endpoint)
     if origin is None:
@@ -85,12 +85,14 @@ def normal_endpoint(endpoint: str) -> str:
 
 
 def chosen_api(text: str | None) -> str | None:
+    """Check the setting that picks a Host API."""
     if text is not None and text not in APIS:
         raise TakoformError(f"takoform:api (TAKOFORM_API) must be one of {', '.join(APIS)}, not {quote(text)}.")
     return text
 
 
 def retry_seconds(text: str | None) -> float:
+    """Read the setting that says when retries end."""
     if text is None:
         return DEFAULT_RETRY_SECONDS
     if not re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", text) or float(text) > 3600:

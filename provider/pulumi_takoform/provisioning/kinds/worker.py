@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
-from pulumi_takoform.client.embedded import CallSettings, EmbeddedRoutes
+from pulumi_takoform.client.embedded.provisioning import CallSettings, EmbeddedRoutes
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Content, Host, Resource
 from pulumi_takoform.form.call_settings import check_call_token, check_headers, check_retry_statuses
@@ -89,7 +89,7 @@ class HttpWorkerKind(ResourceKind[WorkerInputs]):
         if old:
             review_replacement(hosts.for_review(review), review, old)
         if review.knows("versions", *_SETTINGS) and (old or _has_new_settings(review)):
-            _routes(hosts.for_review(review)).check(spec, wanted.settings, verify=bool(wanted.verify))
+            _routes(hosts.for_review(review)).check(spec, wanted.settings)
         if old and not declaration.preview:
             self.before_write(hosts.for_review(review), wanted)
         return {"handlers": self.observed(spec, {})["handlers"] if known else UNKNOWN}

@@ -1,0 +1,28 @@
+"""Ask the embedded host which one it is, and whether it is new enough for this client."""
+
+from pulumi_takoform.client.errors import RefusedError, TakoformError
+from pulumi_takoform.client.replies import ReplyModel
+from pulumi_takoform.client.transport import Transport
+from pulumi_takoform.form.routes import OWN_ROOT, REVISION
+from pulumi_takoform.form.specs import Identifier
+
+
+class _Identity(ReplyModel):
+    id: Identifier
+    revision: int
+
+
+def require_current_host(transport: Transport) -> str:
+    """Return the host's id. Raises if the host is an older release, so no other code has to allow for one."""
+    try:
+        identity = transport.request("GET", f"{transport.endpoint}{OWN_ROOT}/host").parse(_Identity)
+    except RefusedError as refusal:
+        if not refusal.is_not_found:
+            raise
+        identity = None
+    if identity is None or identity.revision < REVISION:
+        raise TakoformError(
+            f"{transport.endpoint} runs an older release of the embedded host, so nothing was changed. Upgrade "
+            "pulumi-takoform there first, and restart `takoform-cron serve`."
+        )
+    return identity.id

@@ -1,0 +1,102 @@
+"""The embedded host's routes for the provider: who owns a resource, and how a worker is called."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from pulumi_takoform.client.errors import RefusedError, TakoformError
+from pulumi_takoform.client.replies import Reply, ReplyModel
+from pulumi_takoform.client.transport import Transport
+from pulumi_takoform.form.ownership import OWNER_HEADER, Owner, Ownership
+from pulumi_takoform.form.routes import OWN_ROOT
+from pulumi_takoform.form.specs import WorkerSpec
+
+
+class CallSettings(BaseModel):
+    """How the host calls a worker's URLs. The host keeps this beside the worker's spec."""
+
+    urls: list[str]
+    token: str | None = Field(None, repr=False)
+    headers: dict[str, str] = Field({}, repr=False)
+    retry_statuses: list[int] = Field([], serialization_alias="retryStatuses")
+
+    @property
+    def is_default(self) -> bool:
+        return not (self.token or self.headers or self.retry_statuses)
+
+
+class _StoredSettings(ReplyModel):
+    """A worker's settings as the host shows them: whether there is a token, and the headers' names."""
+
+    urls: list[str]
+    token: bool
+    headers: list[str]
+    retry_statuses: list[int]
+    revision: str | None
+
+
+class _NewRevision(ReplyModel):
+    revision: str
+
+
+class EmbeddedRoutes:
+    def __init__(self, transport: Transport, host_id: str) -> None:
+        self.transport = transport
+        self.host_id = host_id
+        """Random, and made with the host's database. A restored backup has the same id, and a blank one another."""
+        self._root = transport.endpoint + OWN_ROOT
+
+    def ownership(self, uid: str) -> Ownership | None:
+        """Return a resource's owner and the triggers that call it, or None if there is no such resource."""
+        reply = self._request_if_exists("GET", f"ownership/{uid}")
+        return reply.parse(Ownership) if reply else None
+
+    def check(self, spec: WorkerSpec, settings: CallSettings) -> None:
+        """Raise if the host would refuse this spec or these settings. No service is called."""
+        self.transport.request("POST", f"{self._root}/workers/checks", body=_worker_body(spec, settings))
+
+    def verify(self, spec: WorkerSpec, settings: CallSettings) -> None:
+        """Raise unless each version's service answers as a receiver that takes these settings."""
+        self.transport.request("POST", f"{self._root}/workers/verifications", body=_worker_body(spec, settings))
+
+    def set_settings(self, uid: str, settings: CallSettings, owner: Owner | None) -> str:
+        """Store a worker's settings, and return their new revision."""
+        headers = {OWNER_HEADER: owner.as_header()} if owner else {}
+        reply = self._request_if_exists("PUT", f"workers/{uid}/settings", settings.model_dump(by_alias=True), headers)
+        if reply is None:
+            raise TakoformError(f"{self.transport.endpoint} no longer has the worker. `pulumi up --refresh` makes it.")
+        return reply.parse(_NewRevision).revision
+
+    def settings_revision(self, uid: str) -> str | None:
+        """Return the revision of a worker's settings. It is None if they have none, or there is no such worker."""
+        stored = self._stored_settings(uid)
+        return stored.revision if stored else None
+
+    def has_settings(self, uid: str, settings: CallSettings) -> bool:
+        """Say whether a worker's settings look like these. The host never shows a secret, so none is compared."""
+        stored = self._stored_settings(uid)
+        return (
+            stored is not None
+            and (stored.token, stored.retry_statuses) == (bool(settings.token), settings.retry_statuses)
+            and {name.lower() for name in stored.headers} == {name.lower() for name in settings.headers}
+            and (not (settings.token or settings.headers) or {*settings.urls} <= {*stored.urls})
+        )
+
+    def _stored_settings(self, uid: str) -> _StoredSettings | None:
+        reply = self._request_if_exists("GET", f"workers/{uid}/settings")
+        return reply.parse(_StoredSettings) if reply else None
+
+    def _request_if_exists(
+        self, method: str, route: str, body: dict[str, Any] | None = None, headers: dict[str, str] | None = None
+    ) -> Reply | None:
+        """Send a request about one resource. Returns None if there is no such resource."""
+        try:
+            return self.transport.request(method, f"{self._root}/{route}", body=body, headers=headers)
+        except RefusedError as refusal:
+            if refusal.is_not_found:
+                return None
+            raise
+
+
+def _worker_body(spec: WorkerSpec, settings: CallSettings) -> dict[str, Any]:
+    return {"spec": spec.model_dump(by_alias=True), "settings": settings.model_dump(by_alias=True)}
