@@ -77,13 +77,13 @@ def test_status_follows_the_latest_finished_run(cli, host, service):
     wait_for(lambda: host.finished_runs(1))
     missed = cli("status", "--format", "json")
     assert (missed.code, [run["outcome"] for run in missed.json["failing"]]) == (1, ["missed"])
-    other = cli("status", "--space", "other")
+    other = cli("status", "--space", "other", "--no-require-triggers")
     assert (other.code, 'space "other" has no triggers' in other.out) == (0, True)
     assert (cli("fire", "nightly").code, cli("status").code) == (0, 0)
     service.respond = lambda request: Response(500)
     assert (cli("fire", "nightly").code, cli("status").code) == (1, 1)
     host.delete(host.uid).raise_for_status()
-    assert cli("status").code == 0
+    assert cli("status", "--no-require-triggers").code == 0
     host.clock.set(MATCH + 3 * 3600)
     host.add_trigger("nightly", host.worker)  # Another trigger, which does not answer for its namesake.
     [listed] = cli("list", "--format", "json").json
@@ -130,12 +130,22 @@ def test_fire_waits_for_a_report_and_shows_how_long_the_work_took(cli, host, ser
     assert 7500 <= cli("runs", "--format", "json").json[0]["duration_seconds"] < 7560
 
 
-def test_status_of_a_mistyped_space_names_the_real_ones(cli):
-    for options, code in (([], 0), (["--require-triggers"], 2)):
-        ran = cli("status", "--space", "prdo", *options)
-        assert (ran.code, 'These spaces have some: "default"' in ran.err) == (code, True)
-    ran = cli("status", "--space", "default", "--require-triggers")
-    assert (ran.code, ran.err) == (0, "")
+@pytest.mark.parametrize("options", [[], ["--require-triggers"], ["--format", "json"]])
+def test_status_of_a_mistyped_space_exits_2_and_names_the_real_ones(cli, options):
+    mistyped = cli("status", "--space", "prdo", *options)
+    assert mistyped.code == 2
+    assert 'These spaces have some: "default"' in mistyped.err
+    assert cli("status", "--space", "default", *options).code == 0
+
+
+def test_status_of_a_host_with_no_triggers_exits_2_unless_that_is_allowed(cli, host):
+    host.delete(host.uid).raise_for_status()
+    empty = cli("status")
+    assert empty.code == 2
+    assert "the host has no triggers" in empty.err
+    allowed = cli("status", "--no-require-triggers")
+    assert allowed.code == 0
+    assert allowed.err == ""
 
 
 def test_fire_asks_a_person_which_space_and_not_a_script(cli, host, service):

@@ -14,7 +14,7 @@ COULD_NOT_TELL = 2
 
 
 class CommandError(Exception):
-    """The command could not tell, for the reason given."""
+    """Ends the command with this message and exit code 2."""
 
 
 class Format(StrEnum):
@@ -29,7 +29,7 @@ NowOption = Annotated[
 
 
 def clock(now: str | None) -> datetime:
-    """A time with no offset is UTC, like every other time here."""
+    """Return the time that --now gives, or else the present. A time with no offset is in UTC."""
     if now is None:
         return datetime.now(UTC)
     try:
@@ -48,7 +48,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Plain columns, never wrapped or cut, so that they can be searched and copied."""
+    """Print plain columns. A cell is never wrapped or cut, so that it can be searched for and copied."""
     table = [headings, *([printable(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     widths[-1] = 0
@@ -56,9 +56,10 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def short_time(stamp: str | None) -> str:
-    """An RFC 3339 time from the host, to the second, for a table."""
+    """Write a host's RFC 3339 time for a table: to the second, with no zone."""
     return stamp[:19].replace("T", " ") if stamp else "-"
 
 
 def finish(*, ok: bool) -> NoReturn:
+    """Exit with 0, or with 1 for a finding."""
     raise typer.Exit(0 if ok else FINDING)

@@ -12,8 +12,8 @@ from pulumi_takoform.text import quote, quote_all
 if TYPE_CHECKING:
     from pulumi_takoform.client.embedded.operator import OperatorRoutes, Pause
 
-_UNITS = {"w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60, "s": 1}
-_PART = "([0-9]{1,9})([wdhms])"
+_UNIT_SECONDS = {"w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60, "s": 1}
+_COUNT_AND_UNIT = "([0-9]{1,9})([wdhms])"
 _Name = Annotated[
     str | None, typer.Argument(metavar="[NAME]", callback=checked_name, help="A trigger's name on the host.")
 ]
@@ -36,8 +36,8 @@ def pause(
     """Stop a trigger's calls. Its matches are skipped, and not made up."""
     if reason and reason != reason.encode(errors="replace").decode():
         raise CommandError("--reason is not valid text in this terminal's encoding.")
-    seconds = None if length is None else _seconds(length)
-    routes, target = _target(endpoint, space, name, worker)
+    seconds = None if length is None else _parse_length(length)
+    routes, target = _connect_and_select(endpoint, space, name, worker)
     done = routes.pause(target, reason, seconds)
     if output is Format.JSON:
         print_json(done.model_dump())
@@ -53,7 +53,7 @@ def resume(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """End a pause. The trigger fires at its next match."""
-    routes, target = _target(endpoint, space, name, worker)
+    routes, target = _connect_and_select(endpoint, space, name, worker)
     done = routes.resume(target)
     if output is Format.JSON:
         print_json(done.model_dump())
@@ -68,17 +68,18 @@ def describe_pause(pause: "Pause") -> str:
     return f"by {quote(pause.by)} until {until}" + (f": {quote(pause.reason)}" if pause.reason else "")
 
 
-def _seconds(length: str) -> int:
-    if not re.fullmatch(f"({_PART}){{1,5}}", length):
+def _parse_length(length: str) -> int:
+    if not re.fullmatch(f"({_COUNT_AND_UNIT}){{1,5}}", length):
         raise CommandError(
             f"--for {quote(length)}: give whole numbers with the units s, m, h, d or w, such as 30m, 2h or 1d12h."
         )
-    return sum(int(count) * _UNITS[unit] for count, unit in re.findall(_PART, length))
+    return sum(int(count) * _UNIT_SECONDS[unit] for count, unit in re.findall(_COUNT_AND_UNIT, length))
 
 
-def _target(
+def _connect_and_select(
     endpoint: str | None, space: str | None, name: str | None, worker: str | None
 ) -> "tuple[OperatorRoutes, dict[str, str]]":
+    """Connect to the host, and say which triggers the arguments select: a space, and a name or a worker."""
     named = name or worker
     if not named or None not in (name, worker):
         raise CommandError("Give either a trigger's NAME or --worker NAME.")

@@ -19,7 +19,7 @@ def probe(
     """Test a service against the cyclic trigger protocol. This runs its work."""
     from pulumi_takoform.client import probe as prober
 
-    checks = prober.probe(url, timeout, _secrets(token_file, headers_file))
+    checks = prober.probe(url, timeout, _read_secrets(token_file, headers_file))
     ok = all(check.ok for check in checks)
     if output is Format.JSON:
         print_json({"ok": ok, "checks": [vars(check) for check in checks]})
@@ -28,7 +28,7 @@ def probe(
     finish(ok=ok)
 
 
-def _secrets(token_file: Path | None, headers_file: Path | None) -> CallSecrets:
+def _read_secrets(token_file: Path | None, headers_file: Path | None) -> CallSecrets:
     lines = [line.partition(":") for line in _read("--headers-file", headers_file).splitlines() if line.strip()]
     headers = {name: value for name, colon, value in lines if colon}
     if len(headers) < len(lines) or (headers_file and not headers):
@@ -40,7 +40,7 @@ def _secrets(token_file: Path | None, headers_file: Path | None) -> CallSecrets:
 
 
 def _read(option: str, file: Path | None) -> str:
-    """No message has the file's name, which may be the secret itself, given by mistake."""
+    """Read an option's file. No error quotes its name, because a user may have passed the secret itself."""
     try:
         return file.read_text(encoding="utf-8-sig") if file else ""
     except (OSError, UnicodeError) as error:

@@ -26,13 +26,13 @@ class _Role(StrEnum):
     WRITE = "write"
 
 
-def _given(name: str) -> str | None:
+def _required_name(name: str) -> str | None:
     if not name:
         raise CommandError("The token's NAME is empty.")
     return checked_name(name)
 
 
-_Name = Annotated[str, typer.Argument(metavar="NAME", callback=_given, help="Whose it is, such as ci or ana.")]
+_Name = Annotated[str, typer.Argument(metavar="NAME", callback=_required_name, help="Whose it is, such as ci or ana.")]
 
 
 @app.command()
@@ -52,7 +52,8 @@ def create(
     else:
         print(printable(made.token))
         print(
-            f"{quote(name)} has the role {role} in {printable(_spaces(made))}. It is shown only now.", file=sys.stderr
+            f"{quote(name)} has the role {role} in {printable(_describe_spaces(made))}. It is shown only now.",
+            file=sys.stderr,
         )
 
 
@@ -63,7 +64,7 @@ def list_tokens(endpoint: Endpoint = None, output: FormatOption = Format.TEXT) -
     if output is Format.JSON:
         print_json([token.model_dump() for token in tokens])
     elif tokens:
-        rows = [[token.name, token.role, short_time(token.created_at), _spaces(token)] for token in tokens]
+        rows = [[token.name, token.role, short_time(token.created_at), _describe_spaces(token)] for token in tokens]
         print_table(["NAME", "ROLE", "CREATED (UTC)", "SPACES"], rows)
     else:
         print("No tokens but the host's own.")
@@ -72,12 +73,12 @@ def list_tokens(endpoint: Endpoint = None, output: FormatOption = Format.TEXT) -
 @app.command()
 def revoke(name: _Name, endpoint: Endpoint = None, output: FormatOption = Format.TEXT) -> None:
     """End a token, at once and on every replica."""
-    gone = connect_embedded(endpoint).revoke_token(name)
+    revoked = connect_embedded(endpoint).revoke_token(name)
     if output is Format.JSON:
-        print_json(gone.model_dump())
+        print_json(revoked.model_dump())
     else:
-        print(f"Revoked {quote(gone.name)}.")
+        print(f"Revoked {quote(revoked.name)}.")
 
 
-def _spaces(token: "Token") -> str:
+def _describe_spaces(token: "Token") -> str:
     return "every space" if token.spaces is None else ", ".join(token.spaces)
