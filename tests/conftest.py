@@ -1,10 +1,13 @@
+import functools
 import gc
+import hashlib
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from scripts import chromium, sandbox, tools
 from scripts.postgres import running_postgres
 from tests.support.hosts import host_in_thread
 from tests.support.outside import KINDS, any_host, instant_waits
@@ -49,6 +52,21 @@ def _evident_costs(item):
         yield "browser"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Fail a quick test, or a fixture of one, that reaches for anything costly, so that a missing mark is noticed."""
+
+    def refuse(what, *_, **__):
+        pytest.fail(f"A quick test must not use {what}. Give it one of the marks {', '.join(COSTS)}.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if item.get_closest_marker("quick"):
+            patch.setattr(tools, "require", refuse)
+            patch.setattr(chromium, "find_or_unpack", functools.partial(refuse, "the browser"))
+            patch.setattr(sandbox, "server", lambda *_, **__: refuse("a server in a process of its own"))
+        return (yield)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _no_real_host(tmp_path_factory):
     """A developer's own host and token must never reach a test. The contract suite has variables of its own."""
@@ -64,6 +82,14 @@ def _quick_pip(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(__file__).parent / "support" / "quick_pip"))
         patch.setenv("KEPT_PIP_LISTS", str(tmp_path_factory.mktemp("pip-lists")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _cached_scrypt():
+    """Each host hashes its token as it starts, which is slow by design. Nearly all tests use the same token."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(hashlib, "scrypt", functools.cache(hashlib.scrypt))
         yield
 
 

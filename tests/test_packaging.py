@@ -15,6 +15,7 @@ def test_the_schemas_are_current():
 @pytest.mark.parametrize(
     ("project", "package"), [(".", "provider/pulumi_takoform"), ("receiver", "receiver/cyclic_trigger")]
 )
+@pytest.mark.slow
 def test_a_wheel_has_every_file_of_its_package(tmp_path, project, package):
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT / project], check=True

@@ -8,6 +8,8 @@ import pytest
 from scripts import sandbox
 from tests.support.api import V2
 
+pytestmark = pytest.mark.slow
+
 
 def serve(*options):
     return [sys.executable, "-m", "pulumi_takoform.cli", "serve", *map(str, options)]

@@ -47,6 +47,7 @@ standard_crons = st.builds(
 
 @settings(max_examples=200)
 @given(standard_crons)
+@pytest.mark.slow
 def test_a_rewrite_fires_at_the_same_instants_as_cronsim_and_each_once(text):
     crons = rewritten(text)
     if crons is None:

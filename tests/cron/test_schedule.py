@@ -59,6 +59,7 @@ def test_a_timeline_has_the_matches_of_its_year(cron, moment, zone):
 
 @settings(max_examples=40)
 @given(crons, crons)
+@pytest.mark.slow
 def test_two_crons_share_days_exactly_when_the_calendar_says_so(one, other):
     start = datetime(2027, 1, 1, tzinfo=UTC)
     ones, others = ({m.date() for m in search(cron, start, days=29 * 366)} - {start.date()} for cron in (one, other))

@@ -67,6 +67,7 @@ def assert_agrees_around(change, name, hours=4):
                 assert cron.previous_match(moment) < start, (name, text, moment)
 
 
+@pytest.mark.slow
 def test_every_clock_change_of_2027_in_every_zone():
     """Zones that make the same change at the same instant are tried once, under a name that is accepted."""
     refused = {"CET", "EET", "MET", "WET"}

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import psycopg
+import pytest
 
 from scripts.postgres import running_postgres
 from scripts.sandbox import wait_for
@@ -17,6 +18,7 @@ from tests.support.clocks import MONDAY_NOON, at
 from tests.support.hosts import Fleet, host_in_thread
 from tests.support.servers import Response, serving, stuck_service
 
+pytestmark = pytest.mark.slow
 MATCH = at("2027-01-05 03:00")
 
 

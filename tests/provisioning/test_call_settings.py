@@ -81,6 +81,7 @@ def test_each_is_set_changed_and_removed_in_place(engine, host, service, program
 
 @pytest.mark.parametrize("adopting", [False, True])
 @pytest.mark.parametrize(("old", "new"), [(None, NEW), (OLD, OLD), (OLD, NEW), (OLD, None)])
+@pytest.mark.slow
 def test_a_call_at_any_moment_of_a_url_change_has_its_urls_token(engine, front, program, call, old, new, adopting):
     engine.up(program(token=old))
     calls = []

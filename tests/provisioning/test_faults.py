@@ -78,6 +78,7 @@ def flaky(request, sqlite_url, waits):
 
 
 @pytest.mark.parametrize(("change", "fault"), table(CHANGES, FAULTS, SAMPLE))
+@pytest.mark.slow
 def test_one_bad_answer(flaky, change, fault):
     failures = exercise(flaky, change, fault, name="nightly", lasting=False)
     assert (failures > 0) == (fault == "HTML 404")
@@ -85,6 +86,7 @@ def test_one_bad_answer(flaky, change, fault):
 
 @pytest.mark.parametrize("fault", ["lose the request", "lose the reply"])
 @pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.slow
 def test_a_host_that_stays_away(flaky, change, fault):
     assert exercise(flaky, change, fault, name=None, lasting=True) > 0
 

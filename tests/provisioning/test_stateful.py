@@ -13,6 +13,7 @@ from tests.support.engine import Engine, UpdateError
 from tests.support.hosts import host_in_thread
 from tests.support.outside import seed
 
+pytestmark = pytest.mark.slow
 logical_names = st.sampled_from("abc")
 crons = st.sampled_from(["0 3 * * *", "30 6 * * 1", "0 0 30 2 *"])
 declarations = st.fixed_dictionaries(

@@ -9,6 +9,8 @@ from tests.receiver.harness import STOPPED, add_job, failing, fire, serving_jobs
 from tests.receiver.jobs import Job
 from tests.support.clocks import at
 
+pytestmark = pytest.mark.slow
+
 
 def start(host, server, job, **worker):
     add_job(host, "job", server, job, **worker)

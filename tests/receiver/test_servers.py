@@ -9,6 +9,7 @@ from tests.receiver.harness import FAILED, GO, served
 from tests.support.command import takoform_cron
 from tests.support.settings import put_settings
 
+pytestmark = pytest.mark.slow
 SERVERS = {"asgi": "uvicorn", "wsgi": "gunicorn"}
 
 

@@ -16,6 +16,7 @@ from tests.receiver.jobs import TIME_LIMIT, WAYS, WORKS, Job
 from tests.support.clocks import MONDAY_NOON, RunningClock, at
 from tests.support.hosts import Fleet, host_in_thread
 
+pytestmark = pytest.mark.slow
 MATCH = at("2027-01-05 03:00")
 EVENTS = ["nothing", "a second call", "a crash of the host", "a stop of the server"]
 CELLS = list(product(["uvicorn", "gunicorn"], WORKS, WAYS))

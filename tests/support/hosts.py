@@ -5,18 +5,18 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import inspect
 
 from pulumi_takoform.host import server
-from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.keys import Keys
 from scripts import sandbox
 from scripts.shifted_host import write_shift
 from tests.support.api import TOKEN, Api
 from tests.support.clocks import RunningClock
+from tests.support.databases import migrated_database
 
 _OPTIONS = {
     "token": TOKEN,
@@ -46,8 +46,7 @@ def host_in_thread(database_url, clock=None, secret_key=None, **options):
         except Exception as error:
             started.set_exception(error)
 
-    with closing(Database(database_url, clock or RunningClock())) as database:
-        database.migrate()
+    with migrated_database(database_url, clock or RunningClock()) as database:
         key_file = Path(database.url.database).with_name("takoform-cron.key")
         database.use_keys(Keys(secret_key, key_file if database.url.drivername == "sqlite" else None))
         thread = threading.Thread(target=asyncio.run, args=[run(database)], daemon=True)

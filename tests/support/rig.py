@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 
 from sqlalchemy import select
 
@@ -11,12 +11,12 @@ from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store import history, reports
 from pulumi_takoform.host.store.changes import Changes
-from pulumi_takoform.host.store.database import Database
 from pulumi_takoform.host.store.operations import Intent
 from pulumi_takoform.host.store.tables import runs
 from pulumi_takoform.protocol import ACCEPTED
 from tests.support.api import TRIGGER, WORKER, ZONED, trigger_spec, worker_spec
 from tests.support.clocks import StillClock
+from tests.support.databases import migrated_database
 
 
 class Replica:
@@ -137,8 +137,7 @@ class Rig:
 
 @asynccontextmanager
 async def rigged(database_url):
-    with closing(Database(database_url, StillClock())) as database:
-        database.migrate()
+    with migrated_database(database_url, StillClock()) as database:
         rig = Rig(database)
         try:
             yield rig

@@ -96,6 +96,7 @@ async def test_a_trigger_that_flaps_does_not_flood(rig, alerting, webhook):
     assert webhook.titles()[5:] == ["Trigger poll in space default has recovered"]
 
 
+@pytest.mark.slow
 async def test_1000_failures_over_a_minute_are_three_messages_and_their_recovery_at_once_is_one(rig, alerting, webhook):
     def fail(connection, some):
         for run in some:

@@ -117,6 +117,7 @@ async def test_healthy_triggers_and_their_runs_cost_alerts_nothing(rig, alerting
     assert webhook.titles() == [FAILING, RECOVERED] * 2
 
 
+@pytest.mark.slow
 def test_a_channel_that_hangs_delays_no_call_and_no_other_channel(sqlite_url, service, webhook):
     service.respond = lambda request: Response(500)
     with (

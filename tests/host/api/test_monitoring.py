@@ -33,6 +33,7 @@ def test_a_failing_trigger_is_named_in_the_log_and_by_every_replica(database_url
         assert "digest" not in host.http.get("/metrics").text
 
 
+@pytest.mark.slow
 def test_the_shipped_alerts_fire_when_they_should():
     program = promtool() or pytest.skip("Put promtool on PATH: there is no apt here to fetch it.")
     done = subprocess.run([program, "test", "rules", "alerts.test.yml"], cwd=EXAMPLE, capture_output=True, text=True)

@@ -47,6 +47,7 @@ def test_only_the_right_ticket_ends_the_run_and_only_once(host):
     assert host.runs()[0]["detail"] == "No file \\udcff\\x00"
 
 
+@pytest.mark.slow
 def test_no_report_is_a_failure_until_a_late_one_reaches_any_replica(host, database_url):
     host.clock.set(MATCH + 7260)
     wait_for(lambda: state(host) == ("failed", 1))

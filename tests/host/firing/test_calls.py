@@ -103,6 +103,7 @@ def test_a_call_carries_nothing_of_ours_and_goes_to_a_version_by_weight(host):
     assert shares["8000"] > shares["2000"] > 0
 
 
+@pytest.mark.slow
 def test_no_connection_is_retried_within_the_window_only(host):
     late_port = free_port()
     host.add_trigger("late", host.add_worker("late.w", f"http://127.0.0.1:{late_port}"))
@@ -119,6 +120,7 @@ def test_no_connection_is_retried_within_the_window_only(host):
     assert (down["outcome"], "No connection" in down["detail"], len(service.requests)) == ("failed", True, 1)
 
 
+@pytest.mark.slow
 def test_300_triggers_on_a_stuck_worker_hold_up_no_other(host, service):
     with stuck_service() as stuck:
         worker = host.add_worker("stuck", stuck.url)

@@ -165,6 +165,7 @@ async def test_a_claim_whose_commit_was_not_confirmed_is_still_called(rig):
     assert (len(rig.calls), await rig.outcomes()) == (1, ["accepted"])
 
 
+@pytest.mark.slow
 async def test_a_stopping_replica_finishes_its_call_and_hands_on_the_rest(rig):
     for name in "abc":
         await rig.add(name, "0 3 * * *", worker="slow")

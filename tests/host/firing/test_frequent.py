@@ -83,6 +83,7 @@ async def test_a_trim_keeps_the_newest_of_each_kind_and_the_run_that_decides(rig
     assert await rig.failing() == ({"t": "fault"} if reported == FAULT else {})
 
 
+@pytest.mark.slow
 def test_the_host_trims_as_it_goes(sqlite_url, service):
     with host_in_thread(sqlite_url, keep_runs=1) as host:
         host.add_trigger("t", host.add_worker("api", service.url), "* * * * *", zone="Europe/London")

@@ -26,6 +26,8 @@ from tests.support.hardships import FEW_FILES, HANGING_NAMES, full_port, silent_
 from tests.support.hosts import Fleet, host_in_thread
 from tests.support.servers import serving, stuck_service
 
+pytestmark = pytest.mark.slow
+
 
 def run_of(host, name, outcome):
     return wait_for(lambda: host.runs(name=name, outcome=outcome), seconds=40)[0]

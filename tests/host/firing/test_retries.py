@@ -23,6 +23,7 @@ def after(text):
     return Response(503, headers={"Retry-After": text})
 
 
+@pytest.mark.slow
 def test_a_listed_status_is_tried_again_in_the_same_run(database_url, service):
     cases = {
         "listed": ([Response(503), Response(502), Response()], "accepted"),
@@ -53,6 +54,7 @@ def test_a_listed_status_is_tried_again_in_the_same_run(database_url, service):
 
 
 @pytest.mark.parametrize(("second", "outcome"), [(Response(), "accepted"), (BUSY, "interrupted")])
+@pytest.mark.slow
 def test_a_host_that_stops_between_tries_hands_the_run_on_as_a_repeat(sqlite_url, service, second, outcome):
     service.respond = lambda request: after("40") if len(service.requests) == 1 else second
     with host_in_thread(sqlite_url) as host:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 DAY = 86_400
 YEAR = 365 * DAY
 

@@ -11,7 +11,7 @@ from pulumi_takoform.host.store import pausing
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.support.api import STANDARD
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 NAMES = [f"t{number}" for number in range(6)]
 FAULT = Verdict(Outcome.FAULT, "No disk.")
 OPERATOR = Principal("1", "on-call", Role.OPERATE, None)

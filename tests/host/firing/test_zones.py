@@ -58,6 +58,7 @@ async def test_a_schedule_that_cannot_be_read_fails_alone_and_can_be_mended(rig,
     assert await rig.failing() == {}
 
 
+@pytest.mark.slow
 def test_replicas_go_by_the_newest_rules_that_a_living_one_has(database_url, tmp_path, service):
     newer = tmp_path / "newer" / "tzdata"  # A release in which London has moved to Paris time.
     shutil.copytree(Path(tzdata.__file__).parent, newer)

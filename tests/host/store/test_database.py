@@ -25,6 +25,7 @@ def test_the_migrations_give_the_declared_schema(database_url):
             assert compare_metadata(context, metadata) == []
 
 
+@pytest.mark.slow
 def test_replicas_that_start_together_migrate_once(database_url):
     code = (
         "import sys; from pulumi_takoform.host.store.database import Database;"
