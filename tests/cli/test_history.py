@@ -45,6 +45,7 @@ def test_list(cli, host):
     assert cli("list", "--space", "empty").out == "No triggers.\n"
 
 
+@pytest.mark.slow
 def test_a_manual_run_uses_up_no_match_and_history_pages(cli, host, service):
     for _ in range(3):
         assert cli("fire", "nightly").code == 0
@@ -71,6 +72,7 @@ def test_a_fault_is_shown_as_text(cli, service):
     assert cli("runs", "--format", "json").json[0]["detail"] == hostile
 
 
+@pytest.mark.slow
 def test_status_follows_the_latest_finished_run(cli, host, service):
     assert (cli("status").code, cli("status").out) == (0, "OK: 0 of 1 triggers failing; the scheduler is on time.\n")
     host.clock.set(MATCH + 3600)

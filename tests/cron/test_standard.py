@@ -15,6 +15,7 @@ JUST_BEFORE = timedelta(seconds=1)
 
 
 @pytest.mark.parametrize("text", REAL)
+@pytest.mark.slow
 def test_a_real_cron_matches_as_in_cronsim_for_four_years(text):
     """Every match; but for a cron with more than four a day, every match of one day and the first of each other day."""
     cron = standard(text)

@@ -101,6 +101,7 @@ def test_a_call_at_any_moment_of_a_url_change_has_its_urls_token(engine, front, 
 @pytest.mark.parametrize("adopting", [False, True])
 @pytest.mark.parametrize("path", ["/a", "/b"])
 @pytest.mark.parametrize("old", [None, OLD])
+@pytest.mark.slow
 def test_a_spec_that_the_host_refuses_leaves_the_old_token(engine, program, call, old, path, adopting):
     engine.up(program(token=old))
     changer = Engine(engine.environment, "other") if adopting else engine
@@ -127,6 +128,7 @@ def test_a_create_whose_settings_are_not_stored_leaves_no_worker(engine, front, 
 
 
 @pytest.mark.parametrize(("part", "path"), [("/settings", "/a"), ("/settings", "/b"), ("/resources", "/b")])
+@pytest.mark.slow
 def test_an_update_that_is_cut_off_leaves_the_old_worker_and_the_next_ends_it(engine, front, program, call, part, path):
     engine.up(program(token=OLD))
     front.respond = failing(front, "PUT", part)

@@ -179,6 +179,7 @@ def test_state_from_a_newer_release_is_refused(host):
         ("import pulumi_takoform.cli, pulumi_takoform.host.server, pulumi_takoform.plan.render", {"pulumi", "grpc"}),
     ],
 )
+@pytest.mark.slow
 def test_what_is_not_loaded(code, absent):
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert absent & set(loaded.split()) == set()

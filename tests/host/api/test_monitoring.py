@@ -13,6 +13,7 @@ from tests.support.hosts import host_in_thread
 EXAMPLE = ROOT / "examples" / "prometheus"
 
 
+@pytest.mark.slow
 def test_a_failing_trigger_is_named_in_the_log_and_by_every_replica(database_url, caplog):
     with host_in_thread(database_url) as host:
         worker = host.add_worker("api", space="prod")

@@ -56,6 +56,7 @@ def test_no_report_is_a_failure_until_a_late_one_reaches_any_replica(host, datab
     assert (state(host), host.runs()[0]["detail"]) == (("accepted", 0), "")
 
 
+@pytest.mark.slow
 def test_a_fault_with_no_text_is_still_a_fault(host):
     report(host, ticket=TICKET, fault="").raise_for_status()
     assert state(host) == ("fault", 1)

@@ -32,6 +32,7 @@ def replacing(uid, generation=1):
     return owned_by("a-2") | {"Takoform-Cron-Replaces": uid, "Takoform-Expected-Generation": str(generation)}
 
 
+@pytest.mark.slow
 def test_a_trigger_that_is_swapped_all_through_a_minutes_boundary_is_called_once(hosts, service):
     first, _ = hosts
     worker = first.add_worker("w", service.url)
@@ -92,6 +93,7 @@ def test_a_swap_that_is_refused_leaves_the_old_trigger(hosts):
         ({"owner_id": "b-1", "resource": "another"}, 60, []),
     ],
 )
+@pytest.mark.slow
 def test_a_match_between_a_delete_and_a_create_goes_to_the_successor(
     hosts, service, successor, seconds_later, outcomes
 ):

@@ -88,6 +88,7 @@ def test_outcomes(host):
     assert "takoform_cron_lateness_seconds_bucket" in metrics
 
 
+@pytest.mark.slow
 def test_a_call_carries_nothing_of_ours_and_goes_to_a_version_by_weight(host):
     with serving(lambda request: Response(headers={"Set-Cookie": "session=1"})) as service:
         url = service.url.replace("127.0.0.1", "localhost")
@@ -135,6 +136,7 @@ def test_300_triggers_on_a_stuck_worker_hold_up_no_other(host, service):
         assert {run["outcome"] for run in wait_for(lambda: host.finished_runs(301))} == {"accepted"}
 
 
+@pytest.mark.slow
 def test_tls_is_verified(host, tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1"
@@ -149,6 +151,7 @@ def test_tls_is_verified(host, tmp_path):
     assert "needs a certificate" in run["detail"]
 
 
+@pytest.mark.slow
 def test_https_to_a_plain_service_suggests_http(host, service):
     host.add_trigger("t", host.add_worker("api", service.url.replace("http:", "https:")))
     host.clock.set(MATCH)

@@ -128,6 +128,7 @@ async def test_a_dead_replicas_run_is_taken_over_only_within_its_window(rig, sec
 
 
 @pytest.mark.parametrize("noticed", [True, False])
+@pytest.mark.slow
 async def test_a_long_call_is_not_repeated_after_an_outage_longer_than_the_lease(rig, noticed):
     await rig.add("t", "0 3 * * *")
     busy, other = rig.start(), rig.start()
