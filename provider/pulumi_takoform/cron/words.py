@@ -55,6 +55,7 @@ def _weekday_of(moment: datetime) -> str:
 
 @lru_cache(maxsize=4096)
 def _describe_times(minutes: Values, hours: Values) -> str:
+    """Say the times of day, as in "At 03:00 and 15:00" or "Every 15 minutes"."""
     times = [hour * 60 + minute for hour in hours for minute in minutes]
     step = _common_step(times)
     if len(hours) == 24:
@@ -65,11 +66,11 @@ def _describe_times(minutes: Values, hours: Values) -> str:
         return f"{_every(step)} from {_time_of_day(times[0])} to {_time_of_day(times[-1])}"
     if len(times) <= _MAX_LISTED_TIMES:
         return f"At {listed(map(_time_of_day, times))}"
+    # Adding the next hour's first minute checks that the spacing holds across the hour too.
     if len(minutes) > 1 and (step := _common_step([*minutes, minutes[0] + 60])):
         spans = ((group[0] * 60 + minutes[0], group[-1] * 60 + minutes[-1]) for group in _consecutive_groups(hours))
-        return (
-            f"{_every(step)} {listed(f'from {_time_of_day(first)} to {_time_of_day(last)}' for first, last in spans)}"
-        )
+        periods = (f"from {_time_of_day(first)} to {_time_of_day(last)}" for first, last in spans)
+        return f"{_every(step)} {listed(periods)}"
     noun = "hours" if len(hours) > 1 else "hour"
     return f"At {_minutes_past(minutes)} past {noun} {_describe_ranges(hours, '{:02}'.format)}"
 
@@ -94,6 +95,7 @@ def _minutes_past(minutes: Values) -> str:
 
 
 def _describe_days(cron: Cron) -> str:
+    """Say the days, as in "every Monday in March" or "on day 1 of every month"."""
     months = "" if cron.months == MONTH.every else _describe_months(cron)
     within = f" in {months}" if months else ""
     weekly = f"{_describe_weekdays(cron.weekdays)}{within}" if cron.by_weekday else ""
