@@ -9,13 +9,18 @@ permissions:
 
 jobs:
   check:
+    # Forks and Dependabot get no secrets, so their previews cannot run. GitHub counts a skipped job as passed.
+    if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
     runs-on: ubuntu-latest
+    timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - uses: pulumi/actions@v6 # With no command, this only installs the CLI.
+      - uses: pulumi/actions@v7 # With no command, this only installs the CLI.
       - run: pip install -r requirements.txt
 
       - name: Preview
@@ -29,4 +34,5 @@ jobs:
 
       - name: Check
         shell: bash # Named, it has pipefail.
-        run: takoform-cron check plan.json --deny delete,repoint --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+        # Without --strict a warning, such as a monthly job that becomes daily, is shown and does not fail.
+        run: takoform-cron check plan.json --strict --deny delete,repoint --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
