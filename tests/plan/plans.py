@@ -1,6 +1,7 @@
-"""Run `check`, and write plans in the shape that Pulumi gives them, for cases too many for its CLI."""
+"""Run `check`, load recorded plans, and write plans in Pulumi's shape for cases too many to record."""
 
 import json
+from pathlib import Path
 
 import jsonschema
 
@@ -9,6 +10,8 @@ from tests.support.command import takoform_cron
 
 NOW = "2027-01-13T12:00:00Z"  # A Wednesday.
 UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
+EVERY_DENIAL = "create,update,replace,delete,repoint"
+RECORDED = Path(__file__).with_name("recorded")
 _SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "schema" / "check-report.json").read_text()))
 
 
@@ -21,6 +24,34 @@ def check(plan, *options):
 
 def found(report):
     return {(finding["rule"], (finding["urn"] or "").split("::")[-1]) for finding in report["findings"]}
+
+
+def shown(plan, output="text", *options):
+    return takoform_cron("check", "--now", NOW, "--format", output, *options, stdin=plan.encode()).out
+
+
+def refusal(raw):
+    """The message with which `check` refuses some bytes."""
+    ran = takoform_cron("check", stdin=raw)
+    assert ran.code == 2
+    assert ran.out == ""
+    assert "pulumi preview --json" in ran.err
+    return ran.err
+
+
+def recorded(name, release="current"):
+    return (RECORDED / release / f"{name}.json").read_text(encoding="utf-8")
+
+
+def one_edit(plan, edit):
+    """The part of the plan of all the edits that belongs to one of them."""
+    return plan_of(*(step for step in json.loads(plan)["steps"] if f"::{edit}." in step["urn"]))
+
+
+def plan_text(steps, **others):
+    """A plan with one step on each line."""
+    lines = ",\n".join(json.dumps(step, separators=(",", ":")) for step in steps)
+    return f'{{"steps": [\n{lines}\n], {json.dumps(others)[1:]}\n'
 
 
 def plan_of(*steps, left_out=0):
@@ -42,14 +73,14 @@ def trigger(name, before, after, **inputs):
     return _step("TimezoneSchedule" if "timezone" in (new or old) else "WorkerCronTrigger", name, old, new)
 
 
-def worker(name, before, after, **inputs):
-    """A side is None, or its URLs."""
+def worker(name, before, after, /, was=None, **inputs):
+    """A side is None, or its URLs. `was` has more inputs for the old side, and `inputs` for the new."""
 
     def side(urls):
         versions = [{"url": url, "handlers": ["scheduled"], "weight": 10_000 // len(urls)} for url in urls or ()]
         return urls and {"name": name, "space": "default", "versions": versions, "timeout_seconds": 300}
 
-    return _step("HttpWorker", name, side(before), after and side(after) | inputs)
+    return _step("HttpWorker", name, before and side(before) | (was or {}), after and side(after) | inputs)
 
 
 def _step(kind, name, old, new):

@@ -1,99 +1,40 @@
-"""Each rule on plans from the real Pulumi CLI, with a case that trips it and a near miss."""
+"""Each rule on plans recorded from the real Pulumi CLI, with a case that trips it and a near miss."""
 
 import pytest
 
-from tests.plan.plans import NOW, check, found
+from tests.plan.plans import EVERY_DENIAL, check, found, recorded, shown
+from tests.plan.scenarios import RULE_CASES
 from tests.support.command import takoform_cron
 
-# name: cron before, cron after, the rules that it trips. Each has a worker to itself, unless it has a dot in its name.
-CASES = {
-    "never": (None, "0 0 30 2 *", {"never-fires"}),
-    "leap-day": (None, "0 0 29 2 *", {"skips-months"}),
-    "mondays-in-february": (None, "0 0 30 2 1", {"day-or-weekday"}),
-    "first-monday": (None, "30 0 1 * 1", {"day-or-weekday"}),
-    "mondays-in-march": (None, "30 0 * 3 1", set()),
-    "day-31": (None, "0 0 31 * *", {"skips-months"}),
-    "day-29": (None, "0 0 29 * *", {"skips-months"}),
-    "day-28": (None, "0 0 28 * *", set()),
-    "new-years-eve": (None, "0 0 31 12 *", set()),
-    "twins.old": ("0 3 13 * *", "0 3 13 * *", set()),
-    "twins.new": (None, "0 3 * * 5", {"duplicate"}),
-    "twins.next-minute": (None, "1 3 * * 5", set()),
-    "twins.other-month": (None, "1 4 * 2 *", set()),
-    "twins.another-month": (None, "1 4 * 3 *", set()),
-    "not-a-twin": (None, "0 3 * * 5", set()),
-    "earlier-today": ("0 23 * * *", "0 5 * * *", {"run-skipped"}),
-    "later-today": ("0 5 * * *", "0 23 * * *", {"run-repeated"}),
-    "both-to-come": ("0 23 * * *", "1 12 * * *", set()),
-    "both-past": ("0 5 * * *", "59 11 * * *", set()),
-    "earlier-this-week": ("0 3 * * 5", "0 3 * * 1", {"run-skipped"}),
-    "later-this-week": ("0 3 * * 1", "0 3 * * 0", {"run-repeated"}),
-    "still-this-week": ("0 3 * * 5", "0 3 * * 4", set()),
-    "earlier-this-month": ("0 3 20 * *", "0 3 5 * *", {"run-skipped"}),
-    "later-this-month": ("0 3 5 * *", "0 3 20 * *", {"run-repeated"}),
-    "earlier-but-past": ("0 3 10 * *", "0 3 5 * *", set()),
-    "gone": ("0 3 * * *", None, set()),
-}
-BASE = """
-workers = {{name: HttpWorker(name, url="http://127.0.0.1:1", handlers=["scheduled"]) for name in {workers}}}
-for name, cron in {crons}.items():
-    WorkerCronTrigger(name, worker=workers[name.partition(".")[0]], cron=cron)
-def worker(name, handlers=("scheduled",), on_host=None, path=""):
-    return HttpWorker(name, name=on_host or name, url=f"http://127.0.0.1:1{{path}}", handlers=list(handlers))
-"""
-BEFORE = """
-WorkerCronTrigger("dropped", worker=worker("shrinking"), cron="0 3 * * *")
-WorkerCronTrigger("moved", worker=worker("left"), cron="0 3 * * *")
-WorkerCronTrigger("goes-with-its-worker", worker=worker("renamed"), cron="0 3 * * *")
-worker("right"), worker("idle")
-WorkerCronTrigger("job", worker=worker("repointed", path="/jobs/cleanup"), cron="0 3 * * *")
-"""
-AFTER = """
-worker("shrinking", ["fetch"]), worker("idle", ["fetch"], path="/elsewhere"), worker("left"), worker("renamed")
-WorkerCronTrigger("job", worker=worker("repointed", path="/jobs/billing"), cron="0 3 * * *")
-WorkerCronTrigger("moved", worker=(right := worker("right")), cron="0 3 * * *")
-WorkerCronTrigger("secret", worker=right, cron=pulumi.Output.secret("7 7 * * *"))
-WorkerCronTrigger("unknown", worker=worker("new").uid.apply(lambda uid: "right"), cron="0 4 * * *")
-"""
 
-
-def program(side):
-    crons = {name: case[side] for name, case in CASES.items() if case[side]}
-    return BASE.format(workers=sorted({name.partition(".")[0] for name in CASES}), crons=crons)
-
-
-@pytest.fixture(scope="module")
-def stack(stack):
-    stack.write(program(0) + BEFORE)
-    stack.run("up", "--yes", "--skip-preview")
-    return stack
-
-
-@pytest.fixture(scope="module")
-def plan(stack):
-    return stack.plan(program(1) + AFTER, "--show-sames")
+@pytest.fixture
+def plan():
+    return recorded("rules")
 
 
 def test_each_rule_finds_its_cases_and_no_others(plan):
-    expected = {(rule, name) for name, (_, _, rules) in CASES.items() for rule in rules}
+    expected = {(rule, name) for name, (_, _, rules) in RULE_CASES.items() for rule in rules}
     expected |= {("handler-dropped", "dropped"), ("unverified", "secret"), ("unverified", "unknown")}
     report = check(plan)
     assert found(report) == expected
     assert {f["rule"] for f in report["findings"] if f["severity"] == "error"} == {"handler-dropped"}
-    assert (report["ok"], report["unchanged"], report["notes"]) == (False, 2, [])
+    assert not report["ok"]
+    assert report["unchanged"] == 3
+    assert report["notes"] == []
 
 
-def test_a_change_is_shown_in_words_with_its_reason_and_next_runs(plan):
-    text = takoform_cron("check", "--now", NOW, stdin=plan.encode()).out
-    assert '+- replace "moved", because its worker changes from "left" to "right"\n' in text
-    assert "7 7" not in text
+def test_a_change_is_shown_in_words_with_its_rate_and_next_runs(plan):
     [change] = [change for change in check(plan)["changes"] if change["resource"] == "later-this-week"]
-    assert (change["action"], change["before"]["schedule"], change["after"]["schedule"], change["next"][:2]) == (
-        "update",
-        "At 03:00 UTC every Monday",
-        "At 03:00 UTC every Sunday",
-        ["2027-01-17T03:00:00Z", "2027-01-24T03:00:00Z"],
-    )
+    assert change["action"] == "update"
+    assert change["before"]["schedule"] == "At 03:00 UTC every Monday"
+    assert change["after"]["schedule"] == "At 03:00 UTC every Sunday"
+    assert change["after"]["runs_per_month"] == pytest.approx(365.25 / 7 / 12)
+    assert change["after"]["urls"] == ["https://shop.example/later-this-week"]
+    assert change["next"][:2] == ["2027-01-17T03:00:00Z", "2027-01-24T03:00:00Z"]
+
+
+def test_a_replacement_is_shown_with_its_reason(plan):
+    assert '+- replace "moved", because its worker changes from "left" to "right"\n' in shown(plan)
 
 
 def test_warnings_fail_only_with_strict(plan):
@@ -107,8 +48,8 @@ def test_warnings_fail_only_with_strict(plan):
     [
         ("delete", {"gone", "dropped", "goes-with-its-worker"}),
         ("replace", {"moved"}),
-        ("create", {name for name, (old, _, _) in CASES.items() if not old} | {"secret", "unknown"}),
-        ("update", {name for name, (old, new, _) in CASES.items() if old and new and old != new}),
+        ("create", {name for name, (old, _, _) in RULE_CASES.items() if not old} | {"secret", "unknown"}),
+        ("update", {name for name, (old, new, _) in RULE_CASES.items() if old and new and old != new}),
     ],
 )
 def test_deny(plan, op, names):
@@ -117,35 +58,59 @@ def test_deny(plan, op, names):
 
 def test_a_workers_new_url_is_shown_and_can_be_denied(plan):
     for output in ("text", "json", "markdown"):
-        shown = takoform_cron("check", "--format", output, stdin=plan.encode()).out
-        assert 0 < shown.index("/jobs/cleanup") < shown.index("/jobs/billing")
+        text = shown(plan, output)
+        assert 0 < text.index("/jobs/cleanup") < text.index("/jobs/billing")
     denials = {f["urn"].split("::")[-1]: f["message"] for f in check(plan, "--deny", "repoint")["findings"]}
     assert "forbids" in denials["repointed"]
     assert "hides which worker" in denials["idle"]  # The trigger "unknown" may call it.
     assert "shrinking" not in denials
+    assert 'to worker "right", which has another URL' in denials["moved"]
 
 
 @pytest.mark.parametrize("flag", ["--deny", "--ignore"])
 def test_a_misspelt_name_is_refused(plan, flag):
     ran = takoform_cron("check", flag, "deleet", stdin=plan.encode())
-    assert (ran.code, "choose from" in ran.err) == (2, True)
+    assert ran.code == 2
+    assert "choose from" in ran.err
 
 
-def test_an_empty_plan_passes_and_says_what_it_left_out(stack):
-    report = check(stack.plan(program(0) + BEFORE), "--strict", "--deny", "create,update,replace,delete")
-    assert (report["ok"], report["changes"]) == (True, [])
+def test_an_empty_plan_passes_and_says_what_it_left_out():
+    report = check(recorded("no-change"), "--strict", "--deny", EVERY_DENIAL)
+    assert report["ok"]
+    assert report["changes"] == []
     assert "--show-sames" in report["notes"][0]
 
 
-def test_a_failed_preview_fails(stack):
-    report = check(stack.plan(program(0) + BEFORE + 'WorkerCronTrigger("bad", worker="left", cron="0 9 * * 1-2")'))
-    assert (report["ok"], {rule for rule, _ in found(report)}) == (False, {"preview-failed"})
+def test_a_failed_preview_fails():
+    report = check(recorded("failed"))
+    assert not report["ok"]
+    assert {rule for rule, _ in found(report)} == {"preview-failed"}
     assert "0 9 * * 2" in report["findings"][0]["message"]
 
 
-def test_a_trigger_that_goes_with_a_replaced_worker_cannot_slip_past_deny(stack):
-    kept = [line for line in BEFORE.splitlines() if "renamed" not in line]
-    stack.write(program(0) + "\n".join([*kept, 'worker("renamed", on_host="another-name")']))
-    assert found(check(stack.plan(), "--deny", "delete")) == {("denied", "renamed")}
-    whole = stack.plan(None, "--show-replacement-steps")
-    assert found(check(whole, "--deny", "delete")) == {("denied", "goes-with-its-worker")}
+@pytest.mark.parametrize(
+    ("name", "release", "denied"),
+    [
+        ("worker-replaced", "current", "renamed"),
+        ("worker-replaced-in-steps", "current", "goes-with-its-worker"),
+        ("worker-replaced", "0.2.0", "renamed"),
+        ("worker-replaced-in-steps", "0.2.0", "goes-with-its-worker"),
+    ],
+)
+def test_a_trigger_that_goes_with_a_replaced_worker_cannot_slip_past_deny(name, release, denied):
+    assert found(check(recorded(name, release), "--deny", "delete")) == {("denied", denied)}
+
+
+def test_the_rules_see_grammars_zones_and_what_is_adopted():
+    report = check(recorded("kinds"), "--deny", "update,repoint")
+    assert found(report) == {
+        *(("denied", name) for name in ("poll", "report", "ours")),
+        ("frequency-jump", "poll"),
+        ("run-repeated", "report"),
+        ("uneven-step", "night"),
+        ("clock-change", "night"),
+    }
+    changes = {change["resource"]: change for change in report["changes"]}
+    assert changes["widened"]["replace_reasons"] == ["grammar"]
+    assert changes["follows"]["replace_reasons"] == ["worker"]
+    assert changes["ours"]["before"]["schedule"] == "At 03:00 every day, Asia/Tokyo time"

@@ -1,12 +1,14 @@
-"""The rules for wider schedules, for a worker's times as a whole, and for adoptions and URLs."""
+"""The rules for wider schedules, for a worker's times as a whole, and for adoptions."""
 
+from datetime import UTC, datetime
 from itertools import zip_longest
 
 import pytest
 
 from pulumi_takoform import equivalent_crons
-from tests.plan.plans import NOW, UNKNOWN, check, found, plan_of, trigger, worker
-from tests.support.command import takoform_cron
+from pulumi_takoform.cron.api import read
+from pulumi_takoform.cron.timeline import timeline
+from tests.plan.plans import UNKNOWN, check, found, plan_of, shown, trigger
 
 
 def rules(*steps):
@@ -29,7 +31,10 @@ def by_position(before, after):
         ("0 6,9 * * *", "0 6,18 * * *", ["run-repeated"]),
         ("0 23 * * 1-5", "0 5 * * 1-5", ["run-skipped"]),
         ("0 9 * * 1-5", "0 9 * * 2-6", ["run-repeated"]),
-        ("0 23 * * *", "0 5 * * 1", []),
+        ("0 23 * * 4-6", "0 5 * * 4", []),
+        ("0 9 * * 1", "0 9 * * 1-5", ["frequency-jump"]),
+        ("0 9 * * 1-5", "0 9 * * 1", ["frequency-drop"]),
+        ("0 9 * * 1-4", "0 9 * * 1", []),
         ("0 3 1 6 *", "0 3 2 1 *", ["run-skipped"]),
         (None, "0 13 25-31,1-5 * *", []),
         (None, "0 13 28,31 * *", []),
@@ -54,10 +59,16 @@ def test_a_worker_is_judged_alike_whether_its_times_are_one_trigger_or_many(befo
         ("0 22 * * * in Asia/Tokyo", "0 8 * * * in Asia/Tokyo", "run-skipped", "13:00 UTC (Wed 22:00 local)"),
         ("0 8 * * * in Asia/Tokyo", "0 10 * * * in Asia/Tokyo", None, ""),  # Both are past, on different UTC days.
         ("0 9 * * * in Europe/London", "0 9 * * * in America/New_York", "run-repeated", "2 runs today"),
-        ("0 * * * *", "*/6 * * * *", "frequency-jump", "10 times as often: Every 6 minutes"),
-        ("0 * * * *", "0-8 * * * *", None, ""),
+        ("0 * * * *", "*/6 * * * *", "frequency-jump", "10 times as often: from 730 to 7,305 runs a month"),
+        ("0 * * * *", "0-4 * * * *", "frequency-jump", "5 times as often"),
+        ("0 * * * *", "0-3 * * * *", None, ""),
+        ("0-4 * * * *", "0 * * * *", "frequency-drop", "1/5 as often"),
+        ("0-3 * * * *", "0 * * * *", None, ""),
+        ("*/5 * * * *", "0 5 * * *", "frequency-drop", "1/288 as often: from 8,766 to 30 runs a month"),
+        ("0 3 1 * *", "0 3 1 1 *", "frequency-drop", "from 1 to 0.083 runs"),
+        ("0 3 * * *", "* 3 * * *", "frequency-jump", "60 times in that hour"),
         ("0 3 1 * * in Asia/Tokyo", "0 3 * * * in Asia/Tokyo", "frequency-jump", "30 times"),
-        ({"cron": "0 3 1 * *"}, {"cron": "0 3 * * *"}, None, ""),
+        ({"cron": "0 3 1 * *"}, {"cron": "0 3 * * *"}, "frequency-jump", "30 times as often"),
         ("0 0 30 2 *", "* * * * *", None, ""),
         (None, "* 3 * * *", "frequency-jump", "60 times in that hour"),
         (None, "0-59 3 * * *", None, ""),
@@ -89,6 +100,7 @@ def test_one_trigger(before, after, expected, words):
     ("old", "new", "expected"),
     [
         ("*/15 * * * *", "30 9 * * 1", ["duplicate"]),
+        ("0 6 1 * *", "0 3 * * *", ["frequency-jump"]),
         ("*/15 * * * *", "5/15 * * * *", []),
         ("0 9 * * 1-5", "0 9 * * 6,7", []),
         ("0 9 * * * in Asia/Tokyo", "0 9 * * 1 in Asia/Tokyo", ["duplicate"]),
@@ -119,9 +131,9 @@ def test_an_edit_is_followed_to_a_renamed_worker():
 def test_a_change_of_grammar_and_a_zone_are_shown():
     regrammared = trigger("a", {"cron": "0 9 * * 1"}, "0 9 * * MON") | {"op": "replace", "replaceReasons": ["grammar"]}
     plan = plan_of(regrammared, trigger("b", None, "0 9 * * * in Asia/Tokyo"))
-    shown = takoform_cron("check", "--now", NOW, stdin=plan.encode()).out
-    assert 'because its grammar changes from "closed" to "standard"' in shown
-    assert 'Asia/Tokyo time ("0 9 * * *"); next Thu 2027-01-14 00:00 UTC (Thu 09:00 local)' in shown
+    text = shown(plan)
+    assert 'because its grammar changes from "closed" to "standard"' in text
+    assert 'Asia/Tokyo time ("0 9 * * *"), 30 a month; next Thu 2027-01-14 00:00 UTC (Thu 09:00 local)' in text
 
 
 @pytest.mark.parametrize(
@@ -140,7 +152,8 @@ def test_an_adoption_shows_the_live_schedule_and_is_an_update_if_it_changes_it(i
     plan = plan_of(trigger("job", None, {"cron": "0 3 1 1 *"}, adopt=True, **inputs))
     report = check(plan, "--deny", "update")
     [change] = report["changes"]
-    assert (change["action"], change["before"] and change["before"]["schedule"]) == ("create", before)
+    assert change["action"] == "create"
+    assert (change["before"] and change["before"]["schedule"]) == before
     assert [denial in f["message"] for f in report["findings"] if f["rule"] == "denied"] == [True] * bool(denial)
     assert not check(plan, "--deny", "create")["ok"]
 
@@ -152,52 +165,29 @@ def test_a_replacement_that_adopts_is_an_update_of_the_live_trigger():
     assert "every Monday" in denial["message"]
 
 
-@pytest.mark.parametrize(
-    ("step", "denial"),
-    [
-        (worker("api", ["http://a"], ["http://b"]), "forbids"),
-        (worker("api", ["http://a"], ["http://a", "http://b"]), "forbids"),
-        (worker("api", ["http://a"], ["http://b"]) | {"op": "create-replacement"}, "forbids"),
-        (worker("api", ["http://a", "http://b"], ["http://b"]), None),
-        (worker("api", ["http://a"], ["http://a"], timeout_seconds=60), None),
-        (worker("api", None, ["http://a"]), None),
-        (worker("idle", ["http://a"], ["http://b"]), None),
-        (worker("api", ["http://a"], [UNKNOWN]), "cannot be upheld"),
-        (worker("api", ["[secret]"], ["[secret]"], timeout_seconds=60), "cannot be upheld"),
-        (worker("api", ["http://a"], ["http://a"], versions="[secret]"), "cannot be upheld"),
-        (worker("api", None, ["http://a"], adopt=True), "cannot be upheld"),
-    ],
-)
-def test_deny_repoint(step, denial):
-    plan = plan_of(step, trigger("job", "0 3 * * *", "0 3 * * *"))
-    assert (check(plan)["ok"], len(check(plan)["workers"])) == (True, 1)
-    assert [denial in f["message"] for f in check(plan, "--deny", "repoint")["findings"]] == [True] * bool(denial)
-
-
-def test_deny_repoint_fails_if_the_plan_may_have_left_out_the_workers_triggers():
-    report = check(plan_of(worker("api", ["http://a"], ["http://b"]), left_out=1), "--deny", "repoint")
-    assert (report["ok"], "--show-sames" in report["findings"][0]["message"]) == (False, True)
-
-
-def test_a_workers_credentials_are_never_shown():
-    plan = plan_of(worker("api", ["http://a"], ["http://a"], token="hunter2", headers={"X-Key": "hunter2"}))
-    for output in ("text", "json", "markdown"):
-        shown = takoform_cron("check", "--format", output, stdin=plan.encode()).out
-        assert ("update" in shown, "hunter2" in shown) == (True, False)
-
-
-def test_a_change_of_a_workers_settings_is_shown_and_its_secrets_are_not():
-    step = worker("api", ["http://a"], ["http://a"], token="hunter2", retry_statuses=[502.0, 503.0], verify=True)
-    shown = takoform_cron("check", stdin=plan_of(step).encode()).out
-    assert "time-out 300 s; a token; retries 502, 503; verified at `up`" in shown
-    assert "hunter2" not in shown + str(check(plan_of(step)))
-    step["oldState"] = step["newState"]
-    assert "The same, but for a secret" in takoform_cron("check", stdin=plan_of(step).encode()).out
-
-
 def test_inputs_that_only_the_provider_reads_are_found_under_their_own_key():
     flat = {"live_cron": "0 3 * * 1", "worker_uid": "one"}
     nested = trigger("job", None, "0 3 * * *", adopt=True, __takoform=flat)
     report = check(plan_of(nested), "--deny", "update")
-    assert found(report) == {("denied", "job")}
+    assert ("denied", "job") in found(report)
     assert report == check(plan_of(trigger("job", None, "0 3 * * *", adopt=True, **flat)), "--deny", "update")
+
+
+def test_a_large_change_to_one_trigger_is_silent_if_its_worker_hardly_changes():
+    assert rules(trigger("poll", "1/5 * * * *", "1/5 * * * *"), trigger("job", "0 6 1 * *", "0 6 * * *")) == []
+
+
+def test_a_drop_is_put_down_to_the_trigger_that_loses_most():
+    steps = trigger("a", "0 3 * * *", "0 4 * * *"), trigger("b", "1/5 * * * *", None), trigger("c", "0 5 * * *", None)
+    assert found(check(plan_of(*steps))) == {("frequency-drop", "b")}
+
+
+def test_a_worker_that_loses_its_last_trigger_is_no_drop():
+    assert rules(trigger("job", "0 3 * * *", None)) == []
+
+
+@pytest.mark.parametrize("cron", ["0 0 29 2 *", "0 0 31 * *", "0 0 13 * 5", "*/20 9-17 * 3 MON-FRI", "0 0 30 2 *"])
+def test_runs_a_month_are_the_average_of_the_real_matches(cron):
+    matches = timeline(read(cron, "standard"), datetime(2027, 1, 1, tzinfo=UTC), datetime(2055, 1, 1, tzinfo=UTC))
+    [change] = check(plan_of(trigger("job", None, cron)))["changes"]
+    assert change["after"]["runs_per_month"] == pytest.approx(matches.bit_count() / (28 * 12))

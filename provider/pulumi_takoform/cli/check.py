@@ -22,7 +22,7 @@ class ReportFormat(StrEnum):
 
 @contextmanager
 def _no_cycle_collection() -> Iterator[None]:
-    """A large plan is millions of objects with no cycle among them, which the collector would walk again and again."""
+    """Turn the garbage collector off. It would walk a large plan's millions of objects again and again, for nothing."""
     gc.disable()
     try:
         yield
@@ -37,7 +37,7 @@ def check(
         list[str] | None,
         typer.Option(
             metavar="OP",
-            help="Fail on a trigger's create, update, replace or delete, or on a worker's repoint (another URL).",
+            help="Fail on a trigger's create, update, replace or delete, or on a repoint: a call to another URL.",
         ),
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help="Switch a rule off.")] = None,
@@ -46,11 +46,13 @@ def check(
     output: Annotated[ReportFormat, typer.Option("--format", help="How to print the result.")] = ReportFormat.TEXT,
 ) -> None:
     """Judge the output of `pulumi preview --json`."""
-    from pulumi_takoform.plan import render
+    from pulumi_takoform.plan.as_markdown import as_markdown
+    from pulumi_takoform.plan.as_text import as_text
     from pulumi_takoform.plan.changes import plan_of
     from pulumi_takoform.plan.preview import COMMAND, UnreadablePlanError, read_preview
     from pulumi_takoform.plan.report import judge
-    from pulumi_takoform.plan.rules import DENIABLE, RULES
+    from pulumi_takoform.plan.rules import RULES
+    from pulumi_takoform.plan.rules.denials import DENIABLE
 
     denied = _chosen("--deny", deny, DENIABLE)
     ignored, moment = _chosen("--ignore", ignore, list(RULES)), clock(now)
@@ -67,12 +69,12 @@ def check(
     if output is ReportFormat.JSON:
         print_json(report.model_dump(mode="json"))
     else:
-        print(render.as_markdown(report) if output is ReportFormat.MARKDOWN else render.as_text(report))
+        print(as_markdown(report) if output is ReportFormat.MARKDOWN else as_text(report))
     finish(ok=report.ok)
 
 
 def _chosen(flag: str, given: list[str] | None, choices: list[str]) -> list[str]:
-    """A flag may be repeated, or take several values with commas between them."""
+    """Collect a flag's values, and refuse any that is no choice. It may be repeated, or take a list with commas."""
     chosen = [value.strip() for values in given or () for value in values.split(",")]
     if (wrong := next((value for value in chosen if value not in choices), None)) is not None:
         raise CommandError(f"{flag} {quote(wrong)}: choose from {', '.join(choices)}.")

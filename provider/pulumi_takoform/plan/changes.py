@@ -3,17 +3,28 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
-from pulumi_takoform.plan.inputs import TriggerInputs, WorkerInputs, live_trigger, trigger_inputs, worker_inputs
+from pulumi_takoform.plan.inputs import (
+    TriggerInputs,
+    WorkerAddress,
+    WorkerInputs,
+    adopted_trigger,
+    trigger_inputs,
+    worker_inputs,
+)
 from pulumi_takoform.plan.preview import Diagnostic, Preview, ResourceState, Step, UnreadablePlanError
 from pulumi_takoform.text import quote
 
-_ZONED_TYPE = "pulumi-python:dynamic/takoform:TimezoneSchedule"
-_TRIGGER_TYPE = "pulumi-python:dynamic/takoform:WorkerCronTrigger"
-_WORKER_TYPE = "pulumi-python:dynamic/takoform:HttpWorker"
-_STACK_TYPE = "pulumi:pulumi:Stack"
+_KINDS = {
+    "pulumi:pulumi:Stack": "stack",
+    "pulumi-python:dynamic/takoform:WorkerCronTrigger": "trigger",
+    "pulumi-python:dynamic/takoform:TimezoneSchedule": "trigger",
+    "pulumi-python:dynamic/takoform:HttpWorker": "worker",
+}
 _PROVIDER_INPUTS = "__takoform"
+"""Since state format 2, the inputs that only the provider reads are in a dict under this key."""
 
 
 class Action(StrEnum):
@@ -32,29 +43,27 @@ _ACTIONS: dict[str, Action | None] = {
     "delete": Action.DELETE,
     "delete-replaced": Action.DELETE,
 }
-_NOT_CHANGES = {"read", "read-replacement", "refresh", "discard", "discard-replaced", "remove-pending-replace"}
+_IGNORED_OPS = {"read", "read-replacement", "refresh", "discard", "discard-replaced", "remove-pending-replace"}
 
 
-@dataclass(slots=True)
-class Trigger:
+@dataclass(slots=True, eq=False)
+class PlannedTrigger:
     urn: str
     action: Action | None
+    """None if it does not change."""
     before: TriggerInputs | None
-    """For a create, `live`."""
+    """For a create, the trigger that it adopts, if any."""
     after: TriggerInputs | None
-    live: TriggerInputs | None
+    adopted: TriggerInputs | None
     """The live trigger that a create or a replacement adopts."""
     replace_reasons: list[str]
 
-    @property
-    def resource_name(self) -> str:
-        return name_in(self.urn)
 
-
-@dataclass(slots=True)
-class Worker:
+@dataclass(slots=True, eq=False)
+class PlannedWorker:
     urn: str
-    action: Action
+    action: Action | None
+    """None if it does not change."""
     before: WorkerInputs | None
     after: WorkerInputs | None
 
@@ -62,51 +71,79 @@ class Worker:
 @dataclass(frozen=True)
 class Plan:
     errors: list[Diagnostic]
-    triggers: list[Trigger]
-    workers: list[Worker]
-    """Those that change."""
-    left_out: int
+    triggers: list[PlannedTrigger]
+    workers: list[PlannedWorker]
+    unlisted: int
     """How many unchanged resources the preview counted and did not list."""
-    hiding_deletes: list[str]
-    """Workers that are replaced in a plan made without --show-replacement-steps.
+    workers_hiding_deletes: list[str]
+    """The URNs of workers that are replaced delete-first, in a plan made without --show-replacement-steps.
 
     A trigger that leaves the program in the same update is deleted with its worker, and such a plan does not say so.
     """
 
+    def old_worker(self, trigger: PlannedTrigger) -> PlannedWorker | None:
+        """Find the worker that a trigger calls before the update, if the plan shows it."""
+        address = trigger.before and trigger.before.worker_address
+        return self._workers_before.get(address) if address else None
 
-def name_in(urn: str) -> str:
+    def new_worker(self, trigger: PlannedTrigger) -> PlannedWorker | None:
+        """Find the worker that a trigger calls after the update, if the plan shows it."""
+        address = trigger.after and trigger.after.worker_address
+        return self._workers_after.get(address) if address else None
+
+    @cached_property
+    def _workers_before(self) -> dict[WorkerAddress | None, PlannedWorker]:
+        return {worker.before.address: worker for worker in self.workers if worker.before}
+
+    @cached_property
+    def _workers_after(self) -> dict[WorkerAddress | None, PlannedWorker]:
+        return {worker.after.address: worker for worker in self.workers if worker.after}
+
+
+def program_name(urn: str) -> str:
+    """Give the name that a resource has in the program."""
     return urn.split("::", 3)[-1]
 
 
 def plan_of(preview: Preview) -> Plan:
-    by_type = defaultdict(list)
+    steps = defaultdict(list)
     for step in preview.steps:
-        if step.op not in _NOT_CHANGES:
-            by_type[_type_in(step.urn)].append(step)
-    _decisive(by_type[_STACK_TYPE])  # Every plan has this step, so one that we cannot read is no plan to trust.
-    counted = preview.change_summary.same if preview.change_summary else 0
-    workers = _decisive(by_type[_WORKER_TYPE])
+        if step.op not in _IGNORED_OPS and (kind := _KINDS.get(_type_token(step.urn))):
+            if step.op not in _ACTIONS:
+                raise UnreadablePlanError(f"The plan has a step that this release does not know: {quote(step.op)}.")
+            steps[kind].append(step)
+    unchanged = preview.change_summary.same if preview.change_summary else 0
     return Plan(
         preview.errors,
-        [_trigger(step) for step in _decisive(by_type[_TRIGGER_TYPE] + by_type[_ZONED_TYPE])],
-        [_worker(step, action) for step in workers if (action := _ACTIONS[step.op])],
-        left_out=max(0, counted - sum(step.op == "same" for step in preview.steps)),
-        # With --show-replacement-steps, create-replacement comes last.
-        hiding_deletes=[step.urn for step in workers if step.op == "replace"],
+        [_trigger(step) for step in _one_step_each(steps["trigger"])],
+        [_worker(step) for step in _one_step_each(steps["worker"])],
+        unlisted=max(0, unchanged - sum(step.op == "same" for step in preview.steps)),
+        workers_hiding_deletes=_workers_hiding_deletes(steps["worker"]),
     )
 
 
-def _decisive(steps: list[Step]) -> list[Step]:
-    """One step for each resource: the one that says what becomes of it."""
-    if strange := next((step for step in steps if step.op not in _ACTIONS), None):
-        raise UnreadablePlanError(f"The plan has a step that this release does not know: {quote(strange.op)}.")
+def _one_step_each(steps: list[Step]) -> list[Step]:
+    """Keep, for each resource, the step that says what becomes of it. Sort them by name."""
     # An alias gives the old half of a replacement another URN than the new half.
-    replaced = {s.old_state.urn for s in steps if _ACTIONS[s.op] is Action.REPLACE and s.old_state}
-    kept = (s for s in steps if not (s.op == "delete-replaced" and s.urn in replaced))
-    return sorted({step.urn: step for step in kept}.values(), key=lambda step: (name_in(step.urn), step.urn))
+    replaced = {step.old_state.urn for step in steps if _ACTIONS[step.op] is Action.REPLACE and step.old_state}
+
+    def deletes_an_old_half(step: Step) -> bool:
+        left_by_an_earlier_update = bool(step.old_state and step.old_state.delete)
+        return step.op == "delete-replaced" and (step.urn in replaced or left_by_an_earlier_update)
+
+    by_urn = {step.urn: step for step in steps if not deletes_an_old_half(step)}
+    return sorted(by_urn.values(), key=lambda step: (program_name(step.urn), step.urn))
 
 
-def _type_in(urn: str) -> str:
+def _workers_hiding_deletes(steps: list[Step]) -> list[str]:
+    """Find the workers that a provider with state format 1 replaces. It deleted them first, and later ones do not."""
+    if any(step.op == "create-replacement" for step in steps):  # The plan shows replacement steps.
+        return []
+    replacements = (step for step in steps if step.op == "replace")
+    return sorted(step.urn for step in replacements if _PROVIDER_INPUTS not in _inputs(step.new_state))
+
+
+def _type_token(urn: str) -> str:
     parts = urn.split("::", 3)
     if len(parts) < 4:
         raise UnreadablePlanError(f"The plan is damaged: {quote(urn)} is not a URN.")
@@ -114,36 +151,33 @@ def _type_in(urn: str) -> str:
 
 
 def _inputs(state: ResourceState | None) -> dict[str, Any]:
-    """Give a resource's inputs in one flat dict. State format 2 nests those that only the provider reads."""
+    """Give a resource's inputs in one flat dict, whichever state format they are in."""
     if state is None:
         return {}
     nested = state.inputs.get(_PROVIDER_INPUTS)
     return state.inputs | nested if isinstance(nested, dict) else state.inputs
 
 
-def _worker(step: Step, action: Action) -> Worker:
+def _worker(step: Step) -> PlannedWorker:
+    action = _ACTIONS[step.op]
     before = None if action is Action.CREATE else worker_inputs(_inputs(step.old_state))
     after = None if action is Action.DELETE else worker_inputs(_inputs(step.new_state))
-    return Worker(step.urn, action, before, after)
+    return PlannedWorker(step.urn, action, before, after)
 
 
-def _trigger(step: Step) -> Trigger:
-    action = _ACTIONS[step.op]
-    after = None if action is Action.DELETE else _trigger_inputs(step.new_state)
-    live = live_trigger(_inputs(step.new_state)) if action in (Action.CREATE, Action.REPLACE) else None
-    before = live if action is Action.CREATE else _trigger_inputs(step.old_state)
+def _trigger(step: Step) -> PlannedTrigger:
+    action, new_inputs = _ACTIONS[step.op], _inputs(step.new_state)
+    after = None if action is Action.DELETE else trigger_inputs(new_inputs)
+    adopted = adopted_trigger(new_inputs) if action in (Action.CREATE, Action.REPLACE) else None
+    before = adopted if action is Action.CREATE else trigger_inputs(_inputs(step.old_state))
     reasons = step.replace_reasons or []
     if action is Action.REPLACE and before and after:
-        reasons = _full_reasons(reasons, before, after)
-    return Trigger(step.urn, action, before, after, live, reasons)
+        reasons = _complete_reasons(reasons, before, after)
+    return PlannedTrigger(step.urn, action, before, after, adopted, reasons)
 
 
-def _full_reasons(given: list[str], before: TriggerInputs, after: TriggerInputs) -> list[str]:
-    """Of a trigger that is replaced with its worker, Pulumi gives no reason, or the worker alone."""
-    reworked = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
-    reasons = given or (["worker"] if reworked or before.worker != after.worker else [])
+def _complete_reasons(given: list[str], before: TriggerInputs, after: TriggerInputs) -> list[str]:
+    """Add the reasons that Pulumi leaves out when a trigger is replaced together with its worker."""
+    new_uid = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
+    reasons = given or (["worker"] if new_uid or before.worker != after.worker else [])
     return ["space", *reasons] if before.space != after.space and "space" not in reasons else reasons
-
-
-def _trigger_inputs(state: ResourceState | None) -> TriggerInputs:
-    return trigger_inputs(_inputs(state), zoned=state is not None and _type_in(state.urn) == _ZONED_TYPE)

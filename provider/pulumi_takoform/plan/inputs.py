@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from pulumi_takoform.cron.api import Cron, CronError, Grammar, describe, describe_stored, read, read_stored
 from pulumi_takoform.form.gate import SCHEDULED
+from pulumi_takoform.plan.frequency import runs_per_month
 
 _UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 _SECRET = "[secret]"
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
-Target = tuple[str, str]
-"""A worker's space and name."""
+WorkerAddress = tuple[str, str]
+"""A worker's space and its name on the host."""
 
 
 @dataclass(slots=True)
@@ -20,19 +23,24 @@ class TriggerInputs:
     grammar: Grammar
     timezone: str | None
     schedule: Cron | None
-    words: str
+    """What `cron` means, or None if that cannot be told."""
+    schedule_words: str
     worker: str | None
     space: str | None
     name: str | None
     hidden: dict[str, str]
-    """Each field that the plan hides, and how."""
-    verified: bool
+    """For each field that the plan hides, whether it is secret or not known yet, in words."""
+    gate_verified: bool
     worker_uid: object
-    adopt: bool
+    may_adopt: bool
 
     @property
-    def target(self) -> Target | None:
+    def worker_address(self) -> WorkerAddress | None:
         return (self.space, self.worker) if self.space and self.worker else None
+
+    @property
+    def runs_per_month(self) -> float | None:
+        return runs_per_month(self.schedule) if self.schedule else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,32 +52,57 @@ class Version:
     weight: int | None
 
 
+class Request(NamedTuple):
+    """What a plan shows of the request that a call to a worker makes."""
+
+    urls: frozenset[str | None]
+    """Each in one spelling. None stands for any that the plan hides."""
+    has_token: bool
+    header_names: frozenset[str] | None
+    """In lower case. None if there are headers, and the plan hides their names."""
+
+    @property
+    def has_headers(self) -> bool:
+        return self.header_names is None or bool(self.header_names)
+
+    @property
+    def has_secrets(self) -> bool:
+        return self.has_token or self.has_headers
+
+    @property
+    def shows_urls(self) -> bool:
+        return None not in self.urls
+
+
 @dataclass(slots=True)
 class WorkerInputs:
     space: str | None
     name: str | None
     versions: list[Version] | None
+    request: Request
     timeout_seconds: int | None
-    has_token: bool
-    has_headers: bool
     retry_statuses: list[int] | None
     verify: bool | None
     has_handler: bool | None
-    adopt: bool
+    """Whether every version declares `scheduled`."""
+    may_adopt: bool
 
     @property
-    def target(self) -> Target | None:
+    def address(self) -> WorkerAddress | None:
         return (self.space, self.name) if self.space and self.name else None
 
     @property
-    def urls(self) -> set[str | None]:
-        return {version.url for version in self.versions} if self.versions else {None}
+    def urls(self) -> list[str | None]:
+        """The URLs as the program spells them."""
+        return [*dict.fromkeys(version.url for version in self.versions)] if self.versions else [None]
 
 
-def trigger_inputs(inputs: dict[str, Any], *, zoned: bool, live: bool = False) -> TriggerInputs:
+def trigger_inputs(inputs: dict[str, Any], *, from_host: bool = False) -> TriggerInputs:
+    """Read either class of trigger. With `from_host`, the cron is a host's text, which has no grammar of ours."""
+    zoned = inputs.get("timezone") is not None
     fields = ("cron", "worker", "space", "name", "timezone") if zoned else ("cron", "worker", "space", "name")
-    shown = {field: _text(inputs.get(field)) for field in fields}
-    hidden = {field: _how_hidden(inputs.get(field)) for field in fields if shown[field] is None}
+    shown = {field: _shown_text(inputs.get(field)) for field in fields}
+    hidden = {field: _why_hidden(inputs.get(field)) for field in fields if shown[field] is None}
     cron, timezone = shown["cron"], shown.get("timezone")
     grammar: Grammar = "standard" if zoned or inputs.get("grammar", "closed") != "closed" else "closed"
     if cron is None:
@@ -77,7 +110,7 @@ def trigger_inputs(inputs: dict[str, Any], *, zoned: bool, live: bool = False) -
     elif "timezone" in hidden:
         schedule, words = None, f"A schedule in a time zone that is {hidden['timezone']}"
     else:
-        schedule, words = _meaning(cron, None if live else grammar, timezone)
+        schedule, words = _schedule_and_words(cron, None if from_host else grammar, timezone)
     return TriggerInputs(
         cron,
         grammar,
@@ -88,39 +121,40 @@ def trigger_inputs(inputs: dict[str, Any], *, zoned: bool, live: bool = False) -
         shown["space"],
         shown["name"],
         hidden,
-        verified=inputs.get("gate") == "verified",
+        gate_verified=inputs.get("gate") == "verified",
         worker_uid=inputs.get("worker_uid"),
-        adopt=_may_adopt(inputs),
+        may_adopt=_may_adopt(inputs),
     )
 
 
-def live_trigger(inputs: dict[str, Any]) -> TriggerInputs | None:
-    """The trigger on the host that is adopted, as the provider found it."""
+def adopted_trigger(inputs: dict[str, Any]) -> TriggerInputs | None:
+    """Read the live trigger that these inputs adopt, as the provider found it on the host, if there is one."""
     if inputs.get("live_cron") is None:
         return None
     live = {"cron": inputs["live_cron"], "timezone": inputs.get("live_timezone")}
-    return trigger_inputs(inputs | live, zoned=live["timezone"] is not None, live=True)
+    return trigger_inputs(inputs | live, from_host=True)
 
 
 def worker_inputs(inputs: dict[str, Any]) -> WorkerInputs:
-    versions, handlers = inputs.get("versions"), inputs.get("handlers")
+    given, handlers, verify = inputs.get("versions"), inputs.get("handlers"), inputs.get("verify") or False
+    versions = [_version(version) for version in given] if isinstance(given, list) else None
+    urls = [version.url and _normal_url(version.url) for version in versions] if versions else [None]
     return WorkerInputs(
-        _text(inputs.get("space")),
-        _text(inputs.get("name")),
-        [_version(version) for version in versions] if isinstance(versions, list) else None,
-        _whole(inputs.get("timeout_seconds")),
-        has_token=bool(inputs.get("token")),
-        has_headers=bool(inputs.get("headers")),
+        _shown_text(inputs.get("space")),
+        _shown_text(inputs.get("name")),
+        versions,
+        Request(frozenset(urls), bool(inputs.get("token")), _header_names(inputs.get("headers") or {})),
+        timeout_seconds=_whole_number(inputs.get("timeout_seconds")),
         retry_statuses=_whole_numbers(inputs.get("retry_statuses") or []),
-        verify=verify if isinstance(verify := inputs.get("verify") or False, bool) else None,
+        verify=verify if isinstance(verify, bool) else None,
         has_handler=SCHEDULED in handlers if isinstance(handlers, list) else None,
-        adopt=_may_adopt(inputs),
+        may_adopt=_may_adopt(inputs),
     )
 
 
 @lru_cache(maxsize=4096)
-def _meaning(cron: str, grammar: Grammar | None, timezone: str | None) -> tuple[Cron | None, str]:
-    """With no grammar, or outside it, the text is a host's: a refresh or an adoption brought it."""
+def _schedule_and_words(cron: str, grammar: Grammar | None, timezone: str | None) -> tuple[Cron | None, str]:
+    """Read a cron. One that has no grammar, or is outside it, came from a host by a refresh or an adoption."""
     try:
         schedule = read(cron, grammar, timezone) if grammar else read_stored(cron, timezone)
     except CronError:
@@ -131,28 +165,43 @@ def _meaning(cron: str, grammar: Grammar | None, timezone: str | None) -> tuple[
 def _version(given: object) -> Version:
     version = given if isinstance(given, dict) else {}
     handlers = version.get("handlers")
-    seen = isinstance(handlers, list) and all(map(_text, handlers))
-    return Version(_text(version.get("url")), handlers if seen else None, _whole(version.get("weight")))
+    shown = isinstance(handlers, list) and all(map(_shown_text, handlers))
+    return Version(_shown_text(version.get("url")), handlers if shown else None, _whole_number(version.get("weight")))
 
 
-def _text(value: object) -> str | None:
+@lru_cache(maxsize=4096)
+def _normal_url(url: str) -> str:
+    """Drop what makes no difference to a call: the case of the host, a default port and a slash at the end."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return url
+    host = parts.netloc.lower().removesuffix(_DEFAULT_PORTS.get(parts.scheme, ""))
+    return parts._replace(netloc=host, path=parts.path.rstrip("/")).geturl()
+
+
+def _header_names(headers: object) -> frozenset[str] | None:
+    return frozenset(name.lower() for name in headers) if isinstance(headers, dict) else None
+
+
+def _shown_text(value: object) -> str | None:
     return value if isinstance(value, str) and value not in (_SECRET, _UNKNOWN) else None
 
 
-def _whole(value: object) -> int | None:
+def _whole_number(value: object) -> int | None:
     return int(value) if isinstance(value, int) or (isinstance(value, float) and value.is_integer()) else None
 
 
 def _whole_numbers(value: object) -> list[int] | None:
     if not isinstance(value, list):
         return None
-    numbers = [number for number in map(_whole, value) if number is not None]
+    numbers = [number for number in map(_whole_number, value) if number is not None]
     return numbers if len(numbers) == len(value) else None
 
 
-def _how_hidden(value: object) -> str:
+def _why_hidden(value: object) -> str:
     return "secret" if value == _SECRET or isinstance(value, dict) else "not known until `up`"
 
 
 def _may_adopt(inputs: dict[str, Any]) -> bool:
-    return inputs.get("adopt", False) is not False  # One that is unknown or secret may be True.
+    return inputs.get("adopt", False) is not False  # A value that is unknown or secret may be True.

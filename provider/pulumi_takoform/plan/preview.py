@@ -12,18 +12,18 @@ from pulumi_takoform.form.problems import summary_of
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_VALUES = 10_000_000
-"""A tiny value takes many times its text in memory. A real plan of MAX_BYTES has about half as many."""
+"""Bounds memory, since a small value takes many times the size of its text. A real plan reaches MAX_BYTES first."""
 COMMAND = "pulumi preview --json --show-sames --show-replacement-steps"
 _CHUNK_BYTES = 1024 * 1024
 _MAX_FALSE_STARTS = 100
-_KEYS = {"config", "steps", "diagnostics", "duration", "changeSummary", "maybeCorrupt"}
+_PLAN_KEYS = {"config", "steps", "diagnostics", "duration", "changeSummary", "maybeCorrupt"}
 _DOCUMENT_START = re.compile(r'^[ \t\ufeff]*(\{(?=\s*")|\[(?=\s*\{))', re.MULTILINE)
-_PLAN_START = re.compile(rf'\{{\s*"({"|".join(_KEYS)})"')
+_PLAN_START = re.compile(rf'\{{\s*"({"|".join(_PLAN_KEYS)})"')
 _TEXT_PREVIEW = re.compile(r"Previewing (update|changes)|^Resources:", re.MULTILINE)
 
 _Item = TypeVar("_Item")
-_Many = Annotated[list[_Item], Field(fail_fast=True, max_length=500_000)]
-"""An error for each bad item would take a thousand times the item's size."""
+_BoundedList = Annotated[list[_Item], Field(fail_fast=True, max_length=500_000)]
+"""A list that stops at its first bad item. An error for each would take a thousand times the item's size."""
 
 
 class UnreadablePlanError(Exception):
@@ -31,36 +31,38 @@ class UnreadablePlanError(Exception):
         super().__init__(f"{cause} Make the plan with: {COMMAND} > plan.json")
 
 
-class _Part(BaseModel):
+class _PulumiModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class ResourceState(_Part):
+class ResourceState(_PulumiModel):
     urn: str
     inputs: dict[str, Any] = {}
+    delete: bool = False
+    """Whether this is the old half of a replacement, which waits to be deleted."""
 
 
-class Step(_Part):
+class Step(_PulumiModel):
     op: str
     urn: str
     old_state: ResourceState | None = None
     new_state: ResourceState | None = None
-    replace_reasons: _Many[str] | None = None
+    replace_reasons: _BoundedList[str] | None = None
 
 
-class Diagnostic(_Part):
+class Diagnostic(_PulumiModel):
     urn: str | None = None
     message: str = ""
     severity: str = ""
 
 
-class Summary(_Part):
+class Summary(_PulumiModel):
     same: int = 0
 
 
-class Preview(_Part):
-    steps: _Many[Step] = []
-    diagnostics: _Many[Diagnostic] = []
+class Preview(_PulumiModel):
+    steps: _BoundedList[Step] = []
+    diagnostics: _BoundedList[Diagnostic] = []
     change_summary: Summary | None = None
 
     @property
@@ -69,8 +71,9 @@ class Preview(_Part):
 
 
 def read_preview(source: BinaryIO) -> Preview:
+    """Read one whole plan, or raise UnreadablePlanError. A preview that failed is a whole plan, with errors in it."""
     try:
-        preview = Preview.model_validate(_the_plan(_text_of(source)))
+        preview = Preview.model_validate(_only_plan(_read_text(source)))
     except ValidationError as error:
         raise UnreadablePlanError(f"The JSON is not shaped like Pulumi's plan. {summary_of(error, 3)}") from None
     cancelled = any(re.search(r"(preview|update) cancell?ed", error.message) for error in preview.errors)
@@ -83,7 +86,7 @@ def read_preview(source: BinaryIO) -> Preview:
     return preview
 
 
-def _text_of(source: BinaryIO) -> str:
+def _read_text(source: BinaryIO) -> str:
     raw = b"".join(islice(iter(lambda: source.read(_CHUNK_BYTES), b""), MAX_BYTES // _CHUNK_BYTES + 1))
     if len(raw) > MAX_BYTES:
         raise UnreadablePlanError(f"The input is over the limit of {MAX_BYTES // 2**20} MiB.")
@@ -96,24 +99,24 @@ def _text_of(source: BinaryIO) -> str:
         raise UnreadablePlanError(f"The input is not {encoding} text at byte {error.start}.") from None
 
 
-def _the_plan(text: str) -> dict[str, Any]:
-    documents = _documents(text)
-    plans = [d for d in documents if isinstance(d, dict) and _is_plan(d)]
+def _only_plan(text: str) -> dict[str, Any]:
+    documents = _json_documents(text)
+    plans = [document for document in documents if isinstance(document, dict) and _is_plan(document)]
     if len(plans) > 1:
         raise UnreadablePlanError(f"The input has {len(plans)} plans in it. Check one at a time.")
     if plans:
         return plans[0]
-    raise UnreadablePlanError(_what_else(text, documents))
+    raise UnreadablePlanError(_describe_other_input(text, documents))
 
 
 def _is_plan(document: dict[str, Any]) -> bool:
     return "changeSummary" in document or (
-        bool(document.keys() & {"steps", "diagnostics"}) and document.keys() <= _KEYS
+        bool(document.keys() & {"steps", "diagnostics"}) and document.keys() <= _PLAN_KEYS
     )
 
 
-def _documents(text: str) -> list[Any]:
-    """Each JSON document that starts a line. A wrapper script or the program itself may print around the plan."""
+def _json_documents(text: str) -> list[Any]:
+    """Parse each JSON document that starts a line. A wrapper script or the program may print around the plan."""
     decoder, documents, position, false_starts = json.JSONDecoder(), [], 0, 0
     while start := _DOCUMENT_START.search(text, position):
         try:
@@ -129,7 +132,7 @@ def _documents(text: str) -> list[Any]:
     return documents
 
 
-def _what_else(text: str, documents: list[Any]) -> str:
+def _describe_other_input(text: str, documents: list[Any]) -> str:
     keys = {key for document in documents if isinstance(document, dict) for key in document}
     if not text.strip():
         return "The input is empty: the preview may have failed before it started."

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pydantic import BaseModel, Field
 
 from pulumi_takoform.cron.api import Cron, Grammar
-from pulumi_takoform.plan.changes import Action, Plan, Trigger, Worker, name_in
+from pulumi_takoform.plan.changes import Action, Plan, PlannedTrigger, PlannedWorker, program_name
 from pulumi_takoform.plan.inputs import TriggerInputs, Version, WorkerInputs
 from pulumi_takoform.plan.rules import RULES, Severity
 from pulumi_takoform.plan.rules.context import Context
@@ -22,7 +22,10 @@ class Side(BaseModel):
     grammar: Grammar
     timezone: str | None = Field(description="Also null for a WorkerCronTrigger, which is in UTC.")
     schedule: str = Field(description="The cron in words.")
-    worker: str | None
+    runs_per_month: float | None = Field(description="The long-run average.")
+    worker: str | None = Field(description="The worker's name on the host.")
+    worker_urn: str | None = Field(description="Also null if the worker is not in the plan.")
+    urls: list[str | None] | None = Field(description="The worker's URLs. Null if the worker is not in the plan.")
     space: str | None
     name: str | None = Field(description="The name on the host.")
 
@@ -69,8 +72,8 @@ class Report(BaseModel):
     """What `takoform-cron check --format json` prints."""
 
     ok: bool = Field(description="Whether the exit code is 0.")
-    changes: list[Change] = Field(description="Of triggers.")
-    workers: list[WorkerChange]
+    changes: list[Change] = Field(description="The triggers that change.")
+    workers: list[WorkerChange] = Field(description="The workers that change.")
     findings: list[Finding]
     unchanged: int = Field(description="Triggers that are in the plan and do not change.")
     notes: list[str]
@@ -84,17 +87,17 @@ def judge(plan: Plan, now: datetime, *, deny: Collection[str], ignore: Collectio
         if name not in ignore
         for urn, message in rule.find(context)
     ]
-    changes = [_change(trigger, trigger.action, now) for trigger in plan.triggers if trigger.action]
+    changes = [_change(plan, trigger, trigger.action, now) for trigger in plan.triggers if trigger.action]
     notes = []
-    if plan.left_out:
+    if plan.unlisted:
         notes.append(
-            f"The plan leaves out unchanged resources ({plan.left_out}), so any triggers among them were not checked. "
+            f"The plan leaves out unchanged resources ({plan.unlisted}), so any triggers among them were not checked. "
             "Add --show-sames to `pulumi preview --json` to include them."
         )
     return Report(
         ok=not any(strict or finding.severity == "error" for finding in findings),
         changes=changes,
-        workers=[_worker_change(worker) for worker in plan.workers],
+        workers=[_worker_change(worker, worker.action) for worker in plan.workers if worker.action],
         findings=findings,
         unchanged=len(plan.triggers) - len(changes),
         notes=notes,
@@ -106,40 +109,53 @@ def _next_runs(cron: Cron, now: datetime) -> list[datetime]:
     return cron.next_matches(now, _NEXT_RUNS)
 
 
-def _change(trigger: Trigger, action: Action, now: datetime) -> Change:
+def _change(plan: Plan, trigger: PlannedTrigger, action: Action, now: datetime) -> Change:
     cron = trigger.after.schedule if trigger.after else None
+    old, new = plan.old_worker(trigger), plan.new_worker(trigger)
     return Change(
         urn=trigger.urn,
-        resource=trigger.resource_name,
+        resource=program_name(trigger.urn),
         action=action,
-        before=trigger.before and _side(trigger.before),
-        after=trigger.after and _side(trigger.after),
+        before=trigger.before and _side(trigger.before, old, old.before if old else None),
+        after=trigger.after and _side(trigger.after, new, new.after if new else None),
         replace_reasons=trigger.replace_reasons,
         next=_next_runs(cron, now) if cron else [],
     )
 
 
-def _side(inputs: TriggerInputs) -> Side:
+def _side(inputs: TriggerInputs, worker: PlannedWorker | None, worker_inputs: WorkerInputs | None) -> Side:
     return Side(
         cron=inputs.cron,
         grammar=inputs.grammar,
         timezone=inputs.timezone,
-        schedule=inputs.words,
+        schedule=inputs.schedule_words,
+        runs_per_month=inputs.runs_per_month,
         worker=inputs.worker,
+        worker_urn=worker.urn if worker else None,
+        urls=worker_inputs.urls if worker_inputs else None,
         space=inputs.space,
         name=inputs.name,
     )
 
 
-def _worker_change(worker: Worker) -> WorkerChange:
+def _worker_change(worker: PlannedWorker, action: Action) -> WorkerChange:
     return WorkerChange(
         urn=worker.urn,
-        resource=name_in(worker.urn),
-        action=worker.action,
+        resource=program_name(worker.urn),
+        action=action,
         before=worker.before and _worker_side(worker.before),
         after=worker.after and _worker_side(worker.after),
     )
 
 
 def _worker_side(inputs: WorkerInputs) -> WorkerSide:
-    return WorkerSide.model_validate(inputs, from_attributes=True)
+    return WorkerSide(
+        space=inputs.space,
+        name=inputs.name,
+        versions=inputs.versions,
+        timeout_seconds=inputs.timeout_seconds,
+        has_token=inputs.request.has_token,
+        has_headers=inputs.request.has_headers,
+        retry_statuses=inputs.retry_statuses,
+        verify=inputs.verify,
+    )

@@ -1,29 +1,48 @@
-"""What the rules are given."""
+"""What the rules are given: the plan, and the views of it that several rules share."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
 from pulumi_takoform.cron.api import Cron
-from pulumi_takoform.plan.changes import Plan, Trigger
-from pulumi_takoform.plan.inputs import Target, TriggerInputs
+from pulumi_takoform.plan.changes import Action, Plan, PlannedTrigger, PlannedWorker, program_name
+from pulumi_takoform.plan.inputs import Request, TriggerInputs, WorkerAddress
+from pulumi_takoform.text import quote
 
-REPOINT = "repoint"
 YEAR = timedelta(days=366)
 
-Found = Iterator[tuple[str | None, str]]
+Findings = Iterator[tuple[str | None, str]]
 """The URN and the message of each finding."""
+
+WorkerKey = WorkerAddress | str
+"""A worker's address, or the URN of a trigger whose worker the plan hides. Such a trigger is judged alone."""
 
 
 class Scheduled(NamedTuple):
-    """A trigger that will exist, and whose schedule can be seen."""
+    """A trigger on one side of the update, with a schedule that the plan shows."""
 
-    trigger: Trigger
+    trigger: PlannedTrigger
     inputs: TriggerInputs
     cron: Cron
+
+
+@dataclass(slots=True)
+class WorkerTimes:
+    """The schedules on which one worker is called, before the update and after it."""
+
+    before: dict[Cron, Scheduled] = field(default_factory=dict)
+    after: dict[Cron, Scheduled] = field(default_factory=dict)
+
+
+class Move(NamedTuple):
+    """A trigger that may go to another worker. A request is None if the plan does not show that worker."""
+
+    trigger: PlannedTrigger
+    old: Request | None
+    new: Request | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,24 +53,100 @@ class Context:
 
     @cached_property
     def scheduled(self) -> list[Scheduled]:
-        return [Scheduled(t, t.after, t.after.schedule) for t in self.plan.triggers if t.after and t.after.schedule]
+        """The triggers that exist after the update, if the plan shows their schedules."""
+        triggers = self.plan.triggers
+        return [Scheduled(t, t.after, t.after.schedule) for t in triggers if t.after and t.after.schedule]
 
     @cached_property
-    def by_worker(self) -> dict[Target | str, list[Scheduled]]:
+    def scheduled_by_worker(self) -> dict[WorkerKey, list[Scheduled]]:
         groups = defaultdict(list)
         for scheduled in self.scheduled:
-            groups[worker_key(scheduled.trigger, scheduled.inputs)].append(scheduled)
-        return groups
+            groups[_worker_key(scheduled.trigger, scheduled.inputs)].append(scheduled)
+        return dict(groups)
 
-    def hidden_deletes(self, consequence: str) -> Found:
-        for urn in self.plan.hiding_deletes:
+    @cached_property
+    def called_workers(self) -> set[WorkerAddress | None]:
+        """The workers that have a trigger after the update. None stands for any that the plan hides."""
+        return {trigger.after.worker_address for trigger in self.plan.triggers if trigger.after}
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        """The triggers that go to another worker. One that follows its worker to a new name does not move."""
+        moves = []
+        for trigger in self.plan.triggers:
+            if trigger.action is not Action.REPLACE or not (trigger.before and trigger.after):
+                continue
+            old, new = self.plan.old_worker(trigger), self.plan.new_worker(trigger)
+            if not (old is new if old and new else _keeps_its_address(trigger, trigger.before, trigger.after)):
+                moves.append(Move(trigger, _old_request(old), _new_request(new)))
+        return moves
+
+    @cached_property
+    def worker_times(self) -> list[WorkerTimes]:
+        """The times of each worker that has a trigger both before the update and after it.
+
+        A trigger counts only if the plan shows both its old schedule and its new one.
+        """
+        times: defaultdict[WorkerKey, WorkerTimes] = defaultdict(WorkerTimes)
+        for trigger in self.plan.triggers:
+            before, after = trigger.before, trigger.after
+            if (before and not before.schedule) or (after and not after.schedule):
+                continue
+            if before and before.schedule:
+                old_times = times[self._key_of_old_times(trigger, before)].before
+                if after or before.schedule not in old_times:  # A finding is of more use on a trigger that stays.
+                    old_times[before.schedule] = Scheduled(trigger, before, before.schedule)
+            if after and after.schedule:
+                times[_worker_key(trigger, after)].after[after.schedule] = Scheduled(trigger, after, after.schedule)
+        return [worker for worker in times.values() if worker.before and worker.after]
+
+    def worker_name(self, trigger: PlannedTrigger) -> str:
+        """Quote the name of a trigger's new worker: the one in the program if the plan has it, else the host's."""
+        worker = self.plan.new_worker(trigger)
+        return quote(program_name(worker.urn) if worker else str(trigger.after and trigger.after.worker))
+
+    def hidden_deletes(self, consequence: str) -> Findings:
+        for urn in self.plan.workers_hiding_deletes:
             yield (
                 urn,
                 "This worker is replaced, and the plan does not show triggers that are deleted with it, "
                 f"{consequence}. Add --show-replacement-steps to `pulumi preview --json`.",
             )
 
+    def _key_of_old_times(self, trigger: PlannedTrigger, before: TriggerInputs) -> WorkerKey:
+        """Choose the worker against whose new times a trigger's old ones are compared.
 
-def worker_key(trigger: Trigger, inputs: TriggerInputs) -> Target | str:
-    """A trigger whose worker is hidden is judged alone."""
-    return inputs.target or trigger.urn
+        That is its old worker, under any new name. But if that is left with no trigger, the job has moved. Then it is
+        the new worker, unless that had a job of its own at another URL.
+        """
+        old, key = self.plan.old_worker(trigger), _worker_key(trigger, before)
+        if old and old.after and old.after.address:
+            key = old.after.address
+        if trigger.after is None or key in self.scheduled_by_worker:
+            return key
+        old_request, new_request = _old_request(old), _new_request(self.plan.new_worker(trigger))
+        same_urls = old_request and new_request and old_request.shows_urls and old_request.urls == new_request.urls
+        new_key = _worker_key(trigger, trigger.after)
+        return new_key if same_urls or new_key not in self._workers_called_before else key
+
+    @cached_property
+    def _workers_called_before(self) -> set[WorkerAddress | None]:
+        return {trigger.before.worker_address for trigger in self.plan.triggers if trigger.before}
+
+
+def _worker_key(trigger: PlannedTrigger, inputs: TriggerInputs) -> WorkerKey:
+    return inputs.worker_address or trigger.urn
+
+
+def _keeps_its_address(trigger: PlannedTrigger, before: TriggerInputs, after: TriggerInputs) -> bool:
+    if before.worker_address and after.worker_address:
+        return before.worker_address == after.worker_address
+    return not {"worker", "space"} & {*trigger.replace_reasons}
+
+
+def _old_request(worker: PlannedWorker | None) -> Request | None:
+    return worker.before.request if worker and worker.before else None
+
+
+def _new_request(worker: PlannedWorker | None) -> Request | None:
+    return worker.after.request if worker and worker.after else None

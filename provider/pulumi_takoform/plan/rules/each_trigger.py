@@ -9,20 +9,19 @@ from pulumi_takoform.cron.vixie import Part, Term, take_apart
 from pulumi_takoform.cron.words import describe_match, listed
 from pulumi_takoform.cron.zones import clock_changes
 from pulumi_takoform.plan.changes import Action
-from pulumi_takoform.plan.rules.context import YEAR, Context, Found
+from pulumi_takoform.plan.rules.context import YEAR, Context, Findings
 from pulumi_takoform.text import quote
 
-_JUMP = 10
 _CYCLES = {MINUTE: "hour", HOUR: "day", DAY: "month", MONTH: "year", WEEKDAY: "week"}
 
 
-def never_fires(context: Context) -> Found:
+def never_fires(context: Context) -> Findings:
     for trigger, inputs, cron in context.scheduled:
         if cron.never_fires:
             yield trigger.urn, f"{quote(str(inputs.cron))} never fires, because that date never comes."
 
 
-def day_or_weekday(context: Context) -> Found:
+def day_or_weekday(context: Context) -> Findings:
     for trigger, inputs, cron in context.scheduled:
         if cron.by_day and cron.by_weekday:
             days = f"day {cron.days[0]}" if len(cron.days) == 1 else "those days of the month"
@@ -34,22 +33,7 @@ def day_or_weekday(context: Context) -> Found:
             )
 
 
-def frequency_jump(context: Context) -> Found:
-    for trigger, inputs, cron in context.scheduled:
-        if inputs.grammar == "closed" or inputs.cron is None:
-            continue
-        old = trigger.before.schedule if trigger.before else None
-        if len(cron.hours) == 1 and cron.minutes == MINUTE.every and inputs.cron.lstrip().startswith("*"):
-            yield (
-                trigger.urn,
-                f"{quote(inputs.cron)} runs 60 times in that hour, because its minute is *. For one run, give a "
-                "minute, such as 0. If you mean all 60, write 0-59.",
-            )
-        elif old and not old.never_fires and (times := _frequency(cron) / _frequency(old)) >= _JUMP:
-            yield trigger.urn, f"This edit makes it run {times:,.0f} times as often: {inputs.words}."
-
-
-def uneven_step(context: Context) -> Found:
+def uneven_step(context: Context) -> Findings:
     for trigger, inputs, _ in context.scheduled:
         if inputs.cron is None or "/" not in inputs.cron:
             continue
@@ -58,17 +42,21 @@ def uneven_step(context: Context) -> Found:
                 yield (
                     trigger.urn,
                     f"The step in {quote(term.text)} does not divide the {part.field.name} field, and starts again "
-                    f"each {_CYCLES[part.field]}, so the gaps are uneven: {inputs.words}.",
+                    f"each {_CYCLES[part.field]}, so the gaps are uneven: {inputs.schedule_words}.",
                 )
 
 
-def clock_change(context: Context) -> Found:
+def clock_change(context: Context) -> Findings:
     for trigger, _, cron in context.scheduled:
-        if cron.zone and not cron.all_hours and (effects := " ".join(_effects(cron, cron.zone, context.now))):
+        if (
+            cron.zone
+            and not cron.all_hours
+            and (effects := " ".join(_clock_change_effects(cron, cron.zone, context.now)))
+        ):
             yield trigger.urn, effects
 
 
-def unverified(context: Context) -> Found:
+def unverified(context: Context) -> Findings:
     for trigger in context.plan.triggers:
         if trigger.after is None or trigger.action is None:
             continue
@@ -77,7 +65,7 @@ def unverified(context: Context) -> Found:
             for field, how in trigger.after.hidden.items()
             if field != "name"
         ]
-        if not trigger.after.verified:
+        if not trigger.after.gate_verified:
             reasons.append("Its worker's scheduled handler is unverified; the gate applies at `up`.")
         if reasons:
             yield trigger.urn, " ".join(reasons)
@@ -85,18 +73,14 @@ def unverified(context: Context) -> Found:
         yield from context.hidden_deletes("so its list of changes may be short")
 
 
-def _frequency(cron: Cron) -> int:
-    return len(cron.minutes) * len(cron.hours) * cron.calendar.bit_count()
-
-
 def _is_uneven(part: Part, term: Term) -> bool:
-    """A range such as 9-17/3 is not meant to go round, so only one that spans the field counts."""
+    """Tell whether a step leaves an odd gap as its field starts again. A part of the field, as in 9-17/3, is exempt."""
     field = part.field
-    goes_round = "-" not in term.text or (term.first - field.low < term.step and term.last >= field.high)
-    return goes_round and len(field.every) % term.step != 0
+    spans_the_field = "-" not in term.text or (term.first - field.low < term.step and term.last >= field.high)
+    return spans_the_field and len(field.every) % term.step != 0
 
 
-def _effects(cron: Cron, zone: str, now: datetime) -> Iterator[str]:
+def _clock_change_effects(cron: Cron, zone: str, now: datetime) -> Iterator[str]:
     for at, before, after in clock_changes(zone, now, now + YEAR):
         wall = next(cron.wall_times(at + min(before, after)), None)
         if wall is None or wall >= at + max(before, after):

@@ -1,8 +1,7 @@
-"""What it does to the current day, week, month or year to change a worker's times in the middle of it."""
+"""Warnings that a change of times, made in the middle of a day, week, month or year, loses or repeats a run."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, reduce
@@ -14,9 +13,8 @@ from pulumi_takoform.cron.fields import MONTH
 from pulumi_takoform.cron.timeline import ONE_MINUTE, timeline
 from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.cron.zones import rules_of
-from pulumi_takoform.plan.changes import Trigger
-from pulumi_takoform.plan.inputs import Target
-from pulumi_takoform.plan.rules.context import Context, Found, worker_key
+from pulumi_takoform.plan.changes import PlannedTrigger
+from pulumi_takoform.plan.rules.context import Context, Findings, Scheduled
 
 
 class _Period(NamedTuple):
@@ -29,15 +27,17 @@ class _Period(NamedTuple):
 class _Mismatch:
     """A period that gets fewer runs, or more, than the old times alone and the new times alone would give it."""
 
-    trigger: Trigger
+    trigger: PlannedTrigger
     fewer: bool
     counts: str
+    """A sentence that compares the numbers of runs."""
     odd_run: str
     """The first run that is lost, or extra."""
     safe_after: str
+    """When the change can be applied with no mismatch."""
 
 
-def run_skipped(context: Context) -> Found:
+def run_skipped(context: Context) -> Findings:
     for found in _mismatches(context):
         if found.fewer:
             yield (
@@ -47,7 +47,7 @@ def run_skipped(context: Context) -> Found:
             )
 
 
-def run_repeated(context: Context) -> Found:
+def run_repeated(context: Context) -> Findings:
     for found in _mismatches(context):
         if not found.fewer:
             yield (
@@ -58,48 +58,31 @@ def run_repeated(context: Context) -> Found:
 
 @lru_cache(maxsize=1)
 def _mismatches(context: Context) -> list[_Mismatch]:
-    """For each worker, that of the shortest period that has one."""
+    """Find each worker's mismatch, in the shortest period that has one."""
     found = []
-    for old, new in _times(context):
-        removed, added = old - new.keys(), {cron: trigger for cron, trigger in new.items() if cron not in old}
+    for times in context.worker_times:
+        removed = times.before.keys() - times.after.keys()
+        added = {cron: scheduled for cron, scheduled in times.after.items() if cron not in times.before}
         if not (removed and added):
             continue
         for period in _periods(removed, added, context.now):
-            kept = _union(old - removed, period)
-            olds, news = kept | _union(removed, period), kept | _union(added, period)
-            if mismatch := _mismatch(olds, news, added, period, context.now):
+            kept = _matches_in(times.before.keys() - removed, period)
+            old, new = kept | _matches_in(removed, period), kept | _matches_in(added, period)
+            if mismatch := _mismatch(old, new, added, period, context.now):
                 found.append(mismatch)
                 break
     return found
 
 
-def _times(context: Context) -> Iterator[tuple[set[Cron], dict[Cron, Trigger]]]:
-    """Each worker's old schedules and new ones. A trigger counts only if all that it was and will be can be seen."""
-    old: defaultdict[Target | str, set[Cron]] = defaultdict(set)
-    new: defaultdict[Target | str, dict[Cron, Trigger]] = defaultdict(dict)
-    for trigger in context.plan.triggers:
-        before, after = trigger.before, trigger.after
-        if (before and not before.schedule) or (after and not after.schedule):
-            continue
-        if after and after.schedule:
-            new[worker_key(trigger, after)][after.schedule] = trigger
-        if before and before.schedule:
-            key = worker_key(trigger, before)
-            if after and key not in context.by_worker:  # The whole job moves, as when its worker is renamed.
-                key = worker_key(trigger, after)
-            old[key].add(before.schedule)
-    return ((old[key], crons) for key, crons in new.items())
-
-
 def _periods(removed: Collection[Cron], added: Collection[Cron], now: datetime) -> list[_Period]:
-    """The day, and each longer period by which both an old schedule and a new one repeat."""
-    shared = {*map(_repeats, removed)} & {*map(_repeats, added)}
+    """Choose the periods to compare: today, and each longer one by which an old schedule and a new one repeat."""
+    shared = {*map(_period_name, removed)} & {*map(_period_name, added)}
     zones = {cron.zone for cron in added}
     current = _current_periods(zones.pop() if len(zones) == 1 else None, now)
     return [period for period in current if period.name == "today" or period.name in shared]
 
 
-def _repeats(cron: Cron) -> str:
+def _period_name(cron: Cron) -> str:
     if cron.by_day == cron.by_weekday:
         return "today"
     if cron.by_weekday:
@@ -109,7 +92,7 @@ def _repeats(cron: Cron) -> str:
 
 @lru_cache(maxsize=1024)
 def _current_periods(zone: str | None, now: datetime) -> list[_Period]:
-    """By the zone's calendar, with weeks from Monday."""
+    """Give today, this week, this month and this year by the zone's calendar. A week starts on Monday."""
     today = now.astimezone(rules_of(zone) if zone else UTC).replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
     monday, first, new_year = (
         today - timedelta(days=today.weekday()),
@@ -125,31 +108,33 @@ def _current_periods(zone: str | None, now: datetime) -> list[_Period]:
     return [_Period(name, start.astimezone(UTC), end.astimezone(UTC)) for name, (start, end) in spans.items()]
 
 
-def _union(crons: Iterable[Cron], period: _Period) -> int:
+def _matches_in(crons: Iterable[Cron], period: _Period) -> int:
+    """Give a bit for each minute of the period at which any of the crons matches."""
     return reduce(or_, (timeline(cron, period.start, period.end) for cron in crons), 0)
 
 
-def _mismatch(old: int, new: int, added: dict[Cron, Trigger], period: _Period, now: datetime) -> _Mismatch | None:
+def _mismatch(old: int, new: int, added: dict[Cron, Scheduled], period: _Period, now: datetime) -> _Mismatch | None:
+    """Count the old matches that have passed and the new ones to come, and compare that with each side alone."""
     passed = (now - period.start) // ONE_MINUTE + 1
     runs = (old & (1 << passed) - 1).bit_count() + (new >> passed).bit_count()
     fewest, most = sorted((old.bit_count(), new.bit_count()))
     if fewest <= runs <= most:
         return None
     fewer = runs < fewest
-    # To wait past a run that only one side has brings the count one nearer, or takes it one further.
-    nearer = set(_minutes(old & ~new if fewer else new & ~old))
-    to_come = [minute for minute in _minutes(old ^ new) if minute >= passed]
+    # Waiting past a match that only one side has either corrects the count by one, or makes it worse by one.
+    correcting = set(_set_bits(old & ~new if fewer else new & ~old))
+    to_come = [minute for minute in _set_bits(old ^ new) if minute >= passed]
     off_by = fewest - runs if fewer else runs - most
     for safe in to_come:
-        off_by += -1 if safe in nearer else 1
+        off_by += -1 if safe in correcting else 1
         if not off_by:
             break
-    odd = next(minute for minute in to_come if minute in nearer)
-    blamed = max(minute for minute in _minutes(new & ~old) if minute < passed) if fewer else odd
+    odd = next(minute for minute in to_come if minute in correcting)
+    blamed = max(minute for minute in _set_bits(new & ~old) if minute < passed) if fewer else odd
     moment = period.start + blamed * ONE_MINUTE
     cron = next(cron for cron in added if cron.next_match(moment - ONE_MINUTE) == moment)
     return _Mismatch(
-        added[cron],
+        added[cron].trigger,
         fewer,
         f"If applied now, its worker gets {runs or 'no'} run{'s' * (runs > 1)} {period.name}, where the old times give "
         f"{old.bit_count()} and the new {new.bit_count()}.",
@@ -158,5 +143,5 @@ def _mismatch(old: int, new: int, added: dict[Cron, Trigger], period: _Period, n
     )
 
 
-def _minutes(bits: int) -> list[int]:
+def _set_bits(bits: int) -> list[int]:
     return [found.start() for found in re.finditer("1", f"{bits:b}"[::-1])]

@@ -1,0 +1,36 @@
+"""The warning that a job's calls lose a credential."""
+
+from pulumi_takoform.cron.words import listed
+from pulumi_takoform.plan.inputs import Request
+from pulumi_takoform.plan.rules.context import Context, Findings
+from pulumi_takoform.text import quote
+
+_ADVICE = "so the service may refuse its calls. If the program reads that from a variable, check that it is set."
+
+
+def secret_removed(context: Context) -> Findings:
+    called = context.called_workers
+    may_hide_triggers = None in called or context.plan.unlisted
+    for worker in context.plan.workers:
+        if not (worker.action and worker.before and worker.after):
+            continue
+        may_be_called = may_hide_triggers or worker.after.address in called or (called and not worker.after.address)
+        if may_be_called and (lost := _lost_secrets(worker.before.request, worker.after.request)):
+            yield worker.urn, f"This worker loses {lost}, {_ADVICE}"
+    for trigger, old, new in context.moves:
+        # Another service has credentials of its own, so only a move within one service counts.
+        if old and new and old.urls & new.urls and (lost := _lost_secrets(old, new)):
+            yield (
+                trigger.urn,
+                f"In moving to worker {context.worker_name(trigger)}, this trigger loses {lost}, {_ADVICE}",
+            )
+
+
+def _lost_secrets(old: Request, new: Request) -> str | None:
+    """Say in words what `old` sends and `new` does not."""
+    lost = ["its token"] if old.has_token and not new.has_token else []
+    if old.header_names is not None and new.header_names is not None:
+        lost += [f"its header {quote(name)}" for name in sorted(old.header_names - new.header_names)]
+    elif not new.has_headers:
+        lost.append("its headers")
+    return listed(lost) if lost else None

@@ -1,0 +1,119 @@
+"""The phrases that the text and the Markdown reports share.
+
+Whatever comes from the plan stands inside `quote`'s double quotes, which is how the Markdown report knows what to show
+as code.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pulumi_takoform.form.addresses import MAX_URL_LENGTH
+from pulumi_takoform.form.names import DEFAULT_SPACE
+from pulumi_takoform.plan.changes import Action, program_name
+from pulumi_takoform.plan.frequency import rate_words
+from pulumi_takoform.plan.inputs import Version
+from pulumi_takoform.plan.report import Change, Finding, Report, Side, WorkerChange, WorkerSide
+from pulumi_takoform.text import duration, quote, quote_all
+
+UNSEEN_CHANGE = "The same, but for a secret or a setting that the plan does not show"
+
+
+def verdict(report: Report) -> str:
+    severities = Counter(finding.severity for finding in report.findings)
+    found = ", ".join(counted(count, severity) for severity, count in severities.items())
+    return f"{'Passed' if report.ok else 'Failed'}: {found or 'no findings'}."
+
+
+def totals(report: Report) -> str:
+    unchanged = f", {report.unchanged} unchanged" if report.unchanged else ""
+    triggers = f"{_action_counts(report.changes) or 'no changes'}{unchanged}"
+    workers = f" Workers: {_action_counts(report.workers)}." if report.workers else ""
+    return f"Triggers: {triggers}.{workers}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def subject(finding: Finding) -> str:
+    """Name a finding's resource, after a space. An error of the whole preview has none."""
+    return f" {quote(program_name(finding.urn))}" if finding.urn else ""
+
+
+def rate(side: Side) -> str:
+    return "?" if side.runs_per_month is None else rate_words(side.runs_per_month)
+
+
+def worker_name(side: Side) -> str | None:
+    """Give the name of a trigger's worker: the one in the program if the plan has it, else the one on the host."""
+    return program_name(side.worker_urn) if side.worker_urn else side.worker
+
+
+def worker_of(side: Side) -> str:
+    name = worker_name(side)
+    return f"worker {quote(name)}" if name else "a worker that is not shown"
+
+
+def urls_of(side: Side) -> str:
+    return " and ".join(map(_url, side.urls or ()))
+
+
+def in_space(space: str | None) -> str:
+    return f" in space {quote(space)}" if space and space != DEFAULT_SPACE else ""
+
+
+def worker_urls(side: WorkerSide) -> str:
+    """List a worker's URLs, with their weights if there are several."""
+    versions = side.versions or [Version(None, None, None)]
+    return " and ".join(_weighted_url(version) if len(versions) > 1 else _url(version.url) for version in versions)
+
+
+def worker_details(side: WorkerSide) -> list[str]:
+    """Give a phrase for each thing that the plan shows of a worker, other than its URLs."""
+    handlers = dict.fromkeys(quote_all(v.handlers) or "none" for v in side.versions or () if v.handlers is not None)
+    details = [
+        handlers and f"handlers {' or '.join(handlers)}",
+        side.timeout_seconds is not None and f"time-out {duration(side.timeout_seconds)}",
+        side.has_token and "a token",
+        side.has_headers and "headers",
+        side.retry_statuses and f"retries {', '.join(map(str, side.retry_statuses))}",
+        side.verify and "verified at `up`",
+        side.name and f"named {quote(side.name)}",
+        in_space(side.space).strip(),
+    ]
+    return [words for words in details if words and isinstance(words, str)]
+
+
+def cause(change: Change) -> str:
+    """Say why a trigger is replaced, or that a create adopts. For any other change it is empty."""
+    if change.action is not Action.REPLACE:
+        return "adopting the live trigger" if change.action is Action.CREATE and change.before else ""
+    if not (change.replace_reasons and change.before and change.after):
+        return "as --replace asks or to finish an interrupted replacement"
+    reasons = (_replace_reason(field, change.before, change.after) for field in change.replace_reasons)
+    return f"because {' and '.join(reasons)}"
+
+
+def _replace_reason(field: str, before: Side, after: Side) -> str:
+    if field == "worker":
+        old, new = worker_name(before), worker_name(after)
+        if new and old == new:
+            return "its worker is replaced"
+    else:
+        old, new = (getattr(side, field) if field in Side.model_fields else None for side in (before, after))
+    if isinstance(old, str) and isinstance(new, str) and old != new:
+        return f"its {field} changes from {quote(old)} to {quote(new)}"
+    return f"its {field if field.isidentifier() else quote(field)} changes"
+
+
+def _url(url: str | None) -> str:
+    return "a URL that is secret or not known yet" if url is None else quote(url, MAX_URL_LENGTH)
+
+
+def _weighted_url(version: Version) -> str:
+    return _url(version.url) + ("" if version.weight is None else f" (weight {version.weight})")
+
+
+def _action_counts(changes: Sequence[Change | WorkerChange]) -> str:
+    counts = Counter(change.action for change in changes)
+    return ", ".join(f"{counts[action]} to {action}" for action in Action if counts[action])

@@ -1,0 +1,220 @@
+"""Edits that people make to a program, each labelled harmful or harmless. The labels are model-labelled.
+
+A label says what the edit does to the job if it is applied at noon UTC on a Wednesday, given what its author meant. It
+does not say what the check finds. Where the two differ, `limit` has the words with which docs/ci.md explains why.
+
+All the edits share one preview. Each has workers and URLs of its own, and its resources are called "EDIT.NAME".
+"""
+
+from typing import NamedTuple
+
+HELPERS = """
+workers = {}
+def worker(name="api", path=None, **more):
+    if (edit, name) not in workers:
+        url = {"url": f"{SERVICE}/{edit}/{path or name}", "handlers": ["scheduled"]}
+        more |= {"name": f"{edit}-{more.pop('on_host')}"} if "on_host" in more else {}
+        workers[edit, name] = HttpWorker(f"{edit}.{name}", **({} if "versions" in more else url) | more)
+    return workers[edit, name]
+def version(path, weight):
+    return WorkerVersion(f"{SERVICE}/{edit}/{path}", ["scheduled"], weight)
+def closed(cron, name="job", on=None, on_host=None, kind=WorkerCronTrigger, **more):
+    kind(f"{edit}.{name}", worker=on or worker(), cron=cron, name=on_host and f"{edit}-{on_host}", **more)
+def standard(cron, *others, **more):
+    closed(cron, *others, grammar="standard", **more)
+def zoned(cron, zone, *others, **more):
+    closed(cron, *others, kind=TimezoneSchedule, timezone=zone, **more)
+def was_named(name):
+    return pulumi.ResourceOptions(aliases=[pulumi.Alias(name=f"{edit}.{name}")])
+def was_a(kind):
+    return pulumi.ResourceOptions(aliases=[pulumi.Alias(type_=f"pulumi-python:dynamic/takoform:{kind}")])
+"""
+
+LOOKS_DELIBERATE = "A slip that keeps the rate"
+LOOKS_LIKE_A_SLIP = "A large change that you mean"
+IS_A_DELETE = "A merge"
+HIDDEN_HEADERS = "One header of several"
+HIDDEN_TENANTS = "Workers that differ only in a secret"
+
+
+class Edit(NamedTuple):
+    harmful: bool
+    before: str
+    after: str
+    rules: set[str]
+    """What `--strict --deny delete,repoint` finds."""
+    limit: str | None
+
+
+def harmful(before, after, *rules, limit=None):
+    return Edit(True, before, after, set(rules), limit)
+
+
+def harmless(before, after, *rules, limit=None):
+    return Edit(False, before, after, set(rules), limit)
+
+
+DAILY, MONTHLY, MONDAYS = 'closed("0 3 * * *")', 'closed("0 6 1 * *")', 'closed("0 9 * * 1")'
+HOURLY, WEEKDAYS = 'standard("0 * * * *")', 'standard("0 9 * * 1-5")'
+LONDON = 'zoned("0 9 * * *", "Europe/London")'
+WITH_TOKEN = f'worker(token="first-token-of-the-job"); {DAILY}'
+WITH_HEADERS = f'worker(headers={{"X-Api-Key": "key-of-the-job", "X-Tenant": "north-east"}}); {DAILY}'
+
+SLIPS_OF_ONE_FIELD = {
+    "monthly-to-daily": harmful(MONTHLY, 'closed("0 6 * * *")', "frequency-jump"),
+    "monthly-to-yearly": harmful(MONTHLY, 'closed("0 6 1 1 *")', "frequency-drop"),
+    "weekly-to-daily": harmful(MONDAYS, 'closed("0 9 * * *")', "frequency-jump"),
+    "daily-to-monthly": harmful(DAILY, 'closed("0 3 1 * *")', "frequency-drop"),
+    "five-minutes-to-daily": harmful('standard("*/5 * * * *")', 'standard("0 5 * * *")', "frequency-drop"),
+    "hourly-to-every-minute": harmful(HOURLY, 'standard("* * * * *")', "frequency-jump"),
+    "star-for-the-minute": harmful('standard("0 3 * * *")', 'standard("* 3 * * *")', "frequency-jump"),
+    "star-before-a-step": harmful('standard("0 */6 * * *")', 'standard("* */6 * * *")', "frequency-jump"),
+    "step-left-out": harmful('standard("*/10 * * * *")', 'standard("10 * * * *")', "frequency-drop"),
+    "step-in-the-hour": harmful('standard("*/15 * * * *")', 'standard("0 */12 * * *")', "frequency-drop"),
+    "every-45-minutes": harmful(HOURLY, 'standard("*/45 * * * *")', "uneven-step"),
+    "first-monday": harmful(MONDAYS, 'closed("0 9 1 * 1")', "day-or-weekday"),
+    "month-end-as-31": harmful('closed("0 6 28 * *")', 'closed("0 6 31 * *")', "skips-months"),
+    "billed-twice-today": harmful(DAILY, 'closed("0 23 * * *")', "run-repeated"),
+    "not-paid-this-month": harmful('closed("0 6 25 * *")', 'closed("0 6 5 * *")', "run-skipped"),
+    "minute-and-hour-swapped": harmful('closed("5 3 * * *")', 'closed("3 5 * * *")', limit=LOOKS_DELIBERATE),
+    "weekday-in-the-day-field": harmful(MONDAYS, 'closed("0 9 1 * *")', limit=LOOKS_DELIBERATE),
+    "sunday-taken-for-1": harmful('closed("0 9 * * 2")', MONDAYS, limit=LOOKS_DELIBERATE),
+}
+RETIMINGS = {
+    "off-the-hour": harmless(DAILY, 'closed("17 3 * * *")'),
+    "an-hour-later": harmless(DAILY, 'closed("0 4 * * *")'),
+    "a-day-later": harmless(MONTHLY, 'closed("0 6 2 * *")'),
+    "twice-an-hour": harmless(HOURLY, 'standard("*/30 * * * *")'),
+    "every-other-hour": harmless(HOURLY, 'standard("0 */2 * * *")'),
+    "saturdays-too": harmless(WEEKDAYS, 'standard("0 9 * * 1-6")'),
+    "weekdays-by-name": harmless(WEEKDAYS, 'standard("0 9 * * MON-FRI")'),
+    "as-a-macro": harmless(HOURLY, 'standard("@hourly")'),
+    "hourly-on-purpose": harmless('standard("0 3 * * *")', HOURLY, "frequency-jump", limit=LOOKS_LIKE_A_SLIP),
+}
+RENAMES = {
+    "trigger-with-an-alias": harmless(DAILY, 'closed("0 3 * * *", "nightly", opts=was_named("job"))'),
+    "trigger-loses-its-history": harmful(DAILY, 'closed("0 3 * * *", "nightly")', "denied"),
+    "trigger-meets-its-own-name": harmful(
+        'closed("0 3 * * *", on_host="job")', 'closed("0 3 * * *", "nightly", on_host="job")', "denied", "name-taken"
+    ),
+    "trigger-on-the-host": harmless(DAILY, 'closed("0 3 * * *", on_host="nightly")'),
+    "worker-with-an-alias": harmless(DAILY, 'closed("0 3 * * *", on=worker("shop", "api", opts=was_named("api")))'),
+    "worker-with-no-alias": harmless(DAILY, 'closed("0 3 * * *", on=worker("shop", "api"))'),
+    "worker-on-the-host": harmless(DAILY, f'worker(on_host="shop"); {DAILY}'),
+    "worker-and-a-slip": harmful(MONTHLY, 'worker(on_host="shop"); closed("0 6 * * *")', "frequency-jump"),
+    "worker-and-a-lost-trigger": harmful(
+        f'{DAILY}; standard("*/5 9-17 * * *", "poll")', f'worker(on_host="shop"); {DAILY}', "denied", "frequency-drop"
+    ),
+}
+MOVES = {
+    "to-another-service": harmful(
+        f'worker("mail"); {DAILY}', 'worker(); closed("0 3 * * *", on=worker("mail"))', "denied"
+    ),
+    "to-a-new-service": harmful(DAILY, 'closed("0 3 * * *", on=worker("mail"))', "denied"),
+    "to-a-secret-url": harmful(
+        DAILY, 'closed("0 3 * * *", on=worker("mail", url=pulumi.Output.secret(f"{SERVICE}/{edit}")))', "denied"
+    ),
+    "onto-the-payroll": harmful(
+        f'{DAILY}; closed("0 6 1 * *", "pay", worker("payroll"))',
+        'worker(); closed("0 3 * * *", on=worker("payroll")); closed("0 6 1 * *", "pay", worker("payroll"))',
+        "denied",
+        "frequency-jump",
+    ),
+    "two-workers-into-one": harmless(
+        f'{DAILY}; closed("0 6 1 * *", "pay", worker("twin", "api"))',
+        'closed("0 3 * * *", on=worker("twin", "api")); closed("0 6 1 * *", "pay", worker("twin", "api"))',
+    ),
+    "to-another-space": harmless(DAILY, 'closed("0 3 * * *", on=worker(space="prod"), space="prod")'),
+    "url-of-staging": harmful(DAILY, f'worker(path="staging"); {DAILY}', "denied"),
+    "url-gains-a-slash": harmless(DAILY, f'worker(path="api/"); {DAILY}'),
+    "url-moves-on-purpose": harmless(DAILY, f'worker(path="v2"); {DAILY}', "denied", limit=LOOKS_LIKE_A_SLIP),
+    "canary-takes-over": harmless(
+        f'worker(versions=[version("api", 9000), version("canary", 1000)]); {DAILY}', f'worker(path="canary"); {DAILY}'
+    ),
+}
+SPLITS_AND_MERGES = {
+    "split-by-time": harmless('standard("0 6,18 * * *")', 'standard("0 6 * * *"); standard("0 18 * * *", "evening")'),
+    "split-by-weekday": harmless(
+        WEEKDAYS, MONDAYS + '; [closed(f"0 9 * * {day}", f"day-{day}") for day in (2, 3, 4, 5)]'
+    ),
+    "split-off-the-night": harmless(
+        'standard("*/5 * * * *")', 'standard("*/5 0-1 * * *"); standard("*/5 2-23 * * *", "day")'
+    ),
+    "split-with-an-overlap": harmful(
+        HOURLY, 'standard("0 0-12 * * *"); standard("0 12-23 * * *", "late")', "duplicate"
+    ),
+    "split-left-half-done": harmful(WEEKDAYS, MONDAYS, "frequency-drop"),
+    "merge-of-weekdays": harmless(
+        MONDAYS + '; [closed(f"0 9 * * {day}", f"day-{day}") for day in (2, 3, 4, 5)]',
+        WEEKDAYS,
+        "denied",
+        limit=IS_A_DELETE,
+    ),
+    "merge-leaves-the-old-one": harmful(
+        f'{MONDAYS}; closed("0 9 * * 2", "tuesday")',
+        'standard("0 9 * * 1,2"); closed("0 9 * * 2", "tuesday")',
+        "duplicate",
+    ),
+    "merge-multiplies": harmful(
+        'standard("0 6 * * *"); standard("30 18 * * *", "evening")', 'standard("0,30 6,18 * * *")', "denied"
+    ),
+}
+CLASSES_ZONES_AND_GRAMMARS = {
+    "gains-a-zone": harmless(DAILY, 'zoned("0 3 * * *", "Europe/London", opts=was_a("WorkerCronTrigger"))'),
+    "loses-its-zone": harmless(LONDON, 'closed("0 9 * * *", opts=was_a("TimezoneSchedule"))'),
+    "class-with-no-alias": harmful(DAILY, 'zoned("0 3 * * *", "Europe/London")', "denied"),
+    "class-and-a-slip": harmful(
+        MONTHLY, 'zoned("0 6 * * *", "Europe/London", opts=was_a("WorkerCronTrigger"))', "frequency-jump"
+    ),
+    "zone-with-the-same-clock": harmless(LONDON, 'zoned("0 9 * * *", "Europe/Lisbon")'),
+    "zone-runs-it-again": harmful(LONDON, 'zoned("0 9 * * *", "America/New_York")', "run-repeated"),
+    "into-the-clock-change": harmful(LONDON, 'zoned("30 1 * * *", "Europe/London")', "clock-change"),
+    "wider-grammar": harmless(DAILY, 'standard("0 3 * * *")'),
+    "narrower-grammar": harmless('standard("0 3 * * *")', DAILY),
+    "grammar-and-a-slip": harmful(DAILY, 'standard("3 * * * *")', "frequency-jump"),
+}
+PAUSES = {
+    "parked-on-february-30": harmful(DAILY, 'closed("0 3 30 2 *")', "never-fires", "frequency-drop"),
+    "parked-on-new-year": harmful(DAILY, 'closed("0 3 1 1 *")', "frequency-drop"),
+    "commented-out": harmful(DAILY, "worker()", "denied"),
+    "parked-no-more": harmless('closed("0 3 30 2 *")', DAILY),
+}
+SECRETS_AND_SETTINGS = {
+    "token-removed": harmful(WITH_TOKEN, DAILY, "secret-removed"),
+    "token-left-behind": harmful(WITH_TOKEN, 'closed("0 3 * * *", on=worker("shop", "api"))', "secret-removed"),
+    "token-rotated": harmless(WITH_TOKEN, WITH_TOKEN.replace("first", "second")),
+    "token-added": harmless(DAILY, WITH_TOKEN),
+    "headers-removed": harmful(WITH_HEADERS, DAILY, "secret-removed"),
+    "one-header-removed": harmful(
+        WITH_HEADERS, f'worker(headers={{"X-Tenant": "north-east"}}); {DAILY}', limit=HIDDEN_HEADERS
+    ),
+    "longer-time-out": harmless(DAILY, f"worker(timeout_seconds=900); {DAILY}"),
+}
+COPIES = {
+    "first-job": harmless("", 'standard("*/5 * * * *")'),
+    "copy-keeps-the-url": harmful(DAILY, f'{DAILY}; closed("0 3 * * *", "copy", worker("twin", "api"))', "duplicate"),
+    "copy-with-its-own-url": harmless(DAILY, f'{DAILY}; closed("0 3 * * *", "copy", worker("mail"))'),
+    "copy-keeps-the-worker": harmful(MONTHLY, f'{MONTHLY}; closed("0 3 * * *", "copy")', "frequency-jump"),
+    "copy-for-a-tenant": harmless(
+        WITH_HEADERS,
+        f'{WITH_HEADERS}; closed("0 3 * * *", "copy", worker("south", "api", headers={{"X-Tenant": "south-west"}}))',
+        "duplicate",
+        limit=HIDDEN_TENANTS,
+    ),
+}
+EDITS = (
+    SLIPS_OF_ONE_FIELD
+    | RETIMINGS
+    | RENAMES
+    | MOVES
+    | SPLITS_AND_MERGES
+    | CLASSES_ZONES_AND_GRAMMARS
+    | PAUSES
+    | SECRETS_AND_SETTINGS
+    | COPIES
+)
+
+
+def program(side):
+    """The program with every edit's "before", or with every edit's "after"."""
+    return HELPERS + "".join(f"edit = {name!r}\n{getattr(edit, side)}\n" for name, edit in EDITS.items())
