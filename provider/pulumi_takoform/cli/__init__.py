@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli import alerts, check, explain, history, pauses, probe, serve, tokens, triggers
+from pulumi_takoform.cli import alerts, audit, check, explain, history, pauses, probe, serve, tokens, triggers
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
 
@@ -28,6 +28,7 @@ app.command()(history.fire)
 app.command()(pauses.pause)
 app.command()(pauses.resume)
 app.command()(triggers.status)
+app.command()(audit.audit)
 app.add_typer(tokens.app, name="token")
 app.command()(probe.probe)
 app.command("test-alert", context_settings={"allow_extra_args": True})(alerts.send_test)

@@ -54,20 +54,23 @@ def connect(endpoint: str | None) -> "V1Host | V2Host":
     return discover(Transport(Settings(normal_endpoint(endpoint), from_environment("TOKEN"), seconds)))
 
 
-def operator_routes(host: "V1Host | V2Host") -> "OperatorRoutes":
-    """Return the embedded host's routes for an operator. Raises for an outside host."""
-    from pulumi_takoform.client.embedded.operator import OperatorRoutes
+def require_embedded(host: "V1Host | V2Host") -> "V2Host":
+    """Return the host if it is the embedded one. Raises for an outside host."""
+    from pulumi_takoform.client.v2.host import V2Host
 
-    if host.embedded is None:
+    if not (isinstance(host, V2Host) and host.embedded):
         raise CommandError(
             f"This command needs the embedded host (`takoform-cron serve`). {host.endpoint} is another Takoform "
             f"host, and Host API {host.api} says nothing of runs, pauses, tokens or owners."
         )
-    return OperatorRoutes(host.embedded.transport)
+    return host
 
 
 def connect_embedded(endpoint: str | None) -> "OperatorRoutes":
-    return operator_routes(connect(endpoint))
+    """Connect to the embedded host, and return its routes for an operator."""
+    from pulumi_takoform.client.embedded.operator import OperatorRoutes
+
+    return OperatorRoutes(require_embedded(connect(endpoint)).transport)
 
 
 def choose_space(routes: "OperatorRoutes", key: str, name: str) -> str:

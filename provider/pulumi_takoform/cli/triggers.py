@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect, connect_embedded, operator_routes
+from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect, connect_embedded
 from pulumi_takoform.cli.history import print_runs
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.cli.pauses import describe_pause
@@ -72,15 +72,15 @@ def _no_triggers(space: str | None) -> str:
 
 def _fetch_triggers(endpoint: str | None, space: str | None) -> "list[ListedTrigger]":
     """List the triggers of any v2 host. Only the embedded one knows their last outcomes."""
-    from pulumi_takoform.client.embedded.operator import ListedTrigger
+    from pulumi_takoform.client.embedded.operator import ListedTrigger, OperatorRoutes
     from pulumi_takoform.client.port import Attachment
     from pulumi_takoform.client.v2.host import V2Host
 
     host = connect(endpoint)
-    if host.embedded:
-        return list(operator_routes(host).triggers(space))
     if not isinstance(host, V2Host):
         raise CommandError(f"{host.endpoint} speaks Host API {host.api}, which cannot list resources. This needs v2.")
+    if host.embedded:
+        return list(OperatorRoutes(host.transport).triggers(space))
     return [
         ListedTrigger(name=t.name, space=t.space, uid=t.uid, worker=t.content.worker, cron=t.content.cron, next_run=at)
         for t, at in host.outside_triggers(space)

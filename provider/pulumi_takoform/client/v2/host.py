@@ -39,6 +39,7 @@ class V2Host:
 
     def __init__(self, api: V2Api, embedded: EmbeddedRoutes | None) -> None:
         self.endpoint = api.transport.endpoint
+        self.transport = api.transport
         self.embedded = embedded
         self._trigger_form = TRIGGER_FORM if embedded else OFFICIAL_TRIGGER_FORM
         self._worker_form = WORKER_FORM if embedded else OFFICIAL_WORKER_FORM
@@ -50,16 +51,18 @@ class V2Host:
 
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
         record = self._directory.named(space, name, cached=cached)
-        return self._resource(record) if record else None
+        return self.resource_of(record) if record else None
 
     def read(self, space: str, name: str, uid: str) -> Resource | None:
         record = self._api.get(uid)
-        return self._resource(record) if record else None
+        return self.resource_of(record) if record else None
 
     def outside_triggers(self, space: str | None) -> list[tuple[Resource, str | None]]:
         """List an outside host's triggers in one space or in all, each with the time of its next match."""
         pages = self._api.pages(form=OFFICIAL_TRIGGER_FORM, **({"space": space} if space else {}))
-        return [(self._resource(record), record.observed.get("nextMatchAt")) for page in pages for record in page.items]
+        return [
+            (self.resource_of(record), record.observed.get("nextMatchAt")) for page in pages for record in page.items
+        ]
 
     def worker(self, space: str, name: str, deployment: str | None, *, cached: bool = False) -> WorkerFacts | None:
         record = self._directory.named(space, name, cached=cached)
@@ -138,7 +141,7 @@ class V2Host:
         return replace(resource, generation=operation.generation, content=content, trouble=None)
 
     def delete(self, resource: Resource, owner: Owner | None = None) -> None:
-        backoff, limit = Backoff(), min(_IN_USE_SECONDS, self._api.transport.retry_seconds)
+        backoff, limit = Backoff(), min(_IN_USE_SECONDS, self.transport.retry_seconds)
         while True:
             try:
                 self._require_success(self._api.delete(resource.uid, resource.generation, self._owner_header(owner)))
@@ -148,6 +151,24 @@ class V2Host:
                     return
                 if refusal.code != "dependency_conflict" or not backoff.wait(limit):
                     raise
+
+    def resource_of(self, record: Record) -> Resource:
+        """Convert a resource as the API shows it to one as the port does."""
+        phase = parse_part(_Phase, {"phase": record.phase}).phase
+        unready = "its schedule is not ready" if record.observed.get("scheduleReady") is False else None
+        trouble = unready if phase == "idle" else f"it is in the phase {quote(phase)}"
+        content: Content | None = None
+        if record.form in self._trigger_forms:
+            spec = parse_part(_TriggerSpec, record.spec)
+            # After a failed update, the spec has the cron that was asked for, and `observed` has the one that fires.
+            cron = spec.cron if phase == "idle" else str(record.observed.get("cron", spec.cron))
+            worker = self._directory.require(record.space, spec.worker.resource_uid, cached=True)
+            content = Attachment(worker.name, cron, worker.uid, _GRAMMAR_OF.get(record.form), spec.timezone)
+        elif record.form == WORKER_FORM:
+            content = parse_part(WorkerSpec, record.spec)
+        return Resource(
+            record.uid, record.space, record.name, record.form, record.generation, content, record.offering, trouble
+        )
 
     def _form_of(self, content: Content) -> str:
         if isinstance(content, WorkerSpec):
@@ -173,24 +194,7 @@ class V2Host:
     def _require_success(self, operation: Operation) -> None:
         if operation.status != "succeeded":
             failure = operation.error or Failure(code="failed", message="it gave no reason")
-            raise self._api.transport.refusal(200, failure.code, f"the {operation.action} failed: {failure.message}")
-
-    def _resource(self, record: Record) -> Resource:
-        phase = parse_part(_Phase, {"phase": record.phase}).phase
-        unready = "its schedule is not ready" if record.observed.get("scheduleReady") is False else None
-        trouble = unready if phase == "idle" else f"it is in the phase {quote(phase)}"
-        content: Content | None = None
-        if record.form in self._trigger_forms:
-            spec = parse_part(_TriggerSpec, record.spec)
-            # After a failed update, the spec has the cron that was asked for, and `observed` has the one that fires.
-            cron = spec.cron if phase == "idle" else str(record.observed.get("cron", spec.cron))
-            worker = self._directory.require(record.space, spec.worker.resource_uid, cached=True)
-            content = Attachment(worker.name, cron, worker.uid, _GRAMMAR_OF.get(record.form), spec.timezone)
-        elif record.form == WORKER_FORM:
-            content = parse_part(WorkerSpec, record.spec)
-        return Resource(
-            record.uid, record.space, record.name, record.form, record.generation, content, record.offering, trouble
-        )
+            raise self.transport.refusal(200, failure.code, f"the {operation.action} failed: {failure.message}")
 
 
 def _describe_offer(offer: Offer) -> str:

@@ -1,0 +1,176 @@
+"""Read the output of `pulumi stack export`, and refuse anything that is not one whole export.
+
+What is missing from an export counts as an orphan and may be deleted, so nothing here is skipped or guessed.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, BinaryIO
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.form.names import IDENTIFIER_PATTERN
+from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.problems import summary_of
+from pulumi_takoform.provisioning.stored import Values
+from pulumi_takoform.text import quote
+
+COMMAND = "pulumi stack export | takoform-cron audit"
+MAX_BYTES = 256 * 1024 * 1024
+SECRET = "[secret]"
+_VERSIONS = (3, 4)  # Pulumi writes 4 when a stack uses a newer feature, such as `state taint`.
+_OUR_TYPES = "pulumi-python:dynamic/takoform:"
+_STACK_TYPE = "pulumi:pulumi:Stack"
+_SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270"  # How Pulumi marks a secret, encrypted or not.
+_URN = r"^urn:pulumi:([^:]{1,256})::([^:]{1,256})::"
+_TEXT_FIELDS = ("space", "name", "worker", "claim")
+_FORMATS = (1, 2)  # Both keep a resource's outputs flat.
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _Resource(_Part):
+    urn: str = Field(pattern=_URN)
+    type: str
+    id: str = ""
+    outputs: dict[str, Any] = {}
+    delete: bool = False
+    external: bool = False
+    pending_replacement: bool = Field(False, alias="pendingReplacement")
+
+
+class _Deployment(_Part):
+    manifest: dict[str, Any]
+    resources: Annotated[list[_Resource], Field(fail_fast=True)] = []
+    pending_operations: list[Any] = []
+
+
+class State(BaseModel):
+    """The outputs that say which resource this is, and where."""
+
+    uid: str
+    space: str
+    name: str
+    worker: str | None = None
+    owner_id: str = Field(alias="claim")
+    endpoint: str | None = None
+    host_id: str | None = None
+    """Format 1 did not keep it."""
+
+    @property
+    def lineage(self) -> str:
+        return Owner.model_construct(id=self.owner_id).lineage
+
+
+@dataclass(frozen=True)
+class ExportedResource:
+    """A trigger or a worker in a stack's state."""
+
+    urn: str
+    state: State
+    """A text that is secret reads "[secret]" here."""
+    outputs: Values
+    """The outputs that are not secret."""
+    secret_fields: frozenset[str]
+    pending_delete: bool
+    """It has been replaced, and Pulumi has yet to delete it."""
+    pending_replacement: bool
+    """Pulumi counts it as deleted, and has yet to create its replacement."""
+    read_only: bool
+    """The program reads it with `id=`, and does not manage it."""
+
+
+@dataclass(frozen=True)
+class StackExport:
+    project: str
+    stack: str
+    resources: list[ExportedResource]
+    pending_operations: int
+    """How many steps Pulumi has begun and not finished."""
+
+
+def read_export(source: BinaryIO) -> StackExport:
+    """Read an export. No secret in it is used, so it needs no passphrase. Raises TakoformError for any other input."""
+    try:
+        deployment = _Deployment.model_validate(_deployment_in(_read_json(source)))
+        resources = [_exported(resource) for resource in deployment.resources if resource.type.startswith(_OUR_TYPES)]
+    except ValidationError as error:
+        raise _unreadable(f"The JSON is not shaped like a stack's export. {summary_of(error, 3)}") from None
+    except RecursionError:
+        raise _unreadable("The JSON is nested too deeply to be a stack's export.") from None
+    stack, project = _stack_and_project(deployment.resources)
+    return StackExport(project, stack, resources, len(deployment.pending_operations))
+
+
+def _read_json(source: BinaryIO) -> object:
+    raw = source.read(MAX_BYTES + 1)
+    if len(raw) > MAX_BYTES:
+        raise _unreadable(f"The input is over the limit of {MAX_BYTES // 2**20} MiB.")
+    if not raw.strip():
+        raise _unreadable("The input is empty: the export may have failed.")
+    try:
+        return json.loads(raw)
+    except UnicodeError:
+        raise _unreadable("The input is not UTF-8 or UTF-16 text.") from None
+    except ValueError as error:
+        raise _unreadable(f"The input is cut off, or is not one JSON document ({error}).") from None
+
+
+def _deployment_in(document: object) -> object:
+    match document:
+        case {"version": version, "deployment": deployment} if version in _VERSIONS:
+            return deployment
+        case {"version": int(version), "deployment": _}:
+            raise TakoformError(f"The export has version {version}, and this release reads only versions 3 and 4.")
+        case {"checkpoint": _}:
+            raise _unreadable("This is a backend's own file, not a stack's export.")
+        case {"steps": _} | {"changeSummary": _}:
+            raise _unreadable("This is a plan, not a stack's export.")
+    raise _unreadable("This JSON is not a stack's export.")
+
+
+def _stack_and_project(resources: list[_Resource]) -> tuple[str, str]:
+    """Return the names that every URN starts with. An export has them nowhere else."""
+    if not resources:
+        raise TakoformError(
+            "The stack has no resources, so its export does not say which stack it is. Run "
+            "`pulumi up --target '**:Stack::*'`, which records the stack and creates nothing else, and export it again."
+        )
+    names = {(found[1], found[2]) for resource in resources if (found := re.match(_URN, resource.urn))}
+    if len(names) > 1:
+        raise _unreadable("The export has resources of several stacks.")
+    if not any(resource.type == _STACK_TYPE for resource in resources):
+        raise _unreadable(f"The export lacks the stack's own resource, {_STACK_TYPE}, so it is not whole.")
+    return names.pop()
+
+
+def _exported(resource: _Resource) -> ExportedResource:
+    secret = frozenset(field for field, value in resource.outputs.items() if _SECRET_SIGNATURE in json.dumps(value))
+    outputs = {field: value for field, value in resource.outputs.items() if field not in secret}
+    if outputs.get("format", 1) not in _FORMATS:
+        raise TakoformError("This stack was last updated with a newer pulumi-takoform. Upgrade the package.")
+    try:
+        state = State.model_validate(
+            {"uid": resource.id} | outputs | {field: SECRET for field in _TEXT_FIELDS if field in secret}
+        )
+    except ValidationError as error:
+        raise TakoformError(f"{quote(resource.urn)}: This resource's state is damaged. {summary_of(error)}") from None
+    if not re.fullmatch(IDENTIFIER_PATTERN, state.uid):
+        raise TakoformError(f"{quote(resource.urn)}: This resource's state is damaged. It has no valid uid.")
+    return ExportedResource(
+        resource.urn,
+        state,
+        outputs,
+        secret,
+        pending_delete=resource.delete,
+        pending_replacement=resource.pending_replacement,
+        read_only=resource.external,
+    )
+
+
+def _unreadable(cause: str) -> TakoformError:
+    return TakoformError(f"{cause} Pass the whole export: {COMMAND}")
