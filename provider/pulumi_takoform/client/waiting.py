@@ -52,7 +52,7 @@ class OperationWait:
         """Sleep until the next poll. Raises if that is past the limit. `operation` describes it, fit to show."""
         seconds = max(retry_after or 0, _POLL_SECONDS)
         waited = time.monotonic() - self._started
-        unfinished = f"{operation} is unfinished after {duration(waited)}."
+        unfinished = f"{operation} is unfinished" + (f" after {duration(waited)}." if waited >= 1 else ".")
         if waited + seconds > self._limit:
             raise UncertainError(
                 f"{unfinished} The next look is due in {duration(seconds)}, which is past the limit of "
