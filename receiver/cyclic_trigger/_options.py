@@ -9,9 +9,9 @@ from cyclic_trigger._protocol import MAX_TIME_LIMIT, PATH
 
 
 class Unset(Enum):
-    """The default of `token`. It cannot be None, which is what an unset variable gives."""
+    """Marks an option that was left out. None cannot do that, since it is also what an unset variable gives."""
 
-    NO_TOKEN = "no token"
+    UNSET = "unset"
 
 
 def check_times(min_interval: float, time_limit: float) -> None:
@@ -21,8 +21,8 @@ def check_times(min_interval: float, time_limit: float) -> None:
         raise ValueError(f"time_limit must be over 0 seconds and at most {MAX_TIME_LIMIT} (a week), not {time_limit!r}")
 
 
-def route_under(path: str) -> str:
-    """The trigger's route, decoded as a server hands it over."""
+def route_for(path: str) -> str:
+    """Return the trigger's route under `path`, decoded as a server hands it over."""
     if not (isinstance(path, str) and re.fullmatch(r"(/[^/?#\s]+)*/?", path)):
         raise ValueError(f'path must be the path of the worker\'s url, such as "/jobs/digest", not {path!r}')
     if "/.well-known/cyclic-trigger" in path:
@@ -30,7 +30,8 @@ def route_under(path: str) -> str:
     return unquote(path.rstrip("/")) + PATH
 
 
-def tokens_of(token: str | Sequence[str] | Unset) -> list[str]:
+def accepted_tokens(token: str | Sequence[str] | Unset) -> list[str]:
+    """Return the tokens that a call may carry. An empty list means that a call needs none."""
     if isinstance(token, Unset):
         return []
     tokens = token if isinstance(token, list | tuple) else [token]
@@ -45,7 +46,15 @@ def tokens_of(token: str | Sequence[str] | Unset) -> list[str]:
     return stripped
 
 
-def check_report_to(report_to: str, background: bool) -> None:
+def host_address(report_to: str | Unset | None, background: bool) -> str | None:
+    """Return the address that beats and reports go to, or None if there are to be none."""
+    if isinstance(report_to, Unset) and background:
+        raise ValueError(
+            'background=True needs report_to, the host\'s address, such as "https://cron.example". Without it the host '
+            "counts work that fails as a success. To accept that, pass report_to=None."
+        )
+    if isinstance(report_to, Unset) or report_to is None:
+        return None
     if not background:
         raise ValueError("report_to needs background=True. Without that, the reply itself carries the result.")
     if not (isinstance(report_to, str) and _is_base_url(report_to)):  # Not quoted: it may have a password in it.
@@ -53,6 +62,7 @@ def check_report_to(report_to: str, background: bool) -> None:
             'report_to must be the host\'s address, such as "https://cron.example", '
             "in ASCII and with no credentials, query or fragment"
         )
+    return report_to
 
 
 def _is_base_url(url: str) -> bool:

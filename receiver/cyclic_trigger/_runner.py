@@ -3,20 +3,22 @@
 import asyncio
 import atexit
 import math
-import secrets
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from cyclic_trigger import _work
-from cyclic_trigger._protocol import BUSY, STARTED, THROTTLED, Reply, will_report
+from cyclic_trigger._background import BackgroundRun
+from cyclic_trigger._protocol import BUSY, Reply, throttled
 from cyclic_trigger._reporter import STOP_SECONDS, Reporter
 
 T = TypeVar("T")
 
 
 class Runner:
+    """Runs one receiver's work, one run at a time."""
+
     def __init__(
         self,
         work: _work.Work,
@@ -35,47 +37,46 @@ class Runner:
         self._deciding = threading.Lock()
         self._running = False
         self._last_start = -math.inf
-        self._ticket: str | None = None  # Of the background work that is running.
+        self._last_fault: str | None = None
+        self._background_run: BackgroundRun | None = None  # Set only while its work is running.
         self._tasks: set[asyncio.Task[Any]] = set()  # An event loop holds its tasks only weakly.
         if background:
             atexit.register(self.report_stop)  # A signal can end Python's wait for a thread: gunicorn's time-out does.
 
     def trigger(self) -> Reply:
-        if not_started := self._begin():
+        """Answer a proper trigger under WSGI."""
+        if not_started := self._begin_run():
             return not_started
         if not self.background:
-            return Reply(self._run())
-        ticket, started = self._new_ticket()
+            return Reply(self._run_work())
+        run = self._background_run = BackgroundRun(self._reporter, self._time_limit)
         try:
-            _in_thread(self._run_and_report, ticket)
+            run.start_beats()
+            _start_thread(lambda: run.report(self._run_work()))
         except RuntimeError:
-            self._end()
-            _work.log.exception("The work could not be started")
-            return Reply(_work.FAILED)
-        return started
+            return self._fail_to_start(run)
+        return run.reply
 
-    async def trigger_async(self, send: Callable[[Reply], Awaitable[None]], stay: bool) -> None:
-        """With `stay`, this outlasts its reply until background work ends: a server that stops waits for requests."""
-        if not_started := self._begin():
+    async def trigger_async(self, send: Callable[[Reply], Awaitable[None]], wait_for_work: bool) -> None:
+        """Answer a proper trigger under ASGI.
+
+        With `wait_for_work`, this returns only once background work has ended. A server that is stopping waits for its
+        requests, and so for the work.
+        """
+        if not_started := self._begin_run():
             await send(not_started)
         elif not self.background:
-            await send(Reply(await self._shielded(self._run_async())))
+            await send(Reply(await self._shielded(self._run_work_async())))
         else:
-            ticket, started = self._new_ticket()
-            finished = self._shielded(self._run_and_report_async(ticket))
-            await send(started)
-            if stay:
-                await finished  # To be cancelled here proves no stop: some servers do that when the caller has gone.
+            await self._start_background_async(send, wait_for_work)
 
     def report_stop(self) -> None:
-        """The process is about to end. If that cuts background work short, log and report it."""
-        ticket, self._ticket = self._ticket, None
-        if ticket:
-            fault = _work.stopped()
-            if self._reporter:
-                self._reporter.deliver_once(ticket, fault)
+        """Log and report any background work that is still running, because the process is about to end."""
+        run, self._background_run = self._background_run, None
+        if run:
+            run.report_cut_short()
 
-    def _begin(self) -> Reply | None:
+    def _begin_run(self) -> Reply | None:
         """Take the right to run, or return the reply that says why not."""
         with self._deciding:
             now = self._clock()
@@ -88,55 +89,75 @@ class Runner:
             if self._running:
                 return BUSY
             if age < self._min_interval:
-                return THROTTLED
+                return throttled(self._last_fault)
             self._running, self._last_start = True, now
             return None
 
-    def _end(self) -> None:
-        self._ticket = None
-        self._running = False
+    def _end_run(self, fault: str | None) -> None:
+        self._last_fault = fault
+        self._background_run = None
+        self._running = False  # Last, since from here on another thread may begin a run.
 
-    def _new_ticket(self) -> tuple[str, Reply]:
-        self._ticket = ticket = secrets.token_urlsafe(24)
-        return ticket, will_report(ticket, self._time_limit) if self._reporter else STARTED
+    def _fail_to_start(self, run: BackgroundRun) -> Reply:
+        """End a run for which the process could not start a thread."""
+        _work.log.exception("The work could not be started")
+        run.stop_beats()
+        self._end_run(_work.FAILED)
+        return Reply(_work.FAILED)
+
+    def _run_work(self) -> str | None:
+        fault: str | None = _work.FAILED
+        try:
+            fault = _work.run(self._work)
+        finally:
+            self._end_run(fault)
+        return fault
+
+    async def _run_work_async(self) -> str | None:
+        fault: str | None = _work.FAILED
+        try:
+            fault = await _work.run_async(self._work)
+        finally:
+            self._end_run(fault)
+        return fault
+
+    async def _start_background_async(self, send: Callable[[Reply], Awaitable[None]], wait_for_work: bool) -> None:
+        run = self._background_run = BackgroundRun(self._reporter, self._time_limit)
+        try:
+            run.start_beats()
+        except RuntimeError:
+            await send(self._fail_to_start(run))
+            return
+        try:
+            await send(run.reply)
+        finally:  # The work comes second, since work that blocks the event loop would hold back the reply.
+            finished = self._shielded(self._run_and_report_async(run))
+        if wait_for_work:
+            await finished  # To be cancelled here proves no stop: some servers do that when the caller has gone.
+
+    async def _run_and_report_async(self, run: BackgroundRun) -> None:
+        try:
+            fault = await self._run_work_async()
+            # The report has a thread of its own, since an hour of tries would starve the loop's small pool.
+            reporting = _start_thread(lambda: run.report(fault))
+        except BaseException:
+            run.stop_beats()  # No report will follow, so silence must tell the host.
+            raise
+        with suppress(TimeoutError):
+            async with asyncio.timeout(STOP_SECONDS):
+                while reporting.is_alive():
+                    await asyncio.sleep(0.1)
 
     def _shielded(self, coroutine: Coroutine[None, None, T]) -> asyncio.Future[T]:
-        """A caller that hangs up must not stop the work, nor let a second run start beside it."""
+        """Run a coroutine that a caller who hangs up cannot cancel. That would let a second run start beside it."""
         task = asyncio.create_task(coroutine)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return asyncio.shield(task)
 
-    def _run(self) -> str | None:
-        try:
-            return _work.run(self._work)
-        finally:
-            self._end()
 
-    async def _run_async(self) -> str | None:
-        try:
-            return await _work.run_async(self._work)
-        finally:
-            self._end()
-
-    def _run_and_report(self, ticket: str) -> None:
-        fault = self._run()
-        if self._reporter:
-            self._reporter.deliver(ticket, fault)
-
-    async def _run_and_report_async(self, ticket: str) -> None:
-        fault = await self._run_async()
-        if self._reporter:
-            # A thread of its own, since an hour of tries would starve the loop's small pool.
-            thread = _in_thread(self._reporter.deliver, ticket, fault)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(STOP_SECONDS):
-                    while thread.is_alive():
-                        await asyncio.sleep(0.1)
-
-
-def _in_thread(function: Callable[..., None], *arguments: object) -> threading.Thread:
-    """Not a daemon, even if the server's own threads are, so that the process waits for it as it exits."""
-    thread = threading.Thread(target=function, args=arguments, name="cyclic-trigger", daemon=False)
+def _start_thread(function: Callable[[], None]) -> threading.Thread:
+    """Start a thread that the process waits for as it exits, even if the server's own threads are daemons."""
+    thread = threading.Thread(target=function, name="cyclic-trigger", daemon=False)
     thread.start()
     return thread

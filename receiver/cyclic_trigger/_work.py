@@ -24,6 +24,7 @@ class Fault(Exception):
 
 
 def check_work(work: Work) -> None:
+    """Raise TypeError unless calling `work` with no arguments would run its code."""
     if not callable(work):
         raise TypeError("work must be a function: pass clean_up, not clean_up()")
     if any(inspect.isgeneratorfunction(f) or inspect.isasyncgenfunction(f) for f in (work, type(work).__call__)):
@@ -37,24 +38,26 @@ def check_work(work: Work) -> None:
 
 
 def run(work: Work) -> str | None:
+    """Run the work in this thread. Async work gets an event loop of its own."""
     try:
         result = work()
-        _check_result(asyncio.run(_awaited(result)) if inspect.isawaitable(result) else result)
+        _refuse_generator(asyncio.run(_await_fully(result)) if inspect.isawaitable(result) else result)
     except BaseException as error:
-        return _judge(error)
+        return _fault_for(error)
     return None
 
 
 async def run_async(work: Work) -> str | None:
+    """Run async work on this event loop, and plain work in a thread."""
     try:
         result = work() if inspect.iscoroutinefunction(work) else await _call_in_own_thread(work)
-        _check_result(await _awaited(result) if inspect.isawaitable(result) else result)
+        _refuse_generator(await _await_fully(result) if inspect.isawaitable(result) else result)
     except BaseException as error:
-        return _judge(error)
+        return _fault_for(error)
     return None
 
 
-def stopped() -> str:
+def log_stop() -> str:
     """Log that the server cut the work short, and return the fault that says so."""
     fault = "The server was stopped before the work had finished."
     log.error(fault)
@@ -62,7 +65,7 @@ def stopped() -> str:
 
 
 async def _call_in_own_thread(work: Work) -> object:
-    """Not in the loop's own pool, which a few long jobs would fill, and which the app needs too."""
+    """Call plain work in a new thread. A few long jobs would fill the loop's own pool, which the app needs too."""
 
     def call() -> object:
         try:
@@ -76,24 +79,25 @@ async def _call_in_own_thread(work: Work) -> object:
     return await asyncio.wrap_future(result)
 
 
-async def _awaited(awaitable: Awaitable[object]) -> object:
+async def _await_fully(awaitable: Awaitable[object]) -> object:
     result = await awaitable
     while inspect.iscoroutine(result):  # An async wrapper that returns its call without awaiting it.
         result = await result
     return result
 
 
-def _check_result(result: object) -> None:
-    """A lambda or a decorator hides a `yield` from `check_work`."""
+def _refuse_generator(result: object) -> None:
+    """Raise a fault if the work returned a generator. A lambda or a decorator hides a `yield` from `check_work`."""
     if isinstance(result, GeneratorType | AsyncGeneratorType | ContextDecorator | AsyncContextDecorator):
         raise Fault(f"The {_YIELDS}.")
 
 
-def _judge(error: BaseException) -> str | None:
+def _fault_for(error: BaseException) -> str | None:
+    """Log what the work raised, and return the fault that the caller is told. A clean exit is no fault."""
     if isinstance(error, KeyboardInterrupt) and threading.current_thread() is threading.main_thread():
         raise error
     if isinstance(error, SystemExit) and _raised_by_a_signal_handler(error):
-        return stopped()
+        return log_stop()
     if isinstance(error, SystemExit) and error.code in (None, 0):  # A script's main() that ends with sys.exit(0).
         return None
     if isinstance(error, Fault):
@@ -104,8 +108,9 @@ def _judge(error: BaseException) -> str | None:
 
 
 def _raised_by_a_signal_handler(error: BaseException) -> bool:
-    """gunicorn stops a worker with `sys.exit(0)` in a signal handler, which Python runs on top of the work's stack.
+    """Say whether an exit came from a signal handler, and not from the work itself.
 
+    gunicorn stops a worker with `sys.exit(0)` in a signal handler, which Python runs on top of the work's stack.
     A handler shows in the traceback as a function that was given the frame below it as an argument.
     """
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]

@@ -33,6 +33,30 @@ def test_a_call_within_min_interval_is_skipped(call):
     assert starts == [0, 5, 60]
 
 
+def test_a_throttled_call_gets_the_fault_of_the_latest_run(call):
+    faults, now = ["The disk is full."], 0
+
+    def work():
+        if faults:
+            raise Fault(faults.pop())
+
+    receiver = Receiver(work, clock=lambda: now)
+    assert said(call(receiver)) == ("The disk is full.", None)
+    assert said(call(receiver)) == ("The disk is full.", "skipped;reason=throttled")
+    now = 5
+    assert said(call(receiver)) == (None, None)
+    assert said(call(receiver)) == THROTTLED
+
+
+def test_a_throttled_call_gets_the_fault_of_background_work(call):
+    work = HeldWork()
+    receiver = Receiver(work, background=True, report_to=None, clock=lambda: 0)
+    said(call(receiver))
+    work.release.set()
+    wait_for(lambda: said(call(receiver)) != BUSY)
+    assert said(call(receiver)) == ("It went wrong.", "skipped;reason=throttled")
+
+
 def test_a_call_during_a_run_is_skipped_and_past_the_time_limit_is_a_fault(call):
     work, now = HeldWork(), 0
     receiver = Receiver(work, clock=lambda: now)
@@ -51,7 +75,7 @@ def test_a_call_during_a_run_is_skipped_and_past_the_time_limit_is_a_fault(call)
 
 def test_in_the_background_the_answer_comes_first_and_a_failure_is_logged(call, caplog):
     work = HeldWork()
-    receiver = Receiver(work, min_interval=0, background=True)
+    receiver = Receiver(work, min_interval=0, background=True, report_to=None)
     assert [said(call(receiver)), said(call(receiver))] == [(None, "started"), BUSY]
     work.release.set()
     wait_for(lambda: "It went wrong." in caplog.text)

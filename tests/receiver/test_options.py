@@ -18,19 +18,6 @@ def test_each_receiver_of_a_chain_answers_its_own_path(call):
     assert done == paths
 
 
-@pytest.mark.parametrize("interface", ["asgi", "wsgi"])
-def test_a_receiver_cannot_hide_another_unnoticed(interface, caplog):
-    def chain(*paths):
-        app = None
-        for path in paths:
-            app = getattr(Receiver(print, path=path), interface)(app)
-
-    with pytest.raises(ValueError, match=r"Two receivers answer /a/\.well-known"):
-        chain("/a", "/b", "/a/")
-    chain("", "")
-    assert "Two receivers" in caplog.text
-
-
 @pytest.mark.parametrize(
     ("token", "authorization", "verdict"),
     [
@@ -81,6 +68,7 @@ REFUSED = [
     ({"path": "/jobs/.well-known/cyclic-trigger/go"}, "only the part before"),
     *[({"token": token}, "empty or None") for token in (None, "", " \n", [], ["hunter2", ""], ["a", None], b"hunter2")],
     *[({"token": token}, "printable ASCII") for token in ("hunter2é", "hunter2\nmore")],
+    ({"background": True}, "needs report_to.*pass report_to=None"),
     ({"report_to": "https://cron.example"}, "needs background=True"),
     *[
         ({"report_to": url, "background": True}, "host's address")

@@ -37,7 +37,7 @@ def test_a_report_has_the_ticket_of_its_reply_and_the_result(call, service, erro
     receiver, tickets = reporting(service, work, time_limit=7199.5, token="secret"), set()
     for count in (1, 2):
         fault, note = said(call(receiver, headers={"Authorization": "Bearer secret"}))
-        ticket = re.fullmatch(r'started;ticket="([\w-]{22,128})";time-limit=7200', note)[1]
+        ticket = re.fullmatch(r'started;ticket="([\w-]{22,128})";time-limit=7200;beat=30', note)[1]
         [report] = wait_for(lambda count=count: service.requests[count - 1 :])
         assert (fault, report.method, report.path) == (None, "POST", f"{OWN}/reports")
         assert report.json == {"ticket": ticket, **rest}

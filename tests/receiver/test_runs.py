@@ -2,12 +2,15 @@
 
 import signal
 
+import httpx
 import pytest
 
+from cyclic_trigger import Fault, Receiver
 from scripts.sandbox import wait_for
-from tests.receiver.harness import STOPPED, add_job, failing, fire, serving_jobs, stop_gently
+from tests.receiver.harness import GO, STOPPED, add_job, failing, fire, serving_jobs, stop_gently
 from tests.receiver.jobs import Job
 from tests.support.clocks import at
+from tests.support.receivers import through
 
 pytestmark = pytest.mark.slow
 
@@ -83,6 +86,19 @@ def test_background_work_with_no_report_is_accepted_and_the_detail_says_so(host,
         start(host, server, Job(tmp_path, "hangs", "background"))
         outcome, detail = result(host)
     assert (outcome, "background" in detail) == ("accepted", True)
+
+
+def test_a_run_that_is_throttled_by_another_callers_failed_work_is_a_fault(host, service):
+    def work():
+        raise Fault("The disk is full.")
+
+    service.respond = through(Receiver(work, clock=lambda: 0))
+    host.add_trigger("job", host.add_worker("job.w", service.url))
+    httpx.post(service.url + GO, content=b"{}", trust_env=False)
+    run = host.fire("job")
+    assert run["outcome"] == "fault"
+    assert run["detail"] == "The disk is full."
+    assert failing(host) == {"job"}
 
 
 def test_a_plain_service_is_accepted(host, service):

@@ -4,6 +4,9 @@ import io
 
 from tests.support.servers import Response
 
+BEAT_SECONDS = "cyclic_trigger._reporter.BEAT_SECONDS"
+"""Patch this to make every receiver in the process beat sooner. Their replies still say `beat=30`."""
+
 
 def through(receiver):
     def respond(request):
