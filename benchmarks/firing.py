@@ -15,8 +15,8 @@ from sqlalchemy import func, select
 from benchmarks.seed import MIDNIGHT, seed
 from benchmarks.usage import peak_megabytes
 from benchmarks.worker import Workers
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.tables import runs
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.schema import runs
 from scripts import sandbox
 from tests.support.api import OWN, V2, Api
 from tests.support.hosts import Fleet

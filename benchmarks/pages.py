@@ -11,9 +11,10 @@ from sqlalchemy import text
 from benchmarks.results import Figure
 from benchmarks.seed import MIDNIGHT, seed
 from benchmarks.usage import cpu_seconds
-from pulumi_takoform.host.store import health
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.tables import runs
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.schema import runs
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.runs import health
 from scripts.postgres import running_postgres
 from tests.support.api import NOWHERE, OWN, TOKEN, Api
 from tests.support.hosts import Fleet
@@ -108,6 +109,7 @@ def _fill(url: str, triggers: int) -> None:
             connection.execute(text(statement))
         for age in range(_RUNS_EACH, 0, -1):
             connection.execute(text(_RUNS), {"age": age, "match": _NOW - age * 3600})
-        health.note_ended(connection, runs.c.id > triggers * (_RUNS_EACH - 1), _NOW)
+        tx = Transaction(connection, database.clock, database.keys)
+        health.record_ended(tx, runs.c.id > triggers * (_RUNS_EACH - 1), _NOW)
         if connection.dialect.name == "postgresql":  # As autovacuum would have by now.
             connection.execute(text("ANALYZE"))

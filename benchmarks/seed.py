@@ -8,8 +8,8 @@ from contextlib import closing
 from sqlalchemy import func, select, text
 
 from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.tables import resources, runs, schedules
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.schema import resources, runs, schedules
 from tests.support.api import trigger_spec, worker_spec
 from tests.support.clocks import at
 

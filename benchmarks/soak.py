@@ -14,8 +14,8 @@ from benchmarks.results import Figure
 from benchmarks.seed import MIDNIGHT, seed
 from benchmarks.usage import peak_megabytes
 from benchmarks.worker import Workers, nginx
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.tables import IS_CALLING, runs
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.schema import IS_CALLING, runs
 from scripts import sandbox
 from scripts.postgres import running_postgres
 from tests.support.api import OWN, STANDARD

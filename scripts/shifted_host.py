@@ -9,8 +9,8 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from pulumi_takoform import cli
-from pulumi_takoform.host.store import database
-from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.db import database
+from pulumi_takoform.host.store.db.clock import Clock
 
 
 def write_shift(file: Path, seconds: float) -> None:

@@ -3,9 +3,11 @@
 import json
 import re
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from pulumi_takoform.text import quote
+import http_sf
+
+from pulumi_takoform.text import quote, shorten
 
 PATH = "/.well-known/cyclic-trigger/go"
 BODY = b"{}"
@@ -15,9 +17,6 @@ REPLY_HEADER = "Cyclic-Trigger"
 """An extra to the protocol: an RFC 8941 item, by which a receiver says that the work did not end in this call."""
 TICKET_PATTERN = "[A-Za-z0-9._~-]{22,128}"
 _MAX_TIME_LIMIT = 7 * 86_400
-
-_PARAMETER = r'; *([a-z*][a-z0-9_.*-]*)(?:=("(?:[^"\\]|\\.)*"|[^\s";,]+))?'
-_ITEM = re.compile(rf"([a-z]+)((?:{_PARAMETER})*)")
 
 
 class Outcome(StrEnum):
@@ -41,7 +40,7 @@ class Verdict(NamedTuple):
     outcome: Outcome
     detail: str = ""
     promise: Promise | None = None
-    """With the outcome `running`, and with no other."""
+    """Set if the outcome is `running`."""
 
 
 ACCEPTED = Verdict(Outcome.ACCEPTED)
@@ -64,7 +63,7 @@ def failed(detail: str) -> Verdict:
 
 
 def judge_status(status: int, location: str | None) -> Verdict:
-    """The verdict on any status but 200, whose body does not matter."""
+    """Judge any status but 200. Its body does not matter."""
     if 300 <= status < 400:
         return failed(
             f"HTTP {status}, a redirect to {quote(location or '', 500)}. Redirects are never followed: "
@@ -76,7 +75,7 @@ def judge_status(status: int, location: str | None) -> Verdict:
 
 
 def judge_reply(body: bytes, headers: list[str]) -> Verdict:
-    """The verdict on a 200 reply, from its body and the values of its REPLY_HEADER. A fault outweighs the header."""
+    """Judge a 200 reply by its body and the values of its REPLY_HEADER. A fault outweighs the header."""
     verdict = _judge_body(body)
     if not headers or verdict.outcome is not Outcome.ACCEPTED:
         return verdict
@@ -91,7 +90,7 @@ def judge_report(fault: object) -> Verdict:
 
 
 def readiness_problem(status: int, headers: list[str], *, has_token: bool) -> str | None:
-    """Why a reply to OPTIONS does not prove that a receiver is there, and takes the worker's token."""
+    """Say why a reply to OPTIONS does not prove that a receiver is there, and takes the worker's token."""
     word, parameters = _parse_header(headers)
     token = parameters.get("token") if (status, word) == (200, "ready") else None
     if token == "refused":
@@ -109,23 +108,30 @@ def readiness_problem(status: int, headers: list[str], *, has_token: bool) -> st
     )
 
 
-def _parse_header(values: list[str]) -> tuple[str, dict[str, str]]:
-    item = _ITEM.fullmatch(", ".join(values).strip())
-    return (item[1], dict(re.findall(_PARAMETER, item[2]))) if item else ("", {})
+def _parse_header(values: list[str]) -> tuple[str, dict[str, object]]:
+    """Return the header's word and its parameters, with a token as text. Both are empty if it is malformed."""
+    try:
+        word, parameters = cast(
+            tuple[object, dict[str, object]], http_sf.parse(", ".join(values).encode(), tltype="item")
+        )
+    except ValueError:
+        return "", {}
+    as_text = {name: str(value) for name, value in parameters.items() if isinstance(value, http_sf.Token)}
+    return str(word), parameters | as_text
 
 
 def _judge_header(values: list[str]) -> Verdict:
     word, parameters = _parse_header(values)
     if word == "skipped":
-        reason = parameters.get("reason", "")
+        reason = str(parameters.get("reason", ""))
         return Verdict(Outcome.SKIPPED, _SKIP_REASONS.get(reason, f"The receiver started no work: {quote(reason)}."))
     if word == "started" and not parameters.keys() & {"ticket", "time-limit"}:
         return Verdict(Outcome.ACCEPTED, _UNREPORTED)
-    ticket = re.fullmatch(f'"({TICKET_PATTERN})"', parameters.get("ticket", ""))
-    limit = re.fullmatch("[0-9]{1,15}", parameters.get("time-limit", ""))
-    if word == "started" and ticket and limit and 1 <= (seconds := int(limit[0])) <= _MAX_TIME_LIMIT:
+    ticket, seconds = parameters.get("ticket"), parameters.get("time-limit")
+    has_ticket = isinstance(ticket, str) and re.fullmatch(TICKET_PATTERN, ticket)
+    if word == "started" and has_ticket and type(seconds) is int and 1 <= seconds <= _MAX_TIME_LIMIT:
         detail = f"The work started in the background, and has {seconds} s to report its end."
-        return Verdict(Outcome.RUNNING, detail, Promise(ticket[1], seconds))
+        return Verdict(Outcome.RUNNING, detail, Promise(str(ticket), seconds))
     return failed(  # The header is not quoted, as it may hold a ticket.
         f"HTTP 200, but its {REPLY_HEADER} header is malformed, so the work's result is unknown. Send skipped, "
         f'started, or started;ticket="<22 to 128 URL-safe characters>";time-limit=<1 to {_MAX_TIME_LIMIT}>.'
@@ -133,7 +139,7 @@ def _judge_header(values: list[str]) -> Verdict:
 
 
 def _judge_body(body: bytes) -> Verdict:
-    """Read one byte past MAX_REPLY_BYTES, and no more, before you ask."""
+    """Judge a body, of which the caller has read at most one byte past MAX_REPLY_BYTES."""
     if body == BODY:
         return ACCEPTED
     if len(body) > MAX_REPLY_BYTES:
@@ -153,8 +159,7 @@ def _judge_body(body: bytes) -> Verdict:
         return Verdict(Outcome.FAULT, _text(fault))
     if not reply:
         return ACCEPTED
-    others = _text(reply)
-    return Verdict(Outcome.ACCEPTED, f"The reply also had: {others[:1000]}{'...' * (len(others) > 1000)}")
+    return Verdict(Outcome.ACCEPTED, f"The reply also had: {shorten(_text(reply), 1000)}")
 
 
 def _text(value: object) -> str:

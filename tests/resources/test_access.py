@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import select
 
-from pulumi_takoform.host.store.tables import operations, resources
+from pulumi_takoform.host.store.db.schema import operations, resources
 from scripts.sandbox import free_port, wait_for
 from tests.support.api import OWN
 from tests.support.clocks import RunningClock, at

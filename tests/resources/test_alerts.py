@@ -6,9 +6,8 @@ from contextlib import ExitStack, closing
 
 from sqlalchemy import select
 
-from pulumi_takoform.host.store.alert_tables import channels
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.tables import metadata
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.schema import alert_channels, metadata
 from scripts.sandbox import wait_for
 from tests.support.clocks import MONDAY_NOON, at
 from tests.support.hosts import Fleet
@@ -59,7 +58,7 @@ def test_one_message_for_a_failure_and_one_for_its_recovery_through_an_outage_an
 
         working, webhook.respond = webhook.respond, hang
         hurry(sending.is_set)
-        [(sender,)] = stored(select(channels.c.replica))
+        [(sender,)] = stored(select(alert_channels.c.replica))
         [doomed] = [host for host in hosts if logged(host, "started")[0]["replica"] == sender]
         doomed.process.kill()
         doomed.process.wait()

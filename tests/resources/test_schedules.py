@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.db.clock import Clock
 from scripts.sandbox import wait_for
 from tests.support.api import NOWHERE
 from tests.support.command import takoform_cron

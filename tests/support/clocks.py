@@ -2,7 +2,7 @@ import asyncio
 import time
 from datetime import datetime
 
-from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.db.clock import Clock
 
 
 def at(text):

@@ -7,7 +7,7 @@ import uuid
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.store.db.database import Database
 
 
 @contextmanager

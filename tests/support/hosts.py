@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import inspect
 
 from pulumi_takoform.host import server
-from pulumi_takoform.host.store.keys import Keys
+from pulumi_takoform.host.store.db.keys import Keys
 from scripts import sandbox
 from scripts.shifted_host import write_shift
 from tests.support.api import TOKEN, Api
@@ -48,7 +48,7 @@ def host_in_thread(database_url, clock=None, secret_key=None, **options):
 
     with migrated_database(database_url, clock or RunningClock()) as database:
         key_file = Path(database.url.database).with_name("takoform-cron.key")
-        database.use_keys(Keys(secret_key, key_file if database.url.drivername == "sqlite" else None))
+        database.keys = Keys(secret_key, key_file if database.url.drivername == "sqlite" else None)
         thread = threading.Thread(target=asyncio.run, args=[run(database)], daemon=True)
         thread.start()
         port, loop, stop = started.result(30)

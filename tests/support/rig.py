@@ -7,12 +7,14 @@ from contextlib import asynccontextmanager
 from sqlalchemy import select
 
 from pulumi_takoform.host.firing.limits import Limits
+from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
-from pulumi_takoform.host.store import history, reports
-from pulumi_takoform.host.store.changes import Changes
-from pulumi_takoform.host.store.operations import Intent
-from pulumi_takoform.host.store.tables import runs
+from pulumi_takoform.host.store.db.schema import runs
+from pulumi_takoform.host.store.queries import status
+from pulumi_takoform.host.store.resources.changes import Changes, NewResource
+from pulumi_takoform.host.store.resources.operations import ChangeRequest
+from pulumi_takoform.host.store.runs import reports
 from pulumi_takoform.protocol import ACCEPTED
 from tests.support.api import TRIGGER, WORKER, ZONED, trigger_spec, worker_spec
 from tests.support.clocks import StillClock
@@ -36,9 +38,7 @@ class Replica:
             await asyncio.sleep(0.002)
         self._held.remove(worker)
         verdict = self.rig.verdict(worker) if callable(self.rig.verdict) else self.rig.verdict
-        if isinstance(verdict, Exception):
-            raise verdict
-        return verdict
+        return verdict if isinstance(verdict, Attempt) else Attempt(verdict)
 
     def _holds(self, worker):
         return not self.answering.is_set() or worker in self.rig.hung
@@ -74,10 +74,10 @@ class Rig:
         self.database, self.clock = database, database.clock
         self.calls, self.replicas = [], []
         self.verdict = ACCEPTED
-        """What every worker answers. An exception is raised, and a function is asked with the worker's name."""
+        """What every worker answers: a Verdict, an Attempt, or a function that is asked with the worker's name."""
         self.hung = set()
         """The workers that answer no replica."""
-        self._changes = Changes(self.clock, lambda url: None)
+        self._changes = Changes(lambda url: None)
         self._made = {}
 
     def start(self, cap=64, **limits):
@@ -100,12 +100,11 @@ class Rig:
     async def add(self, name, cron, worker=None, form=TRIGGER, zone=None):
         worker = worker or name
         if f"{worker}.w" not in self._made:
-            await self._change(
-                "create", f"{worker}.w", WORKER, "default", f"{worker}.w", worker_spec(f"http://{worker}")
-            )
+            new = NewResource(WORKER, "default", f"{worker}.w", worker_spec(f"http://{worker}"))
+            await self._change("create", new.name, new)
         self._made[name] = [uuid.uuid4().hex, 0, self._made[f"{worker}.w"][0]]
         spec = trigger_spec(self._made[name][2], cron, zone)
-        await self._change("create", name, ZONED if zone else form, "default", name, spec)
+        await self._change("create", name, NewResource(ZONED if zone else form, "default", name, spec))
 
     async def edit(self, name, cron, zone=None):
         await self._change("update", name, trigger_spec(self._made[name][2], cron, zone))
@@ -121,17 +120,17 @@ class Rig:
 
     async def failing(self):
         """{name: the outcome of the run that makes it failing}"""
-        status = await self.database.read(history.status, self.clock, None)
-        return {run["trigger"]: run["outcome"] for run in status["failing"]}
+        summary = await self.database.read(status.summary, None)
+        return {run["trigger"]: run["outcome"] for run in summary["failing"]}
 
     async def report(self, ticket, verdict=ACCEPTED):
-        await self.database.write(reports.record, self.clock, await self.database.read(reports.run_of, ticket), verdict)
+        await self.database.write(reports.record, await self.database.read(reports.run_of, ticket), verdict)
 
     async def _change(self, action, name, *arguments):
         made = self._made.setdefault(name, [uuid.uuid4().hex, 0])
         made[1] += 1
         await self.database.write(
-            getattr(self._changes, action), Intent(uuid.uuid4().hex, "", action, *made[:2]), *arguments
+            getattr(self._changes, action), ChangeRequest(uuid.uuid4().hex, "", action, *made[:2]), *arguments
         )
 
 

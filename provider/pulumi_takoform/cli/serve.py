@@ -60,9 +60,9 @@ def serve(
     from pulumi_takoform.host import server
     from pulumi_takoform.host.errors import StartError
     from pulumi_takoform.host.logs import set_up_logging
-    from pulumi_takoform.host.store.database import Database
-    from pulumi_takoform.host.store.keys import Keys
-    from pulumi_takoform.host.token import load_or_make_token
+    from pulumi_takoform.host.secret_file import read_or_create
+    from pulumi_takoform.host.store.db.database import Database
+    from pulumi_takoform.host.store.db.keys import Keys
 
     public_url = public_url and normal_endpoint(public_url)
     given_token = from_environment("TOKEN")
@@ -86,11 +86,11 @@ def serve(
             if on_sqlite := store.url.drivername == "sqlite":
                 where, folder = str(Path(where).resolve()), Path(where).parent
             token_path = token_file or folder / _TOKEN_FILE
-            token = check_token(given_token or load_or_make_token(token_path))
+            token = check_token(given_token or read_or_create(token_path))
             key = from_environment("SECRET_KEY")
             if key and token in key.replace(",", " ").split():
                 raise CommandError("TAKOFORM_SECRET_KEY must differ from the host's token, which every client has.")
-            store.use_keys(Keys(key, token_path.with_name(_KEY_FILE) if on_sqlite else None))
+            store.keys = Keys(key, token_path.with_name(_KEY_FILE) if on_sqlite else None)
             options = server.Options(
                 token,
                 bind,

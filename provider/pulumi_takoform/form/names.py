@@ -1,10 +1,10 @@
 """Check and derive the names of resources and spaces. Each check returns its argument, or raises ValueError."""
 
-import hashlib
 import json
 import re
 import unicodedata
 
+from pulumi_takoform.digests import digest
 from pulumi_takoform.text import quote
 
 NAME_PATTERN = r"^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$"
@@ -51,8 +51,8 @@ def derive_name(logical_name: str, *scope: str) -> str:
 
     Recovery after an interrupted create finds the resource by this name, so the formula must not change.
     """
-    digest = hashlib.sha256(json.dumps([*scope, logical_name]).encode()).hexdigest()[:_HASH_LENGTH]
-    return f"{_to_valid_name(logical_name, 62 - _HASH_LENGTH)}-{digest}"
+    hashed = digest(json.dumps([*scope, logical_name]))[:_HASH_LENGTH]
+    return f"{_to_valid_name(logical_name, 62 - _HASH_LENGTH)}-{hashed}"
 
 
 def _to_valid_name(text: str, length: int) -> str:

@@ -1,1 +1,3 @@
-"""The embedded host: `api` takes changes, `store` keeps them, and `firing` makes the calls."""
+"""The embedded host: `api` and `web` take requests, `store` keeps the state, `firing` makes the calls, and `alerts`
+tells people. `server` puts them together.
+"""

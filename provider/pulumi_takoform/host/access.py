@@ -27,7 +27,7 @@ class Principal:
     """The token behind a request."""
 
     id: str
-    """No secret. It is the same on every replica, and never comes again after a revocation or a rotation."""
+    """Not a secret. It is the same on every replica, and never comes again after a revocation or a rotation."""
     name: str
     role: Role
     spaces: Spaces
@@ -45,7 +45,7 @@ class Principal:
             raise ApiError("forbidden", f"The token {quote(self.name)} has the role {self.role}. This needs {needed}.")
 
     def require_space(self, space: str) -> None:
-        """For a request that names a space. It is refused, because an empty answer would read as "all deleted"."""
+        """Refuse a request that names a space outside the token's. An empty answer would read as "all deleted"."""
         if not self.sees(space):
             own = quote_all(sorted(self.spaces or ()))
             raise ApiError("forbidden", f"The token {quote(self.name)} is not for space {quote(space)}, only {own}.")

@@ -1,4 +1,4 @@
-"""The two ways in which the host says no."""
+"""The host's two errors: a start that fails, and a request that is refused."""
 
 
 class StartError(Exception):

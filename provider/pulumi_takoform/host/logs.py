@@ -22,7 +22,7 @@ class JsonFormatter(logging.Formatter):
 
 
 class LimitedHandler(logging.StreamHandler):  # type: ignore[type-arg]
-    """Writes so many lines of one kind in a minute. The first line of a later minute says how many it left out."""
+    """Writes at most 100 lines of one kind in a minute, and afterwards says how many it left out."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from pulumi_takoform.host.store.health import Ended
+from pulumi_takoform.host.store.runs.health import EndedRun
 from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.text import shorten
 
 log = logging.getLogger(__name__)
 _MOST_NAMED = 1000
@@ -39,14 +40,15 @@ class Monitor:
     def metrics(self, *, all_spaces: bool) -> bytes:
         return generate_latest(self.registry) + (generate_latest(self.across_spaces) if all_spaces else b"")
 
-    def note_ended(self, unaccepted: Sequence[Ended], accepted: int = 0) -> None:
+    def count_ended(self, unaccepted: Sequence[EndedRun], accepted: int = 0) -> None:
+        """Count runs that have ended, and log each that was not accepted."""
         counts = collections.Counter(run.outcome for run in unaccepted)
         counts[Outcome.ACCEPTED.value] = accepted
         for outcome, count in counts.items():
             self._runs.labels(outcome).inc(count)
         for run in unaccepted:
             fields = {"run": run.id, "trigger": run.trigger_name, "space": run.space, "outcome": run.outcome}
-            fields |= {"url": run.url, "detail": run.detail[:500]}
+            fields |= {"url": run.url, "detail": shorten(run.detail, 500)}
             level = logging.INFO if run.outcome == Outcome.SKIPPED else logging.WARNING
             log.log(level, "run not accepted", extra={"fields": fields})
         if counts.total():
@@ -54,7 +56,7 @@ class Monitor:
 
 
 def failing_metrics(failing: Sequence[tuple[str, str]]) -> bytes:
-    """From each failing trigger's space and name. These come from the database, so all replicas give the same."""
+    """Return the metrics for these spaces and names. They come from the database, so all replicas give the same."""
     registry = CollectorRegistry()
     Gauge("takoform_cron_failing_triggers", "How many triggers are failing.", registry=registry).set(len(failing))
     named = Gauge("takoform_cron_trigger_failing", "1 for a failing trigger.", ["space", "trigger"], registry=registry)

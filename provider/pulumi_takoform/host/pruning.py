@@ -1,51 +1,35 @@
-"""Delete old runs and Operations, in transactions short enough not to hold up a claim."""
+"""Delete what is no longer needed, in transactions short enough not to hold up a claim."""
 
-import asyncio
-import logging
-import math
-import time
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.resources import operations
+from pulumi_takoform.host.store.runs import health, retention
+from pulumi_takoform.host.store.scheduling import pauses, succession
+from pulumi_takoform.host.store.workers import answering
 
-from pulumi_takoform.host.store import answering, health, operations, pauses, retention, succession
-from pulumi_takoform.host.store.database import Database
-
-log = logging.getLogger(__name__)
+PRUNE_SECONDS = 3600
 _BATCH = 2000
 _TRIM_BATCH = 5000  # Runs of one kind.
-_PRUNE_SECONDS = 3600
-_PAST_THE_MINUTE = 30  # By then its calls have usually been made.
 
 
 async def prune(database: Database, keep_days: float) -> None:
-    while await database.write(operations.prune, database.clock, _BATCH) == _BATCH:
+    """Delete old runs and Operations, and what deleted triggers and workers have left."""
+    while await database.write(operations.prune, _BATCH) == _BATCH:
         pass
-    await database.write(health.prune, database.clock)
-    await database.write(pauses.prune, database.clock)
-    await database.write(succession.prune, database.clock)
-    await database.write(answering.prune)
+    for leftovers in (health, pauses, succession, answering):
+        await database.write(leftovers.prune)
     after: int | None = 0
     while after is not None:
-        after = await database.write(retention.prune_old, database.clock, keep_days * 86_400, after, _BATCH)
+        after = await database.write(retention.prune_old, keep_days * 86_400, after, _BATCH)
 
 
 async def trim(database: Database, keep_runs: int) -> None:
+    """Cut each frequent trigger's history down to `keep_runs`."""
     triggers = max(1, min(_BATCH, _TRIM_BATCH // keep_runs))
     after: int | None = 0
     while after is not None:
         after = await database.write(retention.trim, keep_runs, after, triggers)
 
 
-async def keep_pruning(database: Database, keep_days: float, keep_runs: int) -> None:
-    # A trim reads all that is kept, so it waits until an every-minute trigger has gained a tenth.
-    trim_seconds = min(max(keep_runs // 10, 1) * 60, _PRUNE_SECONDS)
-    prune_at, trimmed = -math.inf, None
-    while True:
-        try:
-            if time.monotonic() >= prune_at:
-                prune_at = time.monotonic() + _PRUNE_SECONDS
-                await prune(database, keep_days)
-            if (period := (database.clock.now() - _PAST_THE_MINUTE) // trim_seconds) != trimmed:
-                trimmed = period
-                await trim(database, keep_runs)
-        except Exception:
-            log.exception("pruning failed")
-        await asyncio.sleep(1)
+def trim_seconds(keep_runs: int) -> int:
+    """Return how often to trim. That reads all that is kept, so it waits until a history can have grown by a tenth."""
+    return min(max(keep_runs // 10, 1) * 60, PRUNE_SECONDS)

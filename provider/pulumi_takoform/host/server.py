@@ -8,27 +8,40 @@ import sys
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from aiohttp import web
 
 from pulumi_takoform.host.alerts.service import Alerts
-from pulumi_takoform.host.api.app import make_app
+from pulumi_takoform.host.api.pauses import PauseRoutes
+from pulumi_takoform.host.api.probes import ProbeRoutes
 from pulumi_takoform.host.api.provisioning import ProvisioningRoutes
 from pulumi_takoform.host.api.reports import ReportRoutes
 from pulumi_takoform.host.api.runs import RunRoutes
+from pulumi_takoform.host.api.tokens import TokenRoutes
 from pulumi_takoform.host.api.v2 import V2Routes
 from pulumi_takoform.host.api.workers import WorkerRoutes
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.firing.caller import Caller
-from pulumi_takoform.host.firing.guard import Guard
 from pulumi_takoform.host.firing.limits import Limits, raise_open_files
+from pulumi_takoform.host.firing.outbound.allow_list import AllowList
+from pulumi_takoform.host.firing.outbound.caller import Caller
 from pulumi_takoform.host.firing.scheduler import Scheduler
+from pulumi_takoform.host.http.principals import Principals
+from pulumi_takoform.host.http.problems import answer_errors
+from pulumi_takoform.host.http.requests import MAX_REQUEST_BYTES
+from pulumi_takoform.host.http.rights import enforce_rights
 from pulumi_takoform.host.monitoring import Monitor
-from pulumi_takoform.host.pruning import keep_pruning
-from pulumi_takoform.host.sealing import keep_sealing, seal
-from pulumi_takoform.host.store import report_secrets
-from pulumi_takoform.host.store.changes import Changes
-from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.periodic import repeat
+from pulumi_takoform.host.pruning import PRUNE_SECONDS, prune, trim, trim_seconds
+from pulumi_takoform.host.sealing import SEAL_SECONDS, seal
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.resources.changes import Changes
+from pulumi_takoform.host.store.runs import report_secrets
+from pulumi_takoform.host.web.actions import ActionRoutes
+from pulumi_takoform.host.web.refusals import refuse_in_html
+from pulumi_takoform.host.web.rendering import static
+from pulumi_takoform.host.web.signing_in import SignInRoutes
+from pulumi_takoform.host.web.views import view_routes
 from pulumi_takoform.text import quote
 
 log = logging.getLogger(__name__)
@@ -55,39 +68,23 @@ class Options:
 
 @asynccontextmanager
 async def running(database: Database, options: Options) -> AsyncIterator[int]:
-    """Yields the port. On the way out it finishes the calls in flight, unless it is cancelled."""
-    guard, monitor = Guard(options.allow), Monitor()
+    """Run the host, and yield its port. On the way out it finishes the calls in flight, unless it is cancelled."""
+    allow_list, monitor = AllowList(options.allow), Monitor()
     alerts = Alerts(database, monitor, options.notify, options.heartbeat_url)
     await database.write(report_secrets.cut_stored_reports)
+    await seal(database, exactly=True)
     async with AsyncExitStack() as stack:
         limits = Limits(options.max_calls_per_worker, raise_open_files())
-        caller = Caller(guard, limits)
+        caller = Caller(allow_list, limits)
         stack.push_async_callback(caller.close)
         scheduler = Scheduler(database, caller.call, limits, monitor)
         stack.push_async_callback(scheduler.dispatcher.cancel)
-        changes = Changes(database.clock, guard.url_problem)
-        routes = [
-            *V2Routes(database, changes, options.public_url).routes(),
-            *ProvisioningRoutes(database, changes).routes(),
-            *WorkerRoutes(database, changes, guard, caller).routes(),
-            *RunRoutes(database, scheduler).routes(),
-            *ReportRoutes(database, monitor).routes(),
-        ]
-        app = make_app(options.token, routes, database, scheduler, monitor)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=5, auto_decompress=False)
-        await runner.setup()
-        try:
-            await web.TCPSite(runner, options.bind, options.port).start()
-        except (OSError, ValueError) as error:
-            await runner.cleanup()
-            cause = error.strerror if isinstance(error, OSError) else "--bind must be an IP address or a host name"
-            raise StartError(f"Cannot listen on {quote(options.bind)} port {options.port}: {cause}.") from None
+        runner = await _listen(_application(database, options, allow_list, caller, scheduler, monitor), options)
         firing = asyncio.create_task(scheduler.run())
-        pruning = asyncio.create_task(keep_pruning(database, options.keep_runs_days, options.keep_runs))
         stack.callback(firing.cancel)
+        housekeeping = asyncio.create_task(_keep_house(database, options))
+        stack.callback(housekeeping.cancel)
         await scheduler.started.wait()
-        await seal(database, exactly=True)
-        stack.callback(asyncio.create_task(keep_sealing(database)).cancel)
         port: int = runner.addresses[0][1]
         log.info("started", extra={"fields": {"replica": scheduler.replica, "port": port, "most_calls": limits.calls}})
         try:
@@ -96,15 +93,64 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
                 yield port
         finally:
             log.info("stopping")
-            pruning.cancel()
+            housekeeping.cancel()
             scheduler.stop()
             await runner.cleanup()  # First, so that a successor can have the port while calls finish here.
             await firing
             log.info("stopped")
 
 
+def _application(
+    database: Database, options: Options, allow_list: AllowList, caller: Caller, scheduler: Scheduler, monitor: Monitor
+) -> web.Application:
+    """Put the routes of the API and of the page behind one check of rights."""
+    changes, principals = Changes(allow_list.url_problem), Principals(database, options.token)
+    signing_in = SignInRoutes(database, principals)
+    middlewares = [answer_errors, refuse_in_html, enforce_rights(database, principals, signing_in.signed_in)]
+    app = web.Application(middlewares=middlewares, client_max_size=MAX_REQUEST_BYTES)
+    app.add_routes(
+        [
+            *V2Routes(database, changes, options.public_url).routes(),
+            *ProvisioningRoutes(database, changes).routes(),
+            *WorkerRoutes(database, changes, allow_list, caller).routes(),
+            *RunRoutes(database, scheduler).routes(),
+            *ReportRoutes(database, monitor).routes(),
+            *PauseRoutes(database).routes(),
+            *TokenRoutes(database).routes(),
+            *ProbeRoutes(database, scheduler, monitor).routes(),
+            *signing_in.routes(),
+            *view_routes(database),
+            *ActionRoutes(database, scheduler).routes(),
+            web.get("/static/{file}", static),
+        ]
+    )
+    return app
+
+
+async def _listen(app: web.Application, options: Options) -> web.AppRunner:
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=5, auto_decompress=False)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, options.bind, options.port).start()
+    except (OSError, ValueError) as error:
+        await runner.cleanup()
+        cause = error.strerror if isinstance(error, OSError) else "--bind must be an IP address or a host name"
+        raise StartError(f"Cannot listen on {quote(options.bind)} port {options.port}: {cause}.") from None
+    return runner
+
+
+async def _keep_house(database: Database, options: Options) -> None:
+    """Prune, trim and seal, each at its own pace, until this is cancelled."""
+    every = partial(repeat, clock=database.clock, stopping=asyncio.Event())
+    await asyncio.gather(
+        every(partial(prune, database, options.keep_runs_days), PRUNE_SECONDS, what="pruning"),
+        every(partial(trim, database, options.keep_runs), trim_seconds(options.keep_runs), what="trimming"),
+        every(partial(seal, database, exactly=False), SEAL_SECONDS, what="encrypting secrets again"),
+    )
+
+
 def serve(database: Database, options: Options, announce: Callable[[int], None]) -> None:
-    """The first SIGTERM or Ctrl-C stops the host gently, and a second one at once."""
+    """Run the host until it is stopped. The first SIGTERM or Ctrl-C stops the host gently, and a second one at once."""
 
     async def main() -> None:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()

@@ -5,8 +5,8 @@ import uuid
 
 from pulumi_takoform.host.alerts.service import Alerts
 from pulumi_takoform.host.monitoring import Monitor
-from pulumi_takoform.host.store.changes import Changes
-from pulumi_takoform.host.store.operations import Intent
+from pulumi_takoform.host.store.resources.changes import Changes, NewResource
+from pulumi_takoform.host.store.resources.operations import ChangeRequest
 from pulumi_takoform.protocol import Outcome, Verdict
 from tests.support.api import TRIGGER, WORKER, trigger_spec, worker_spec
 
@@ -53,14 +53,14 @@ class Alerting:
 
 async def add_many(rig, names, cron, space="default"):
     """Triggers of one worker, in one transaction."""
-    changes, worker = Changes(rig.clock, lambda url: None), uuid.uuid4().hex
+    changes, worker = Changes(lambda url: None), uuid.uuid4().hex
 
-    def create(connection, uid, *resource):
-        changes.create(connection, Intent(uuid.uuid4().hex, "", "create", uid, 1), *resource)
+    def create(tx, uid, *resource):
+        changes.create(tx, ChangeRequest(uuid.uuid4().hex, "", "create", uid, 1), NewResource(*resource))
 
-    def add(connection):
-        create(connection, worker, WORKER, space, f"w{worker}", worker_spec("http://many"))
+    def add(tx):
+        create(tx, worker, WORKER, space, f"w{worker}", worker_spec("http://many"))
         for name in names:
-            create(connection, uuid.uuid4().hex, TRIGGER, space, name, trigger_spec(worker, cron))
+            create(tx, uuid.uuid4().hex, TRIGGER, space, name, trigger_spec(worker, cron))
 
     await rig.database.write(add)

@@ -3,7 +3,7 @@
 import pytest
 
 from pulumi_takoform.host.pruning import prune
-from pulumi_takoform.host.store import reports
+from pulumi_takoform.host.store.runs import reports
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.host.alerts.alerting import FAILING, FAULT, ORIGIN, RECOVERED, add_many
 from tests.support.api import STANDARD
@@ -37,11 +37,11 @@ async def test_failed_runs_in_a_row_are_one_failure_however_late_they_are_seen(r
         await rig.edit("t", f"{minute} 3 * * *")
         rig.verdict = FAULT
         await rig.step_at(f"2027-01-05 03:{minute:02}")
-        await rig.replicas[0].scheduler.fire("default", "t")
+        await rig.replicas[0].scheduler.fire("default", "t", "ana")
         await rig.step()
         await alerting.wait(50)
         rig.verdict = ACCEPTED
-        await rig.replicas[0].scheduler.fire("default", "t")
+        await rig.replicas[0].scheduler.fire("default", "t", "ana")
         await alerting.wait(50)
     assert webhook.titles() == [FAILING, RECOVERED] * 2
 
@@ -100,7 +100,7 @@ async def test_a_trigger_that_flaps_does_not_flood(rig, alerting, webhook):
 async def test_1000_failures_over_a_minute_are_three_messages_and_their_recovery_at_once_is_one(rig, alerting, webhook):
     def fail(connection, some):
         for run in some:
-            reports.record(connection, rig.clock, run.id, FAULT)
+            reports.record(connection, run.id, FAULT)
 
     await add_many(rig, [f"t{number}" for number in range(999)], "0 3 * * *")
     await rig.step_at("2027-01-05 03:00")

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import event, func, select
 
-from pulumi_takoform.host.store.alert_tables import alerts, channels, failure_starts, states
+from pulumi_takoform.host.store.db.schema import alert_channels, alert_states, alerts, failure_starts
 from pulumi_takoform.protocol import ACCEPTED
 from scripts.sandbox import wait_for
 from tests.host.alerts.alerting import FAILING, FAULT, RECOVERED, add_many
@@ -79,7 +79,7 @@ async def test_nothing_stays_stored_once_it_is_told_and_calm(rig, alerting):
     await alerting.run_at("05 03:00", FAULT)
     await alerting.run_at("06 03:00", ACCEPTED)
     await alerting.wait(70)
-    assert await rows(rig, failure_starts, states, alerts) == [0, 0, 0]
+    assert await rows(rig, failure_starts, alert_states, alerts) == [0, 0, 0]
 
 
 async def test_a_host_that_has_lost_its_channels_forgets_them_after_a_day(rig, alerting):
@@ -87,7 +87,7 @@ async def test_a_host_that_has_lost_its_channels_forgets_them_after_a_day(rig, a
     await alerting.restart()
     for day, verdict in enumerate([ACCEPTED, FAULT, ACCEPTED, FAULT], 6):
         await alerting.run_at(f"{day:02} 03:00", verdict)
-    assert await rows(rig, channels, failure_starts, states, alerts) == [0, 0, 0, 0]
+    assert await rows(rig, alert_channels, failure_starts, alert_states, alerts) == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -101,7 +101,7 @@ async def test_healthy_triggers_and_their_runs_cost_alerts_nothing(rig, alerting
         await rig.step_at(f"2027-01-{day} 02:00")
         for rig.verdict in (FAULT, ACCEPTED):
             await rig.step()
-            await rig.replicas[0].scheduler.fire("default", "t")
+            await rig.replicas[0].scheduler.fire("default", "t", "ana")
             await rig.step()
             executed.clear()
             for _ in range(4):

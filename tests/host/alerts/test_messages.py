@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pulumi_takoform.host.alerts.messages import compose, inert
-from pulumi_takoform.host.store.outbox import Alert, Digest
+from pulumi_takoform.host.store.alerts.outbox import Alert, Digest
 from pulumi_takoform.protocol import Outcome, Verdict
 from tests.host.alerts.alerting import FAILING, ORIGIN
 

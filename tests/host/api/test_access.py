@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import select
 
 from pulumi_takoform.host import server
-from pulumi_takoform.host.api import rights
-from pulumi_takoform.host.api.principals import Principals
-from pulumi_takoform.host.store.tokens import tokens
+from pulumi_takoform.host.http import rights
+from pulumi_takoform.host.http.principals import Principals
+from pulumi_takoform.host.store.db.schema import tokens
 from scripts.sandbox import wait_for
 from tests.host.web.scene import visiting
 from tests.support.api import OWN, TOKEN, TRIGGER, V2, WORKER, Api, new_key, trigger_spec, worker_spec

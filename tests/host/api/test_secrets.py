@@ -7,12 +7,12 @@ import pytest
 from sqlalchemy import select, update
 
 from pulumi_takoform.form.call_secrets import CallSecrets
-from pulumi_takoform.host.firing.caller import Caller
-from pulumi_takoform.host.firing.guard import Guard
 from pulumi_takoform.host.firing.limits import Limits
+from pulumi_takoform.host.firing.outbound.allow_list import AllowList
+from pulumi_takoform.host.firing.outbound.caller import Caller
 from pulumi_takoform.host.sealing import seal
-from pulumi_takoform.host.store import worker_settings
-from pulumi_takoform.host.store.workers import Target
+from pulumi_takoform.host.store.db.schema import worker_settings
+from pulumi_takoform.host.store.workers.versions import CallTarget
 from tests.support.api import NOWHERE, OWN, worker_spec
 from tests.support.hosts import dump, host_in_thread
 from tests.support.names import Resolves
@@ -67,11 +67,18 @@ def test_a_url_and_a_token_change_together_and_neither_goes_to_the_wrong_place(h
     assert get_settings(host, uid) == {"urls": [f"{service.url}/b"], "token": False, "headers": [], "retryStatuses": []}
 
 
+def test_the_secrets_of_a_url_are_deleted_once_it_has_left_the_spec(host, service):
+    uid = secret_worker(host, f"{service.url}/a")
+    put_settings(host, uid, [f"{service.url}/b"], token="second-token").raise_for_status()
+    host.put(uid, worker_spec(f"{service.url}/b")).raise_for_status()
+    assert get_settings(host, uid)["urls"] == [f"{service.url}/b"]
+
+
 def test_a_secret_moved_to_another_url_in_the_database_does_not_open(host, service):
     uid = secret_worker(host, f"{service.url}/a")
     with host.database.engine.begin() as connection:
-        moved = connection.scalar(select(worker_settings.table.c.settings)).replace(f"{service.url}/a", service.url)
-        connection.execute(update(worker_settings.table).values(settings=moved))
+        moved = connection.scalar(select(worker_settings.c.settings)).replace(f"{service.url}/a", service.url)
+        connection.execute(update(worker_settings).values(settings=moved))
     host.put(uid, worker_spec(service.url)).raise_for_status()
     assert (host.fire("t")["outcome"], service.requests) == ("failed", [])
 
@@ -112,8 +119,8 @@ def test_what_would_leak_or_break_a_call_is_refused(sqlite_url, url, settings, w
 @pytest.mark.anyio
 @pytest.mark.parametrize(("allow", "calls"), [([], 0), (["api.example"], 1), (["127.0.0.0/8"], 1)])
 async def test_plain_http_to_a_name_needs_the_allow_list_at_each_call(service, allow, calls):
-    caller = Caller(Guard(allow), Limits(1), Resolves("127.0.0.1"))
-    await caller.call(Target(service.url.replace("127.0.0.1", "api.example"), secrets=CallSecrets(TOKEN)), 30)
+    caller = Caller(AllowList(allow), Limits(1), Resolves("127.0.0.1"))
+    await caller.call(CallTarget(service.url.replace("127.0.0.1", "api.example"), secrets=CallSecrets(TOKEN)), 30)
     await caller.close()
     assert len(service.requests) == calls
 

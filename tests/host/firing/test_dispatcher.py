@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from pulumi_takoform.host.firing.caller import NoReplyError, RetryError
 from pulumi_takoform.host.firing.lanes import TURN_SECONDS, Backlog, Lanes
 from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.store import replicas
-from pulumi_takoform.protocol import ACCEPTED, Outcome, Verdict, timed_out
+from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.store.runs import replicas
+from pulumi_takoform.protocol import ACCEPTED, Outcome, Verdict, failed, timed_out
 from tests.support.clocks import at
 
 pytestmark = pytest.mark.anyio
@@ -74,7 +74,10 @@ async def hang(rig, workers, cron="0 3 * * *"):
         rig.hung.add(f"hung{number}")
 
 
-@pytest.mark.parametrize("last", [ACCEPTED, FAULT, NoReplyError(timed_out(1)), RetryError("Refused.", after=60)])
+@pytest.mark.parametrize(
+    "last",
+    [ACCEPTED, FAULT, Attempt(timed_out(1), replied=False), Attempt(failed("Refused."), replied=False, retry_after=60)],
+)
 async def test_lanes_are_kept_for_a_worker_whose_last_call_got_a_reply_on_any_replica(rig, last):
     await rig.add("t", "1 3 * * *")
     first = rig.start()
@@ -87,7 +90,7 @@ async def test_lanes_are_kept_for_a_worker_whose_last_call_got_a_reply_on_any_re
     await rig.step_at("2027-01-07 03:00")
     assert len(rig.calls) == 2 + 12
     await rig.step_at("2027-01-07 03:01")
-    assert (("t", at("2027-01-07 03:01")) in rig.calls) == (not isinstance(last, Exception))
+    assert (("t", at("2027-01-07 03:01")) in rig.calls) == (not isinstance(last, Attempt))
     missed = [run.detail for run in await rig.runs() if run.outcome == "missed"]
     assert len(missed) == 8
     assert "limit of 85 open files allows 16" in missed[0]
@@ -140,7 +143,7 @@ async def test_a_replica_that_was_frozen_starts_no_call_that_it_had_marked_and_r
 
 async def test_a_replica_that_was_frozen_does_not_go_on_with_a_retry(rig):
     await rig.add("t", "0 3 * * *")
-    frozen, rig.verdict = rig.start(), RetryError("Refused.", after=25)
+    frozen, rig.verdict = rig.start(), Attempt(failed("Refused."), replied=False, retry_after=25)
     await rig.step_at("2027-01-05 03:00")
     rig.replicas.remove(frozen)
     rig.start()
@@ -153,13 +156,13 @@ async def test_a_replica_that_was_frozen_does_not_go_on_with_a_retry(rig):
 async def test_a_replica_that_has_beaten_since_it_was_found_silent_stays(rig):
     rig.start()
     await rig.step()
-    _, seen = await rig.database.write(replicas.beat, rig.clock, "watcher", claiming=False)
+    _, seen = await rig.database.write(replicas.beat, "watcher", claiming=False)
     await rig.step_for(2)
     await rig.database.write(replicas.remove_silent, seen)
-    _, now = await rig.database.write(replicas.beat, rig.clock, "watcher", claiming=False)
+    _, now = await rig.database.write(replicas.beat, "watcher", claiming=False)
     assert now.keys() == seen.keys() != set()
     await rig.database.write(replicas.remove_silent, now)
-    assert await rig.database.write(replicas.beat, rig.clock, "watcher", claiming=False) == (True, {})
+    assert await rig.database.write(replicas.beat, "watcher", claiming=False) == (True, {})
 
 
 async def test_a_claimed_call_waits_for_its_minute_when_the_clock_steps_back(rig):

@@ -7,8 +7,9 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import OperationalError
 
 from pulumi_takoform.host.pruning import prune
-from pulumi_takoform.host.store import claims, history
-from pulumi_takoform.host.store.tables import operations
+from pulumi_takoform.host.store.db.schema import operations
+from pulumi_takoform.host.store.queries import status
+from pulumi_takoform.host.store.scheduling import claims
 from tests.support.clocks import at
 
 pytestmark = pytest.mark.anyio
@@ -102,7 +103,7 @@ async def test_a_manual_run_uses_up_no_match(rig):
     await rig.step_at("2027-01-05 02:59:59")
     rig.clock.advance(1)
     for _ in range(2):
-        await replica.scheduler.fire("default", "t")
+        await replica.scheduler.fire("default", "t", "ana")
     await rig.step()
     assert [(run.manual, run.outcome) for run in await rig.runs()] == [(True, "accepted")] * 2 + [(False, "accepted")]
 
@@ -186,7 +187,7 @@ async def test_a_stalled_scheduler_is_neither_ready_nor_ok(rig):
     replica = rig.start()
     await rig.step()
     for expected in (True, False):
-        assert replica.scheduler.ready == (await rig.database.read(history.status, rig.clock, None))["ok"] == expected
+        assert replica.scheduler.ready == (await rig.database.read(status.summary, None))["ok"] == expected
         rig.clock.advance(31)
 
 

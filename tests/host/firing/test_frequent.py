@@ -49,7 +49,7 @@ async def test_a_match_is_skipped_on_any_replica_while_the_previous_call_is_in_f
 async def test_no_match_is_held_back_by_a_report_a_manual_run_or_a_dead_host(rig, replica):
     await each_minute(rig, STARTED)
     replica.answering.clear()
-    await replica.scheduler.fire("default", "t")
+    await replica.scheduler.fire("default", "t", "ana")
     await rig.step()
     await each_minute(rig, ACCEPTED)
     await replica.crash()
@@ -73,7 +73,7 @@ async def test_a_trim_keeps_the_newest_of_each_kind_and_the_run_that_decides(rig
     await rig.add("closed", "0 3 * * *")
     await rig.step()
     for _ in range(4):
-        await replica.scheduler.fire("default", "closed")
+        await replica.scheduler.fire("default", "closed", "ana")
     await rig.step()
     await each_minute(rig, STARTED, *[ACCEPTED] * 3, FAULT, *[SKIPPED] * 3)
     await rig.report(TICKET, reported)

@@ -3,10 +3,10 @@
 import pytest
 
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.firing.caller import Caller
-from pulumi_takoform.host.firing.guard import ForbiddenAddressError, Guard, GuardedResolver
 from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.store.workers import Target
+from pulumi_takoform.host.firing.outbound.allow_list import AllowList, AllowListResolver, ForbiddenAddressError
+from pulumi_takoform.host.firing.outbound.caller import Caller
+from pulumi_takoform.host.store.workers.versions import CallTarget
 from tests.support.api import WORKER, worker_spec
 from tests.support.hosts import host_in_thread
 from tests.support.names import Resolves
@@ -29,29 +29,29 @@ from tests.support.names import Resolves
     ],
 )
 def test_the_decision(allow, host, address, allowed):
-    assert (Guard(allow).address_problem(host, address) is None) == allowed
+    assert (AllowList(allow).address_problem(host, address) is None) == allowed
 
 
 @pytest.mark.parametrize("entry", ["10.0.0.0/33", "10.0.0", "*", "https://api.example"])
 def test_a_malformed_allow_list_stops_the_host(entry):
     with pytest.raises(StartError):
-        Guard([entry])
+        AllowList([entry])
 
 
 @pytest.mark.anyio
 async def test_a_name_is_judged_by_what_it_resolves_to():
-    mixed = GuardedResolver(Guard(), Resolves("169.254.169.254", "127.0.0.1"))
+    mixed = AllowListResolver(AllowList(), Resolves("169.254.169.254", "127.0.0.1"))
     assert [found["host"] for found in await mixed.resolve("api.example")] == ["127.0.0.1"]
     with pytest.raises(ForbiddenAddressError, match="link-local"):
-        await GuardedResolver(Guard(), Resolves("169.254.169.254")).resolve("api.example")
+        await AllowListResolver(AllowList(), Resolves("169.254.169.254")).resolve("api.example")
 
 
 @pytest.mark.anyio
 @pytest.mark.parametrize(("allow", "outcome"), [("127.0.0.1", "accepted"), ("127.0.0.2", "failed")])
 @pytest.mark.parametrize("name", ["127.0.0.1", "api.example"])
 async def test_every_call_goes_through_the_guard(service, name, allow, outcome):
-    caller = Caller(Guard([allow]), Limits(1), Resolves("127.0.0.1"))
-    verdict = await caller.call(Target(service.url.replace("127.0.0.1", name)), 30)
+    caller = Caller(AllowList([allow]), Limits(1), Resolves("127.0.0.1"))
+    verdict, *_ = await caller.call(CallTarget(service.url.replace("127.0.0.1", name)), 30)
     await caller.close()
     assert (verdict.outcome, len(service.requests)) == (outcome, outcome == "accepted")
 

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from pulumi_takoform.host.access import Principal, Role
-from pulumi_takoform.host.firing.caller import RetryError
-from pulumi_takoform.host.store import pausing
+from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.support.api import STANDARD
 
@@ -37,7 +37,7 @@ class World:
         self.answers[match] = said = self.random.choice(["accepted", "accepted", "fault", "503", "started"])
         if said == "503":
             self.retried.add(match)
-            return RetryError("HTTP 503.", answered=True)
+            return Attempt(Verdict(Outcome.FAILED, "HTTP 503."), retry_after=0)
         if said == "started":
             self.tickets[ticket := f"{self.random.getrandbits(128):032x}"] = match
             return Verdict(Outcome.RUNNING, "", Promise(ticket, 90))
@@ -60,7 +60,7 @@ class World:
     async def pause_or_resume(self):
         name = self.random.choice([*sorted(self.pauses), self.random.choice(NAMES)])
         change, more = (pausing.resume, ()) if name in self.pauses else (pausing.pause, (None, None))
-        await self.rig.database.write(change, self.clock, OPERATOR, pausing.Target("default", name, False), *more)
+        await self.rig.database.write(change, OPERATOR, pausing.PauseScope("default", name, False), *more)
         self.pauses ^= {name}
 
     async def hang_or_answer(self):

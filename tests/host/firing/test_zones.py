@@ -7,7 +7,7 @@ import pytest
 import tzdata
 from sqlalchemy import update
 
-from pulumi_takoform.host.store.tables import schedules
+from pulumi_takoform.host.store.db.schema import schedules
 from scripts.sandbox import wait_for
 from tests.support.clocks import MONDAY_NOON, at
 from tests.support.hosts import Fleet

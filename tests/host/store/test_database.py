@@ -11,9 +11,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import event
 
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.store import backends
-from pulumi_takoform.host.store.database import VERSION_TABLE, Database
-from pulumi_takoform.host.store.tables import metadata
+from pulumi_takoform.host.store.db import engines, urls
+from pulumi_takoform.host.store.db.database import VERSION_TABLE, Database
+from pulumi_takoform.host.store.db.schema import metadata
 
 
 def test_the_migrations_give_the_declared_schema(database_url):
@@ -28,7 +28,7 @@ def test_the_migrations_give_the_declared_schema(database_url):
 @pytest.mark.slow
 def test_replicas_that_start_together_migrate_once(database_url):
     code = (
-        "import sys; from pulumi_takoform.host.store.database import Database;"
+        "import sys; from pulumi_takoform.host.store.db.database import Database;"
         "d = Database(sys.argv[1]); print(flush=True); input(); d.migrate()"
     )
     with ExitStack() as stack:
@@ -51,7 +51,7 @@ def test_switching_to_wal_waits_for_a_host_that_is_still_migrating(sqlite_url):
     ):
         other.exec_driver_sql("BEGIN IMMEDIATE")
         event.listen(database.engine, "handle_error", lambda _: other.rollback())
-        backends.after_migration(ours)
+        engines.after_migration(ours)
         assert ours.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
@@ -73,7 +73,7 @@ def test_a_database_from_a_newer_release_is_refused_untouched(database_url):
 @pytest.mark.parametrize("password", ["P@ssw0rd", "P@ss/w0rd", "P@ss?w0rd", "P@ss@w0rd"])
 def test_a_password_with_an_at_sign_is_refused_before_part_of_it_passes_for_the_host(password):
     with pytest.raises(StartError, match="write it as %40"):
-        backends.parse_url(f"postgresql://cron:{password}@db/cron")
+        urls.parse_url(f"postgresql://cron:{password}@db/cron")
 
 
 @pytest.mark.parametrize(
@@ -89,18 +89,18 @@ def test_a_password_with_an_at_sign_is_refused_before_part_of_it_passes_for_the_
 )
 def test_a_password_that_would_pass_for_another_part_of_the_url_is_refused_unquoted(rest):
     with pytest.raises(StartError, match="out of place") as refusal:
-        backends.parse_url(f"postgresql://{rest}")
+        urls.parse_url(f"postgresql://{rest}")
     assert "hunter2" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("options", ["password=a=b", "sslmode=require&options=-csearch_path=cron"])
 def test_an_equals_sign_is_taken_where_it_belongs(options):
-    assert backends.parse_url(f"postgresql://me:p=w@db/cron?{options}").database == "cron"
+    assert urls.parse_url(f"postgresql://me:p=w@db/cron?{options}").database == "cron"
 
 
 @pytest.mark.parametrize("rest", ["me@server:pw@db/cron", "me:p%40w@db/cron", "me:pw@db/cron?application_name=a@b"])
 def test_other_at_signs_are_taken(rest):
-    assert backends.parse_url(f"postgresql://{rest}").host == "db"
+    assert urls.parse_url(f"postgresql://{rest}").host == "db"
 
 
 def test_with_postgresql_the_machines_clock_does_not_count(postgres_url):

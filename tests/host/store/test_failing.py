@@ -3,8 +3,8 @@
 import pytest
 
 from pulumi_takoform.host.pruning import prune
-from pulumi_takoform.host.store import calls
-from pulumi_takoform.host.store.calls import Call, Result
+from pulumi_takoform.host.store.runs import calls
+from pulumi_takoform.host.store.runs.calls import Call, CallResult
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.support.clocks import at
 
@@ -38,7 +38,7 @@ async def test_three_skips_must_last_twelve_hours_and_manual_ones_do_not_count(r
     rig.verdict = SKIPPED
     await rig.step()
     for _ in range(3):
-        await replica.scheduler.fire("default", "t")
+        await replica.scheduler.fire("default", "t", "ana")
     await rig.step()
     for minute in range(3):
         await rig.edit("t", f"{minute} 3 * * *")
@@ -70,10 +70,10 @@ async def test_a_result_that_is_recorded_late_or_twice_undoes_nothing(rig, repli
     await on_days(rig, STARTED, ACCEPTED)
     await rig.report(TICKET, FAULT)
     again = [
-        Result(Call(run.id, 0, None, 0), verdict, "http://t", run.started_at, run.started_at - 1)
+        CallResult(Call(run.id, 0, None, 0), verdict, "http://t", run.started_at, run.started_at - 1)
         for run, verdict in zip(await rig.runs(), (STARTED, ACCEPTED), strict=True)
     ]
-    await rig.database.write(calls.record, rig.clock, replica.scheduler.replica, again)
+    await rig.database.write(calls.record, replica.scheduler.replica, again)
     assert (await rig.outcomes(), await rig.failing()) == (["fault", "accepted"], {"t": "fault"})
 
 
@@ -119,7 +119,7 @@ async def test_after_a_crash_only_a_call_that_was_sent_is_interrupted(rig, secon
 async def test_a_manual_run_is_not_repeated_after_a_crash(rig, replica):
     replica.answering.clear()
     await rig.step()
-    await replica.scheduler.fire("default", "t")
+    await replica.scheduler.fire("default", "t", "ana")
     await rig.step()
     await replica.crash()
     rig.start()

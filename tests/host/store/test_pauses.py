@@ -5,8 +5,9 @@ from sqlalchemy import event, select
 
 from pulumi_takoform.host import pruning
 from pulumi_takoform.host.access import Principal, Role
-from pulumi_takoform.host.store import history, pausing
-from pulumi_takoform.host.store.pauses import pauses
+from pulumi_takoform.host.store.db.schema import pauses
+from pulumi_takoform.host.store.queries import status, triggers
+from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import Outcome, Verdict
 from pulumi_takoform.text import timestamp
 from tests.support.api import STANDARD
@@ -25,12 +26,12 @@ async def rig(rig):
 
 
 async def pause(rig, name="t", seconds=None, reason=None, is_worker=False):
-    target = pausing.Target("default", name, is_worker)
-    return (await rig.database.write(pausing.pause, rig.clock, ANA, target, reason, seconds))[0]
+    target = pausing.PauseScope("default", name, is_worker)
+    return (await rig.database.write(pausing.pause, ANA, target, reason, seconds))[0]
 
 
 async def resume(rig, name="t", is_worker=False):
-    return await rig.database.write(pausing.resume, rig.clock, ANA, pausing.Target("default", name, is_worker))
+    return await rig.database.write(pausing.resume, ANA, pausing.PauseScope("default", name, is_worker))
 
 
 async def step_at(rig, *times):
@@ -46,7 +47,7 @@ async def story(rig):
 
 
 async def listed(rig):
-    return (await rig.database.read(history.triggers_page, rig.clock, None, None, None, 10))[0]
+    return (await rig.database.read(triggers.page, None, None, None, 10))[0].document
 
 
 async def test_a_pause_is_one_skipped_run_and_the_next_match_after_it_fires(rig):
@@ -112,7 +113,7 @@ async def test_it_lasts_through_an_edit_a_replacement_and_a_clock_put_back_and_f
     rig.clock.wall -= 4 * 3600
     await rig.step_for(4)
     await step_at(rig, "11:01")
-    await rig.replicas[0].scheduler.fire("default", "t")
+    await rig.replicas[0].scheduler.fire("default", "t", "ana")
     await rig.step()
     assert await story(rig) == ["12:01 skipped", "11:01 accepted"]
     assert (await listed(rig))["paused"]["by"] == "ana"
@@ -121,7 +122,7 @@ async def test_it_lasts_through_an_edit_a_replacement_and_a_clock_put_back_and_f
 async def test_it_lapses_an_hour_after_the_name_is_freed(rig):
     await pause(rig)
     await rig.remove("t")
-    assert (await rig.database.read(history.status, rig.clock, None))["paused_count"] == 0
+    assert (await rig.database.read(status.summary, None))["paused_count"] == 0
     await step_at(rig, "13:00:30")
     await rig.add("t", "* * * * *", form=STANDARD)
     await step_at(rig, "13:01")

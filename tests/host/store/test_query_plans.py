@@ -6,7 +6,8 @@ import pytest
 from sqlalchemy import event, text
 
 from benchmarks.seed import seed
-from pulumi_takoform.host.store import alerting, outbox, retention
+from pulumi_takoform.host.store.alerts import changes, outbox
+from pulumi_takoform.host.store.runs import retention
 from pulumi_takoform.protocol import ACCEPTED, failed
 from tests.support.api import STANDARD
 from tests.support.rig import rigged
@@ -48,9 +49,9 @@ def watch_plans(engine):
 
 
 async def alert(rig, replica):
-    await rig.database.write(alerting.note, rig.clock, await rig.database.read(alerting.changed, rig.clock))
+    await rig.database.write(changes.note, await rig.database.read(changes.changed))
     rig.clock.advance(20)
-    turn = await rig.database.write(outbox.take_turn, rig.clock, "channel", replica)
+    turn = await rig.database.write(outbox.take_turn, "channel", replica)
     if turn is None:
         return 0
     digests = [await rig.database.read(digest, turn) for digest in (outbox.failures, outbox.endings)]
@@ -70,7 +71,7 @@ async def test_a_herd_that_fails_and_recovers_takes_work_in_step_with_its_size(p
         most = watch_plans(rig.database.engine)
         rig.clock.advance_to("2027-01-04 23:50")
         replica = rig.start().scheduler.replica
-        await rig.database.write(outbox.register, rig.clock, {"channel": None})
+        await rig.database.write(outbox.register, {"channel": None})
         for _ in range(12):  # A statement that comes often is prepared, and can keep the plan of a quiet time.
             await rig.step()
             await alert(rig, replica)

@@ -8,9 +8,9 @@ import httpx
 from sqlalchemy import select
 
 from pulumi_takoform.form.ownership import OWNER_HEADER, Owner
-from pulumi_takoform.host.store import health
-from pulumi_takoform.host.store.matches import Timing, previous_match
-from pulumi_takoform.host.store.tables import attached, runs, schedules, triggers, workers
+from pulumi_takoform.host.store.db.schema import runs, schedules, triggers, triggers_with_workers, workers
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling.matches import Timing, previous_match
 from tests.support.api import OWN, STANDARD, ZONED, new_key, trigger_spec
 from tests.support.clocks import StillClock, at
 from tests.support.hosts import host_in_thread
@@ -70,15 +70,15 @@ def add_runs(host, space, name, results):
         *(schedules.c.cron, schedules.c.zone),
     )
     named = (triggers.c.space == space) & (triggers.c.name == name)
-    with host.database.engine.begin() as connection:
-        common = connection.execute(whose.select_from(attached).where(named)).one()._asdict()
+    with host.database.transaction() as tx:
+        common = tx.execute(whose.select_from(triggers_with_workers).where(named)).one()._asdict()
         timing, match, rows = Timing(common.pop("cron"), common.pop("zone")), int(host.clock.now()), []
         for outcome, detail, seconds in reversed(results):
             match = previous_match(timing, match)
             times = {"scheduled_for": match, "started_at": match, "finished_at": match + seconds}
             rows.append(common | times | {"manual": False, "outcome": outcome, "detail": detail})
-        connection.execute(runs.insert(), rows[::-1])
-        health.note_ended(connection, runs.c.trigger_id == common["trigger_id"], host.clock.now())
+        tx.execute(runs.insert(), rows[::-1])
+        health.record_ended(tx, runs.c.trigger_id == common["trigger_id"], host.clock.now())
 
 
 @contextmanager

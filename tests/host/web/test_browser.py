@@ -7,8 +7,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from pulumi_takoform.host.store import overview
-from pulumi_takoform.host.store.database import OUTAGES
+from pulumi_takoform.host.store.db.database import OUTAGES
+from pulumi_takoform.host.store.queries import overview
 from scripts import chromium
 from scripts.sandbox import wait_for
 from tests.host.web.scene import add_owned, add_runs, sign_in

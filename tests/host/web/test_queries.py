@@ -10,10 +10,11 @@ import pytest
 from sqlalchemy import event, update
 
 from pulumi_takoform.cron.api import read_stored
-from pulumi_takoform.host.store import overview, upcoming
-from pulumi_takoform.host.store.overview import Search
-from pulumi_takoform.host.store.tables import schedules
+from pulumi_takoform.host.store.db.schema import schedules
+from pulumi_takoform.host.store.queries import overview, timeline, triggers
+from pulumi_takoform.host.store.queries.search import Search
 from pulumi_takoform.host.web import looks, words
+from pulumi_takoform.text import duration
 from tests.host.web.scene import NOW, TRIGGERS, add_owned, add_runs, busy_host, visiting
 from tests.support.api import OWN, TOKEN, trigger_spec
 from tests.support.clocks import at
@@ -23,8 +24,13 @@ EVERYTHING = Search(None)
 
 @pytest.fixture
 def busy(database_url, service):
-    with busy_host(database_url, service.url) as host, host.database.engine.connect() as host.connection:
+    with busy_host(database_url, service.url) as host:
         yield host
+
+
+def read(host, query, *arguments):
+    with host.database.transaction(write=False) as tx:
+        return query(tx, *arguments)
 
 
 def pause(host, name, **more):
@@ -38,10 +44,10 @@ def test_pages_of_any_size_have_each_trigger_once_in_order(busy):
     expected = first + sorted(name for _, _, name, *_ in TRIGGERS if name not in first)
     for size in (1, 3, 5, 50):
         numbers = range(1, -(-len(expected) // size) + 1)
-        pages = [overview.overview(busy.connection, NOW, EVERYTHING, number, size) for number in numbers]
-        assert [trigger.name for page in pages for trigger in page.triggers] == expected
+        pages = [read(busy, overview.overview, NOW, EVERYTHING, number, size) for number in numbers]
+        assert [trigger.name for page in pages for trigger, _ in page.triggers] == expected
         assert {(page.page.total, page.failing, page.paused) for page in pages} == {(12, 2, 3)}
-    assert overview.overview(busy.connection, NOW + 60, EVERYTHING, 1, 50).paused == 2
+    assert read(busy, overview.overview, NOW + 60, EVERYTHING, 1, 50).paused == 2
 
 
 def test_a_new_trigger_is_not_green_for_the_runs_of_one_that_had_its_name(busy):
@@ -49,8 +55,10 @@ def test_a_new_trigger_is_not_green_for_the_runs_of_one_that_had_its_name(busy):
     worker = busy.get(uid)["spec"]["worker"]["resourceUid"]
     busy.delete(uid).raise_for_status()
     busy.add_trigger("sync-crm", worker, space="prod")
-    trigger = overview.trigger(busy.connection, NOW, "prod", "sync-crm")
-    assert (len(trigger.latest), [look.label for look in looks.states(trigger)]) == (20, ["No result"])
+    trigger = read(busy, triggers.find, NOW, "prod", "sync-crm")
+    [recent] = read(busy, overview.recent_runs, [trigger])
+    assert len(recent.outcomes) == 20
+    assert [look.label for look in looks.states(trigger, recent)] == ["No result"]
 
 
 @pytest.mark.parametrize("now", [NOW, at("2027-03-27 23:59:30")], ids=["a plain day", "a clock change"])
@@ -65,11 +73,11 @@ def test_the_timeline_has_each_match_that_no_pause_covers(busy, now, monkeypatch
         and name != "rebuild-index"
         and (name != "expire-sessions" or match.timestamp() >= until)
     )
-    day = upcoming.next_day(busy.connection, now, EVERYTHING)
+    day = read(busy, timeline.next_day, now, EVERYTHING)
     found = {(w.space, w.name, day.start + 60 * n): calls for w in day.workers for n, calls in enumerate(w.by_minute)}
-    assert (+Counter(found), day.cut) == (expected, False)
-    monkeypatch.setattr(upcoming, "MOST_SCHEDULES", 2)
-    assert upcoming.next_day(busy.connection, now, EVERYTHING).cut
+    assert (+Counter(found), day.incomplete) == (expected, False)
+    monkeypatch.setattr(timeline, "MOST_SCHEDULES", 2)
+    assert read(busy, timeline.next_day, now, EVERYTHING).incomplete
 
 
 def test_a_workers_totals_are_those_of_its_triggers_added_up(busy):
@@ -81,17 +89,18 @@ def test_a_workers_totals_are_those_of_its_triggers_added_up(busy):
             add_owned(busy, "crowd", f"t{number}-{copy}", trigger_spec(worker, cron))
             matches = read_stored(cron).next_matches(datetime.fromtimestamp(NOW, UTC), 300)
             expected.update(match.timestamp() for match in matches if match.timestamp() <= NOW + 86_400)
-    (day,) = upcoming.next_day(busy.connection, NOW, Search(None, text="CROWDED")).workers
+    (day,) = read(busy, timeline.next_day, NOW, Search(None, text="CROWDED")).workers
     assert {day.start + 60 * minute: calls for minute, calls in enumerate(day.by_minute) if calls} == expected
     assert (day.calls, (day.peak_at, day.peak)) == (expected.total(), max(sorted(expected.items()), key=itemgetter(1)))
 
 
 def test_the_overview_takes_no_statement_for_each_trigger(busy):
     statements = []
-    event.listen(busy.connection, "before_cursor_execute", lambda *given: statements.append(given[2]))
-    found = overview.overview(busy.connection, NOW, EVERYTHING, 1, 50)
-    assert found.triggers[0].latest == ("fault", "fault", *["accepted"] * 9, "fault", *["accepted"] * 8)
-    assert len(statements) == 4, "the counts, and one for each of the failing, the paused and the rest"
+    with busy.database.transaction(write=False) as tx:
+        event.listen(tx._connection, "before_cursor_execute", lambda *given: statements.append(given[2]))
+        found = overview.overview(tx, NOW, EVERYTHING, 1, 50)
+    assert found.triggers[0][1].outcomes == ("fault", "fault", *["accepted"] * 9, "fault", *["accepted"] * 8)
+    assert len(statements) == 5, "the counts; the failing, the paused and the rest; and their recent runs"
 
 
 def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):
@@ -110,6 +119,6 @@ def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):
 
 def test_lengths_of_time_in_words():
     lengths = {-1: "0 ms", 0.0421: "42 ms", 0.9999: "1 s", 12.34: "12.3 s", 59.99: "1 min", 3661: "1 h 1 min"}
-    assert {seconds: words.duration(seconds) for seconds in lengths} == lengths
+    assert {seconds: duration(seconds) for seconds in lengths} == lengths
     distances = {30: "in under a minute", 86_460: "in 1 d", -7260: "2 h 1 min ago"}
     assert {seconds: words.relative(NOW + seconds, NOW) for seconds in distances} == distances

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from sqlalchemy import select
 
-from pulumi_takoform.host.store import sessions
+from pulumi_takoform.host.store.access import sessions
 from tests.host.web.scene import visiting
 from tests.support.api import OWN, TOKEN
 from tests.support.hosts import host_in_thread

@@ -1,12 +1,12 @@
 """Where messages go: the values of `--notify`, and the one place that uses apprise."""
 
-import hashlib
 import logging
 import os
 import re
 from collections.abc import Sequence
 from contextvars import ContextVar
 
+from pulumi_takoform.digests import slow_digest
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
 from pulumi_takoform.host.alerts.messages import Message
 from pulumi_takoform.host.errors import StartError
@@ -52,7 +52,7 @@ class Channel:
         self.space: str | None = space
         self.service = str(service.service_name)
         self.room: int = min(service.body_maxlen, _MOST_CHARACTERS)
-        self.key = hashlib.scrypt(os.fsencode(found[0]), salt=b"takoform-cron channel", n=2**14, r=8, p=1).hex()[:32]
+        self.key = slow_digest(os.fsencode(found[0]), b"takoform-cron channel")
 
     def send(self, message: Message) -> str | None:
         """Blocks. Returns what went wrong, if anything did."""

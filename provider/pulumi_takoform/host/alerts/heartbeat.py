@@ -7,8 +7,8 @@ import aiohttp
 from yarl import URL
 
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.store.clock import Clock
-from pulumi_takoform.host.store.matches import minute_of
+from pulumi_takoform.host.store.db.clock import Clock
+from pulumi_takoform.host.store.scheduling.matches import minute_of
 
 log = logging.getLogger(__name__)
 _TIMEOUT = aiohttp.ClientTimeout(total=10)

@@ -3,17 +3,17 @@
 import re
 from typing import NamedTuple
 
-from pulumi_takoform.host.store.alert_tables import FAILURES, Kind
-from pulumi_takoform.host.store.alerting import CALM_SECONDS
-from pulumi_takoform.host.store.outbox import Alert, Digest
+from pulumi_takoform.host.store.alerts.changes import CALM_SECONDS
+from pulumi_takoform.host.store.alerts.kinds import FAILURES, AlertKind
+from pulumi_takoform.host.store.alerts.outbox import Alert, Digest
 from pulumi_takoform.text import printable, timestamp
 
 _STATES = {
-    Kind.FAILING: "is failing",
-    Kind.FLAPPING: "is failing again and again",
-    Kind.RECOVERED: "has recovered",
-    Kind.DELETED: "was deleted before any run succeeded",
-    Kind.CLEARED: "no longer counts as failing, but has had no success yet",
+    AlertKind.FAILING: "is failing",
+    AlertKind.FLAPPING: "is failing again and again",
+    AlertKind.RECOVERED: "has recovered",
+    AlertKind.DELETED: "was deleted before any run succeeded",
+    AlertKind.CLEARED: "no longer counts as failing, but has had no success yet",
 }
 _TAIL = 40  # Room for the line that counts the triggers which are not listed, without its link.
 
@@ -76,7 +76,7 @@ def compose(digest: Digest, origin: str, room: int) -> Message:
 
 
 def _headline(alert: Alert) -> str:
-    return f"Trigger {inert(alert.name)} in space {inert(alert.space)} {_STATES[Kind(alert.kind)]}"
+    return f"Trigger {inert(alert.name)} in space {inert(alert.space)} {_STATES[AlertKind(alert.kind)]}"
 
 
 def _details(alert: Alert, origin: str) -> str:
@@ -85,8 +85,8 @@ def _details(alert: Alert, origin: str) -> str:
     if alert.recoveries:
         times = "once" if alert.recoveries == 1 else f"{alert.recoveries} times"
         lines.append(f"Before this it had recovered {times}, and failed again.")
-    if alert.kind == Kind.FLAPPING:
+    if alert.kind == AlertKind.FLAPPING:
         lines.append(f"The next message comes once no new failure has started for {CALM_SECONDS // 60} minutes.")
-    if alert.kind != Kind.DELETED:
+    if alert.kind != AlertKind.DELETED:
         lines.append(f"{origin}/triggers/{alert.space}/{alert.name}")
     return "\n".join(lines)

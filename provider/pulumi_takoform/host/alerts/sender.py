@@ -8,9 +8,9 @@ from prometheus_client import Counter
 
 from pulumi_takoform.host.alerts.channels import Channel
 from pulumi_takoform.host.alerts.messages import compose
-from pulumi_takoform.host.store import outbox
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.outbox import Digest, Turn
+from pulumi_takoform.host.store.alerts import outbox
+from pulumi_takoform.host.store.alerts.outbox import Digest, Turn
+from pulumi_takoform.host.store.db.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Sender:
 
     async def step(self) -> None:
         await self._release()
-        whose = self._database.clock, self._channel.key, self._replica
+        whose = self._channel.key, self._replica
         if await self._database.read(outbox.is_due, *whose):
             self._turn = await self._database.write(outbox.take_turn, *whose)
         if (turn := self._turn) and await self._send(await self._database.read(outbox.failures, turn)):

@@ -1,9 +1,9 @@
 """Start and stop the loops of one replica's alerts. Each has a task of its own, so none waits for another."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
 
 from prometheus_client import Counter
 
@@ -11,12 +11,11 @@ from pulumi_takoform.host.alerts import channels, heartbeat
 from pulumi_takoform.host.alerts.sender import Sender
 from pulumi_takoform.host.alerts.watcher import Watcher
 from pulumi_takoform.host.monitoring import Monitor
-from pulumi_takoform.host.store.database import OUTAGES, Database
+from pulumi_takoform.host.periodic import repeat
+from pulumi_takoform.host.store.db.database import Database
 
-log = logging.getLogger(__name__)
 _WATCH_SECONDS = 5
 _STEP_SECONDS = 1
-_TICK_SECONDS = 0.25
 _STOP_SECONDS = 5  # For a message on its way. The calls in flight need the rest of a supervisor's patience.
 
 
@@ -43,11 +42,12 @@ class Alerts:
     @asynccontextmanager
     async def running(self, replica: str, well: Callable[[], bool], origin: str) -> AsyncIterator[None]:
         """`well` says whether the scheduler is, and links begin with `origin`."""
-        loops = [self._repeat(self.watcher().step, _WATCH_SECONDS)]
-        loops += [self._repeat(sender.step, _STEP_SECONDS) for sender in self.senders(replica, origin)]
+        every = partial(repeat, clock=self._database.clock, stopping=self._stopping, what="alerts")
+        loops = [every(self.watcher().step, _WATCH_SECONDS)]
+        loops += [every(sender.step, _STEP_SECONDS) for sender in self.senders(replica, origin)]
         if self._heartbeat_url:
             beat = heartbeat.Heartbeat(self._heartbeat_url, self._database.clock, well)
-            loops.append(self._repeat(beat.step, _STEP_SECONDS))
+            loops.append(every(beat.step, _STEP_SECONDS))
         tasks = [asyncio.create_task(loop) for loop in loops]
         try:
             yield
@@ -56,16 +56,3 @@ class Alerts:
         finally:
             for task in tasks:
                 task.cancel()
-
-    async def _repeat(self, step: Callable[[], Awaitable[None]], seconds: float) -> None:
-        clock, stepped_at = self._database.clock, 0.0
-        while not self._stopping.is_set():
-            if abs(clock.now() - stepped_at) >= seconds:
-                stepped_at = clock.now()
-                try:
-                    with suppress(*OUTAGES):  # The scheduler logs those.
-                        await step()
-                except Exception:
-                    log.exception("alerts failed")
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._stopping.wait(), _TICK_SECONDS)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pulumi_takoform.host.alerts.channels import Channel
-from pulumi_takoform.host.store import alerting, outbox
-from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.store.alerts import changes, outbox
+from pulumi_takoform.host.store.db.database import Database
 
 _BATCH = 500
 _TIDY_SECONDS = 60
@@ -21,14 +21,14 @@ class Watcher:
             await self._tidy()
             self._tidied_at = self._clock.now()
         if self._spaces:
-            names = await self._database.read(alerting.changed, self._clock)
+            names = await self._database.read(changes.changed)
             for start in range(0, len(names), _BATCH):
-                await self._database.write(alerting.note, self._clock, names[start : start + _BATCH])
+                await self._database.write(changes.note, names[start : start + _BATCH])
 
     async def _tidy(self) -> None:
         """A host with no channel does this too, so that it forgets those that it once had."""
-        await self._database.write(outbox.register, self._clock, self._spaces)
+        await self._database.write(outbox.register, self._spaces)
         while await self._database.write(outbox.prune, _BATCH) == _BATCH:
             pass
-        while await self._database.write(alerting.forget_calm, self._clock, _BATCH) >= _BATCH:
+        while await self._database.write(changes.prune_alert_states, _BATCH) >= _BATCH:
             pass

@@ -6,11 +6,11 @@ from aiohttp import web
 
 from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import Closed, Identifier
-from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import principal_of
 from pulumi_takoform.host.errors import invalid_request
-from pulumi_takoform.host.store import pausing
-from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.http.rights import principal_of
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.scheduling import pausing
 
 log = logging.getLogger(__name__)
 
@@ -21,11 +21,11 @@ class _Resume(Closed):
     worker: Identifier | None = None
 
     @property
-    def target(self) -> pausing.Target:
+    def scope(self) -> pausing.PauseScope:
         named = self.name or self.worker
         if named is None or (self.name and self.worker):
             raise invalid_request("Give either a trigger's name or a worker.")
-        return pausing.Target(self.space, named, is_worker=self.name is None)
+        return pausing.PauseScope(self.space, named, is_worker=self.name is None)
 
 
 class _Pause(_Resume):
@@ -42,16 +42,14 @@ class PauseRoutes:
 
     async def _pause(self, request: web.Request) -> web.Response:
         requests.query_of(request)
-        wanted, principal = requests.envelope(_Pause, await requests.json_body(request)), principal_of(request)
-        names, pause = await self._database.write(
-            pausing.pause, self._database.clock, principal, wanted.target, wanted.reason, wanted.seconds
-        )
+        wanted, principal = requests.parse(_Pause, await requests.json_body(request)), principal_of(request)
+        names, pause = await self._database.write(pausing.pause, principal, wanted.scope, wanted.reason, wanted.seconds)
         log.info("paused", extra={"fields": wanted.model_dump(exclude_none=True) | {"by": principal.name}})
         return web.json_response({"space": wanted.space, "triggers": names, "paused": pause.document})
 
     async def _resume(self, request: web.Request) -> web.Response:
-        wanted = requests.envelope(_Resume, requests.query_of(request, "space", "name", "worker"))
+        wanted = requests.parse(_Resume, requests.query_of(request, "space", "name", "worker"))
         principal = principal_of(request)
-        names = await self._database.write(pausing.resume, self._database.clock, principal, wanted.target)
+        names = await self._database.write(pausing.resume, principal, wanted.scope)
         log.info("resumed", extra={"fields": wanted.model_dump(exclude_none=True) | {"by": principal.name}})
         return web.json_response({"space": wanted.space, "triggers": names})

@@ -1,17 +1,18 @@
 """What a provider and `audit` ask this host about itself and what it holds."""
 
+from operator import itemgetter
 from typing import Any
 
 from aiohttp import web
 
 from pulumi_takoform.form.routes import OWN_ROOT, REVISION
 from pulumi_takoform.form.specs import Closed
-from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import principal_of
 from pulumi_takoform.host.errors import invalid_request
-from pulumi_takoform.host.store import catalog, owners
-from pulumi_takoform.host.store.changes import Changes
-from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.http.rights import principal_of
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.resources import catalog, owners
+from pulumi_takoform.host.store.resources.changes import Changes
 
 
 class _Validation(Closed):
@@ -42,9 +43,8 @@ class ProvisioningRoutes:
             raise invalid_request("Give both a project and a stack.")
         limit = requests.page_size(query)
         which = (principal_of(request).spaces, query["project"], query["stack"], query.get("cursor", ""), limit + 1)
-        items = await self._database.read(catalog.owned_page, self._database.clock, *which)
-        cursor = items[limit - 1]["uid"] if len(items) > limit else None
-        return web.json_response({"items": items[:limit], "nextCursor": cursor})
+        items = await self._database.read(catalog.owned_page, *which)
+        return requests.page_of(items, limit, itemgetter("uid"))
 
     async def _ownership(self, request: web.Request) -> web.Response:
         requests.query_of(request)
@@ -52,6 +52,6 @@ class ProvisioningRoutes:
         return web.json_response(found.model_dump())
 
     async def _validate(self, request: web.Request) -> web.Response:
-        wanted = requests.envelope(_Validation, await requests.json_body(request))
+        wanted = requests.parse(_Validation, await requests.json_body(request))
         self._changes.valid_spec(wanted.form, wanted.spec)
         return web.json_response({})

@@ -6,11 +6,11 @@ from aiohttp import web
 
 from pulumi_takoform import protocol
 from pulumi_takoform.form.routes import OWN_ROOT
-from pulumi_takoform.host.api import requests
 from pulumi_takoform.host.errors import invalid_request, not_found
+from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.monitoring import Monitor
-from pulumi_takoform.host.store import reports
-from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.runs import reports
 
 
 class ReportRoutes:
@@ -31,6 +31,6 @@ class ReportRoutes:
         if not re.fullmatch(protocol.TICKET_PATTERN, ticket):
             raise not_found("That is not a ticket.")
         run_id = await self._database.read(reports.run_of, ticket)  # A read, so that a wrong ticket takes no lock.
-        unaccepted = await self._database.write(reports.record, self._database.clock, run_id, verdict)
-        self._monitor.note_ended(unaccepted, accepted=0 if unaccepted else 1)
+        unaccepted = await self._database.write(reports.record, run_id, verdict)
+        self._monitor.count_ended(unaccepted, accepted=0 if unaccepted else 1)
         return web.json_response({})

@@ -9,9 +9,9 @@ from pydantic import Field
 from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import Closed, Identifier
 from pulumi_takoform.host.access import Role
-from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.store import tokens
-from pulumi_takoform.host.store.database import Database
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.store.access import tokens
+from pulumi_takoform.host.store.db.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,9 @@ class TokenRoutes:
 
     async def _create(self, request: web.Request) -> web.Response:
         requests.query_of(request)
-        wanted = requests.envelope(_NewToken, await requests.json_body(request))
+        wanted = requests.parse(_NewToken, await requests.json_body(request))
         spaces = None if wanted.spaces is None else frozenset(wanted.spaces)
-        made = await self._database.write(tokens.create, self._database.clock, wanted.name, Role(wanted.role), spaces)
+        made = await self._database.write(tokens.create, wanted.name, Role(wanted.role), spaces)
         log.info("token created", extra={"fields": wanted.model_dump()})
         return web.json_response(made, status=201)
 

@@ -1,6 +1,5 @@
-"""Host API v2."""
+"""The routes of Takoform's Host API v2."""
 
-import hashlib
 import json
 import logging
 import re
@@ -8,19 +7,18 @@ import uuid
 from typing import Any
 
 from aiohttp import web
-from pydantic import ValidationError
 
+from pulumi_takoform.digests import digest
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
-from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, REPLACES_HEADER, Owner
-from pulumi_takoform.form.problems import summary_of
+from pulumi_takoform.form.ownership import ADOPT_HEADER, REPLACES_HEADER
 from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
-from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import DISCOVERY, V2_ROOT, principal_of
 from pulumi_takoform.host.errors import ApiError, invalid_request
-from pulumi_takoform.host.store import catalog, operations
-from pulumi_takoform.host.store.changes import SPECS, Changes
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.operations import REPLAY_WINDOW_SECONDS, Intent
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.http.rights import DISCOVERY, V2_ROOT, principal_of
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.resources import catalog, operations
+from pulumi_takoform.host.store.resources.changes import SPECS, Changes, NewResource
+from pulumi_takoform.host.store.resources.operations import REPLAY_WINDOW_SECONDS, ChangeRequest
 
 log = logging.getLogger(__name__)
 
@@ -89,19 +87,18 @@ class V2Routes:
         filters: dict[str, str] = {name: query[name] for name in ("space", "name", "form") if name in query}
         if "form" in filters:
             _form_url(filters["form"])
-        limit, binding = requests.page_size(query), _digest(filters)[:16]
+        limit, binding = requests.page_size(query), _fingerprint(filters)[:16]
         after, _, bound_to = query.get("cursor", f".{binding}").partition(".")
         if bound_to != binding:
             raise invalid_request("The cursor is not from a list with these filters.")
         which = (principal_of(request).spaces, filters, after, limit + 1)
-        items = await self._database.read(catalog.page, self._database.clock, *which)
-        cursor = f"{items[limit - 1]['uid']}.{binding}" if len(items) > limit else None
-        return web.json_response({"items": items[:limit], "nextCursor": cursor})
+        items = await self._database.read(catalog.page, *which)
+        return requests.page_of(items, limit, lambda last: f"{last['uid']}.{binding}")
 
     async def _read(self, request: web.Request) -> web.Response:
         requests.query_of(request)
         uid = requests.path_id(request, "uid")
-        return web.json_response(await self._database.read(catalog.get, self._database.clock, uid))
+        return web.json_response(await self._database.read(catalog.get, uid))
 
     async def _operation(self, request: web.Request) -> web.Response:
         requests.query_of(request)
@@ -110,31 +107,33 @@ class V2Routes:
 
     async def _create(self, request: web.Request) -> web.Response:
         body = await _change_body(request)
-        wanted = requests.envelope(_Create, body)
+        wanted = requests.parse(_Create, body)
         principal_of(request).require_space(wanted.space)
-        place = (_form_url(wanted.form), wanted.space, wanted.name)
-        if REPLACES_HEADER in request.headers:
-            old = (request.headers[REPLACES_HEADER], _expected_generation(request))
-            if not re.fullmatch(IDENTIFIER_PATTERN, old[0]):
-                raise invalid_request(f"{REPLACES_HEADER} must be a trigger's uid.")
-            intent = _intent(request, "create", uuid.uuid4().hex, 0, [body, *old])
-            return self._finished(
-                request, await self._database.write(self._changes.swap, intent, *place, wanted.spec, old)
-            )
-        intent = _intent(request, "create", uuid.uuid4().hex, 0, body)
-        return self._finished(request, await self._database.write(self._changes.create, intent, *place, wanted.spec))
+        new = NewResource(_form_url(wanted.form), wanted.space, wanted.name, wanted.spec)
+        if (old_uid := request.headers.get(REPLACES_HEADER)) is None:
+            change = _change_request(request, "create", uuid.uuid4().hex, 0, body)
+            return self._finished(request, await self._database.write(self._changes.create, change, new))
+        if not re.fullmatch(IDENTIFIER_PATTERN, old_uid):
+            raise invalid_request(f"{REPLACES_HEADER} must be a trigger's uid.")
+        old = (old_uid, _expected_generation(request))
+        change = _change_request(request, "create", uuid.uuid4().hex, 0, [body, *old])
+        return self._finished(request, await self._database.write(self._changes.swap, change, new, *old))
 
     async def _update(self, request: web.Request) -> web.Response:
         body = await _change_body(request)
-        spec = requests.envelope(_Update, body).spec
-        intent = _intent(request, "update", requests.path_id(request, "uid"), _expected_generation(request), body)
-        return self._finished(request, await self._database.write(self._changes.update, intent, spec))
+        spec = requests.parse(_Update, body).spec
+        change = _change_request(
+            request, "update", requests.path_id(request, "uid"), _expected_generation(request), body
+        )
+        return self._finished(request, await self._database.write(self._changes.update, change, spec))
 
     async def _delete(self, request: web.Request) -> web.Response:
         if request.can_read_body:
             raise invalid_request("A delete has no body.")
-        intent = _intent(request, "delete", requests.path_id(request, "uid"), _expected_generation(request), None)
-        return self._finished(request, await self._database.write(self._changes.delete, intent))
+        change = _change_request(
+            request, "delete", requests.path_id(request, "uid"), _expected_generation(request), None
+        )
+        return self._finished(request, await self._database.write(self._changes.delete, change))
 
     def _finished(self, request: web.Request, operation: dict[str, Any]) -> web.Response:
         fields = {"action": operation["action"], "uid": operation["resourceUid"], "generation": operation["generation"]}
@@ -163,25 +162,16 @@ def _expected_generation(request: web.Request) -> int:
     return requests.whole_number(request.headers[header], header, 0, requests.MAX_INTEGER - 1)
 
 
-def _intent(request: web.Request, action: str, uid: str, expected: int, body: Any) -> Intent:
+def _change_request(request: web.Request, action: str, uid: str, expected: int, body: Any) -> ChangeRequest:
     requests.query_of(request)
     key = request.headers.get("Idempotency-Key", "")
     if not _KEY.fullmatch(key):
         raise invalid_request(f"A change needs an Idempotency-Key that matches {_KEY.pattern}, such as a UUID.")
-    owner, adopts = owner_named_by(request), request.headers.get(ADOPT_HEADER) == "true"
+    owner, adopts = requests.owner_named_by(request), request.headers.get(ADOPT_HEADER) == "true"
     asked = [request.method, request.path, expected, body, *([owner.id, adopts] if owner else [])]
     key = operations.key_prefix(principal_of(request)) + key
-    return Intent(key, _digest(asked), action, uid, expected + 1, owner, adopts and action == "update")
+    return ChangeRequest(key, _fingerprint(asked), action, uid, expected + 1, owner, adopts and action == "update")
 
 
-def owner_named_by(request: web.Request) -> Owner | None:
-    if OWNER_HEADER not in request.headers:
-        return None
-    try:
-        return Owner.from_header(request.headers[OWNER_HEADER])
-    except ValidationError as error:
-        raise invalid_request(f"{OWNER_HEADER}: {summary_of(error)}") from None
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+def _fingerprint(value: object) -> str:
+    return digest(json.dumps(value, sort_keys=True))

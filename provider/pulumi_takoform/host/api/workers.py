@@ -1,4 +1,4 @@
-"""A worker's token, headers and retried statuses, and the question whether its receiver is there."""
+"""The routes for a worker's settings, and the one that asks its service whether a receiver is there."""
 
 import asyncio
 import logging
@@ -12,15 +12,15 @@ from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.call_settings import check_retry_statuses
 from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.specs import WORKER_FORM, Closed, WorkerSpec
-from pulumi_takoform.host.api import requests, v2
 from pulumi_takoform.host.errors import StartError, invalid_spec
-from pulumi_takoform.host.firing.caller import Caller
-from pulumi_takoform.host.firing.guard import Guard
-from pulumi_takoform.host.store import worker_settings
-from pulumi_takoform.host.store.changes import Changes
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.keys import NO_KEY
-from pulumi_takoform.host.store.workers import Target
+from pulumi_takoform.host.firing.outbound.allow_list import AllowList
+from pulumi_takoform.host.firing.outbound.caller import Caller
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.keys import NO_KEY
+from pulumi_takoform.host.store.resources import worker_settings
+from pulumi_takoform.host.store.resources.changes import Changes
+from pulumi_takoform.host.store.workers.versions import CallTarget
 from pulumi_takoform.text import quote
 
 log = logging.getLogger(__name__)
@@ -34,22 +34,22 @@ class _Settings(Closed):
     retry_statuses: Any = ()
 
 
-class _Question(Closed):
+class _Proposal(Closed):
     spec: dict[str, Any]
     settings: _Settings
 
 
-class _Checked(NamedTuple):
+class _ValidSettings(NamedTuple):
     urls: list[str]
     secrets: CallSecrets
     retry_statuses: list[int]
 
 
 class WorkerRoutes:
-    def __init__(self, database: Database, changes: Changes, guard: Guard, caller: Caller) -> None:
+    def __init__(self, database: Database, changes: Changes, allow_list: AllowList, caller: Caller) -> None:
         self._database = database
         self._changes = changes
-        self._guard = guard
+        self._allow_list = allow_list
         self._caller = caller
 
     def routes(self) -> list[web.RouteDef]:
@@ -62,13 +62,13 @@ class WorkerRoutes:
 
     async def _read(self, request: web.Request) -> web.Response:
         requests.query_of(request)
-        return web.json_response(await self._database.read(worker_settings.shown, requests.path_id(request, "uid")))
+        return web.json_response(await self._database.read(worker_settings.show, requests.path_id(request, "uid")))
 
     async def _put(self, request: web.Request) -> web.Response:
         requests.query_of(request)
         uid = requests.path_id(request, "uid")
-        settings = self._checked(requests.envelope(_Settings, await requests.json_body(request)))
-        owner = v2.owner_named_by(request)
+        settings = self._valid(requests.parse(_Settings, await requests.json_body(request)))
+        owner = requests.owner_named_by(request)
         try:
             revision = await self._database.write(worker_settings.put, uid, owner, *settings)
         except StartError as error:
@@ -77,16 +77,16 @@ class WorkerRoutes:
         return web.json_response({"revision": revision})
 
     async def _check(self, request: web.Request) -> web.Response:
-        await self._question(request)
+        await self._proposal(request)
         return web.json_response({})
 
     async def _verify(self, request: web.Request) -> web.Response:
-        spec, settings = await self._question(request, "The host cannot verify the worker: ")
+        spec, settings = await self._proposal(request, "The host cannot verify the worker: ")
 
         async def problem_of(url: str) -> str | None:
             if settings.secrets and url not in settings.urls:
                 return "the token and headers are not given for it."
-            return await self._caller.readiness_problem(Target(url, _VERIFY_SECONDS, settings.secrets))
+            return await self._caller.readiness_problem(CallTarget(url, _VERIFY_SECONDS, settings.secrets))
 
         urls = list(dict.fromkeys(version.url for version in spec.versions))
         found = zip(urls, await asyncio.gather(*map(problem_of, urls)), strict=True)
@@ -94,20 +94,20 @@ class WorkerRoutes:
             raise invalid_spec(" ".join(problems))
         return web.json_response({})
 
-    async def _question(self, request: web.Request, prefix: str = "") -> tuple[WorkerSpec, _Checked]:
+    async def _proposal(self, request: web.Request, prefix: str = "") -> tuple[WorkerSpec, _ValidSettings]:
         requests.query_of(request)
-        asked = requests.envelope(_Question, await requests.json_body(request))
-        spec = cast(WorkerSpec, self._changes.valid_spec(WORKER_FORM, asked.spec))
-        return spec, self._checked(asked.settings, prefix)
+        proposed = requests.parse(_Proposal, await requests.json_body(request))
+        spec = cast(WorkerSpec, self._changes.valid_spec(WORKER_FORM, proposed.spec))
+        return spec, self._valid(proposed.settings, prefix)
 
-    def _checked(self, settings: _Settings, prefix: str = "") -> _Checked:
+    def _valid(self, settings: _Settings, prefix: str = "") -> _ValidSettings:
         try:
             secrets = CallSecrets.checked(settings.token, settings.headers)
             for url in map(check_worker_url, settings.urls):
-                if problem := self._guard.url_problem(url, with_secrets=bool(secrets)):
+                if problem := self._allow_list.url_problem(url, with_secrets=bool(secrets)):
                     raise ValueError(f"url {quote(url)}: {problem}")
             if secrets and not self._database.keys.can_seal:
                 raise ValueError(NO_KEY)
-            return _Checked(settings.urls, secrets, check_retry_statuses(settings.retry_statuses))
+            return _ValidSettings(settings.urls, secrets, check_retry_statuses(settings.retry_statuses))
         except ValueError as error:
             raise invalid_spec(f"{prefix}{error}") from None

@@ -1,22 +1,22 @@
-"""All the tries for one run, within its window."""
+"""Make all the tries for one run, within its window."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.firing.caller import NoReplyError, RetryError
 from pulumi_takoform.host.firing.marker import Marker
-from pulumi_takoform.host.store.calls import DELETED, WINDOW_CLOSED, Call, Result
-from pulumi_takoform.host.store.clock import Clock
-from pulumi_takoform.host.store.workers import Target
+from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.store.db.clock import Clock
+from pulumi_takoform.host.store.runs.calls import DELETED, WINDOW_CLOSED, Call, CallResult
+from pulumi_takoform.host.store.workers.versions import CallTarget
 from pulumi_takoform.protocol import Outcome, Verdict, failed
 
-Send = Callable[[Target, float], Awaitable[Verdict]]
+Send = Callable[[CallTarget, float], Awaitable[Attempt]]
 """`Caller.call`."""
 
 _RETRY_SECONDS = (0.5, 1, 2, 4)
 _NEVER_SENT = Verdict(Outcome.MISSED, WINDOW_CLOSED)
-_NO_RESULT = (Outcome.SKIPPED, Outcome.MISSED)
+_NO_WORK_DONE = (Outcome.SKIPPED, Outcome.MISSED)
 _EARLIER_CALL = "An earlier call for this run may have started work, whose result is unknown. At the repeat: "
 
 
@@ -24,8 +24,8 @@ class Delivery:
     def __init__(self, clock: Clock, send: Send, marker: Marker, stopping: asyncio.Event) -> None:
         self._clock, self._send, self._marker, self._stopping = clock, send, marker, stopping
 
-    async def deliver(self, call: Call) -> Result | None:
-        """None if the run is left to another replica, because that has taken it or this one is stopping."""
+    async def deliver(self, call: Call) -> CallResult | None:
+        """Call until there is a result. None if another replica has taken the run, or this one is stopping."""
         if call.worker is None:
             return self.result(call, Verdict(Outcome.MISSED, DELETED))
         target = call.worker.pick()
@@ -41,20 +41,15 @@ class Delivery:
                 await asyncio.shield(self._marker.request([call]))
             else:
                 started_at = now
-                try:
-                    verdict, replied = await self._send(target, call.closes_at - now), True
+                verdict, replied, retry_after = await self._send(target, call.closes_at - now)
+                if retry_after is None:
                     break
-                except NoReplyError as error:
-                    verdict, replied = error.verdict, False
-                    break
-                except RetryError as error:
-                    verdict, replied = failed(str(error)), error.answered
-                    call.repeated |= error.answered
-                    pause = max(error.after, _RETRY_SECONDS[min(tries, len(_RETRY_SECONDS) - 1)])
+                call.repeated |= replied
+                wait = max(retry_after, _RETRY_SECONDS[min(tries, len(_RETRY_SECONDS) - 1)])
                 tries += 1
-                if (call.manual and not call.repeated) or self._clock.now() + pause >= call.closes_at:
+                if (call.manual and not call.repeated) or self._clock.now() + wait >= call.closes_at:
                     break
-                await self._clock.sleep(pause, unless=self._stopping)
+                await self._clock.sleep(wait, unless=self._stopping)
         return self.result(call, verdict, None if started_at is None else target.url, started_at, replied)
 
     def result(
@@ -64,7 +59,8 @@ class Delivery:
         url: str | None = None,
         started_at: float | None = None,
         replied: bool | None = None,
-    ) -> Result:
-        if call.repeated and verdict.outcome in _NO_RESULT:
+    ) -> CallResult:
+        """Make a result. If an earlier call may have started work, "no work was done" would be a guess."""
+        if call.repeated and verdict.outcome in _NO_WORK_DONE:
             verdict = Verdict(Outcome.INTERRUPTED, _EARLIER_CALL + verdict.detail)
-        return Result(call, verdict, url, started_at, self._clock.now(), replied)
+        return CallResult(call, verdict, url, started_at, self._clock.now(), replied)

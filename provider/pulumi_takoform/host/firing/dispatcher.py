@@ -13,8 +13,8 @@ from pulumi_takoform.host.firing.delivery import Delivery, Send
 from pulumi_takoform.host.firing.lanes import TURN_SECONDS, Backlog, Lanes
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.marker import Mark, Marker
-from pulumi_takoform.host.store.calls import WINDOW_CLOSED, Call, Result
-from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.store.db.clock import Clock
+from pulumi_takoform.host.store.runs.calls import WINDOW_CLOSED, Call, CallResult
 from pulumi_takoform.protocol import Outcome, Verdict, failed
 
 log = logging.getLogger(__name__)
@@ -23,9 +23,9 @@ _MOST_MARKED_AHEAD = 256
 
 
 class Done(NamedTuple):
-    results: list[Result]
+    results: list[CallResult]
     unsent: list[Call]
-    """Given up at a stop, with no call in flight."""
+    """The calls that were given up at a stop, with none in flight."""
 
 
 class Dispatcher:
@@ -45,16 +45,16 @@ class Dispatcher:
 
     @property
     def calling(self) -> bool:
-        """Some calls are waiting or in flight."""
+        """Whether any call is waiting or in flight."""
         return bool(self._backlogs)
 
     @property
     def empty(self) -> bool:
-        """Nothing is left to call, and all that was done has been forgotten."""
+        """Whether nothing is left to call or to store."""
         return not self._backlogs and not any(self._done)
 
     def submit(self, calls: Iterable[Call]) -> None:
-        """A run that is held already is left as it is."""
+        """Queue calls. A run that is held already is not queued again."""
         grown: dict[int, Backlog] = {}
         for call in calls:
             if (held := self._held.get(call.run_id)) and not held.lost:
@@ -74,7 +74,7 @@ class Dispatcher:
         self._open_lanes()
 
     def done(self, limit: int) -> Done:
-        """The oldest of what is to be stored. It is given again until `forget` is told that it has been."""
+        """Return the oldest of what is to be stored. It is returned again until it is passed to `forget`."""
         if self._clock.now() >= self._first_close:
             self._expire()
         self._changed.clear()
@@ -86,7 +86,7 @@ class Dispatcher:
             self._let_go(call)
 
     async def wait(self) -> None:
-        """Until something has changed since `done`."""
+        """Wait until something has changed since the last `done`."""
         await self._changed.wait()
 
     def stop(self) -> None:
@@ -107,17 +107,17 @@ class Dispatcher:
 
     def _open_lanes(self) -> None:
         if (self._opener is None or self._opener.done()) and self._lanes.can_grant and not self._stopping.is_set():
-            self._opener = asyncio.create_task(self._take_turns())
+            self._opener = asyncio.create_task(self._grant_lanes())
 
-    async def _take_turns(self) -> None:
+    async def _grant_lanes(self) -> None:
         while self._lanes.can_grant:
             for backlog in self._lanes.grant(time.monotonic()):
-                task = asyncio.create_task(self._lane(backlog))
+                task = asyncio.create_task(self._run_lane(backlog))
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
             await asyncio.sleep(TURN_SECONDS)
 
-    async def _lane(self, backlog: Backlog) -> None:
+    async def _run_lane(self, backlog: Backlog) -> None:
         until = self._clock.monotonic() + _LANE_SECONDS
         try:
             while backlog.waiting:
@@ -133,7 +133,7 @@ class Dispatcher:
             self._open_lanes()
 
     def _mark_next(self, backlog: Backlog) -> asyncio.Task[None]:
-        """As many as could be in flight at once, and more for a worker that has shown that it gets through them."""
+        """Mark as many calls as could be in flight at once, and one more for each reply that the worker has given."""
         if (task := self._marking.get(backlog)) is None or task.done():
             count = self._limits.per_worker - backlog.in_flight + min(backlog.replies, _MOST_MARKED_AHEAD)
             task = self._marking[backlog] = self._marker.request(islice(backlog.waiting, count))
@@ -164,10 +164,10 @@ class Dispatcher:
                 self._open_lanes()
 
     def _expire(self) -> None:
-        """What still waits when its window closes is missed."""
+        """End as missed the calls that still wait when their window closes."""
         now, self._first_close = self._clock.now(), math.inf
         for backlog in list(self._backlogs.values()):
-            missed = Verdict(Outcome.MISSED, f"{WINDOW_CLOSED} {self._hold_up(backlog)}")
+            missed = Verdict(Outcome.MISSED, f"{WINDOW_CLOSED} {self._why_it_waited(backlog)}")
             calls, backlog.waiting = backlog.waiting, deque()
             for call in calls:
                 if call.closes_at <= now:
@@ -177,7 +177,7 @@ class Dispatcher:
                     self._first_close = min(self._first_close, call.closes_at)
             self._drop_if_empty(backlog)
 
-    def _hold_up(self, backlog: Backlog) -> str:
+    def _why_it_waited(self, backlog: Backlog) -> str:
         if backlog.lanes >= self._limits.per_worker:
             return f"The worker had {backlog.lanes} calls in flight, and --max-calls-per-worker is {backlog.lanes}."
         return (

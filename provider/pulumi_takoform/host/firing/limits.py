@@ -15,16 +15,17 @@ class Limits:
 
     @property
     def _files_for_calls(self) -> int:
-        """The rest are for the API's clients, the database and alerts."""
+        """Three quarters of the files. The rest are for the API's clients, the database and alerts."""
         return max(self.open_files - max(self.open_files // 4, 64), 16)
 
     @property
     def pooled_files(self) -> int:
-        """For connections that stay open between calls. Past these, a call has one socket, and closes it."""
+        """The files for connections that stay open between calls. Past these, a call has one socket, and closes it."""
         return self._files_for_calls // 4
 
     @property
     def calls(self) -> int:
+        """The most calls in flight."""
         return min(self._files_for_calls - self.pooled_files, _MOST_CALLS)
 
 

@@ -1,15 +1,16 @@
 """Store that calls are about to be sent. None is sent without a fresh mark.
 
 After a crash, the marks tell the calls that were never sent from those that may have been. A mark also counts as the
-replica's beat, so no other replica takes the run over while it is fresh. One that was frozen finds its marks stale.
+replica's beat, so no other replica takes the run over while it is fresh. A replica that was frozen finds that its marks
+are stale, and must mark again before it sends.
 """
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 
-from pulumi_takoform.host.firing.watch import LEASE_SECONDS
-from pulumi_takoform.host.store.calls import Call
-from pulumi_takoform.host.store.clock import Clock
+from pulumi_takoform.host.firing.leases import LEASE_SECONDS
+from pulumi_takoform.host.store.db.clock import Clock
+from pulumi_takoform.host.store.runs.calls import Call
 
 Mark = Callable[[list[int]], Awaitable[set[int] | None]]
 """Stores the marks. Returns the runs that are no longer this replica's, or None if it could not tell."""
@@ -29,7 +30,7 @@ class Marker:
         return self._clock.monotonic() - call.marked_at < _FRESH_SECONDS
 
     def request(self, calls: Iterable[Call]) -> asyncio.Task[None]:
-        """The try to mark these. All that are requested while one transaction runs share the next."""
+        """Return the task that will try to mark these. All that are requested during one transaction share the next."""
         self._wanted += (call for call in calls if not self.is_fresh(call))
         if self._last is None or not self._gathering:
             self._gathering = True

@@ -10,13 +10,14 @@ from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.delivery import Send
 from pulumi_takoform.host.firing.dispatcher import Dispatcher
+from pulumi_takoform.host.firing.leases import BEAT_SECONDS, LeaseWatch
 from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.firing.watch import BEAT_SECONDS, Watch
 from pulumi_takoform.host.monitoring import Monitor
-from pulumi_takoform.host.store import calls, claims, replicas, reports, schedules
-from pulumi_takoform.host.store.calls import Result
-from pulumi_takoform.host.store.database import OUTAGES, Database, cause_of
-from pulumi_takoform.host.store.matches import minute_of
+from pulumi_takoform.host.store.db.database import OUTAGES, Database, cause_of
+from pulumi_takoform.host.store.runs import calls, replicas, reports
+from pulumi_takoform.host.store.runs.calls import CallResult
+from pulumi_takoform.host.store.scheduling import claims, schedules
+from pulumi_takoform.host.store.scheduling.matches import minute_of
 from pulumi_takoform.protocol import Outcome
 
 log = logging.getLogger(__name__)
@@ -38,17 +39,17 @@ class Scheduler:
         self._clock = database.clock
         self.dispatcher = Dispatcher(self._clock, send, self._mark_started, limits)
         self._monitor = monitor
-        self._watch = Watch()
+        self._leases = LeaseWatch()
         self._lock = asyncio.Lock()
         self._next_beat = -math.inf
         self._stepped_at = -math.inf
-        self._in_doubt = False
+        self._uncertain = False
         self._stopping = False
 
     @property
     def ready(self) -> bool:
         return (
-            not self._stopping and not self._in_doubt and self._clock.monotonic() - self._stepped_at < _STALLED_SECONDS
+            not self._stopping and not self._uncertain and self._clock.monotonic() - self._stepped_at < _STALLED_SECONDS
         )
 
     def stop(self) -> None:
@@ -88,33 +89,36 @@ class Scheduler:
             try:
                 more = await self._step()
             except BaseException:
-                self._doubt()
+                self._mark_uncertain()
                 raise
         self._stepped_at = self._clock.monotonic()
         self._monitor.heartbeat.set(self._clock.now())
         return 0 if more else max(0, min(self._next_beat - self._stepped_at, next_minute - self._clock.now()))
 
-    async def fire(self, space: str, name: str) -> int | None:
+    async def fire(self, space: str, name: str, asked_by: str) -> int | None:
         """Start a manual run, and return its id; None if there is no such trigger."""
         if not self.ready:
             raise ApiError("temporarily_unavailable", "This replica's scheduler is not running.")
         async with self._lock:
             try:
-                call = await self._database.write(claims.start_manual_run, self._clock, self.replica, space, name)
+                call = await self._database.write(claims.start_manual_run, self.replica, space, name, asked_by)
             except BaseException:
-                self._doubt()
+                self._mark_uncertain()
                 raise
             self.dispatcher.submit([call] if call else [])
         return call.run_id if call else None
 
-    def _doubt(self) -> None:
-        """A transaction that failed may still have committed, and others may have given this replica up."""
-        self._in_doubt = True
+    def _mark_uncertain(self) -> None:
+        """Have the next beat ask the database which runs are ours.
+
+        A transaction that failed may still have committed, and the others may have taken this replica for dead.
+        """
+        self._uncertain = True
         self._next_beat = -math.inf
-        self._watch.forget()
+        self._leases.forget()
 
     async def _step(self) -> bool:
-        """Returns whether there is more to do at once."""
+        """Beat if it is time, store results and claim. Returns whether there is more to do at once."""
         more = self._clock.monotonic() >= self._next_beat and await self._beat()
         done = self.dispatcher.done(_RECORD_BATCH)
         if done.unsent:
@@ -125,30 +129,29 @@ class Scheduler:
         if _RECORD_BATCH in (len(done.results), len(done.unsent)):
             return True
         if not self._stopping:
-            claimed = await self._database.write(claims.claim, self._clock, self.replica, _BATCH)
+            claimed = await self._database.write(claims.claim, self.replica, _BATCH)
             self.dispatcher.submit(claimed.calls)
-            self._monitor.note_ended(claimed.ended)
+            self._monitor.count_ended(claimed.ended)
             more = more or claimed.more
         return more
 
     async def _beat(self) -> bool:
-        counted, others = await self._database.write(
-            replicas.beat, self._clock, self.replica, claiming=not self._stopping
-        )
-        if self._in_doubt or not counted:
-            self.dispatcher.submit(await self._database.read(replicas.owned, self.replica))
-            self._in_doubt = False
-        if silent := self._watch.silent(others, self._clock.monotonic()):
+        """Stay alive, and tidy up after dead replicas, lost reports and clocks. Returns whether more is left."""
+        counted, others = await self._database.write(replicas.beat, self.replica, claiming=not self._stopping)
+        if self._uncertain or not counted:
+            self.dispatcher.submit(await self._database.read(replicas.calls_of, self.replica))
+            self._uncertain = False
+        if silent := self._leases.silent(others, self._clock.monotonic()):
             await self._database.write(replicas.remove_silent, silent)
             log.warning("replicas went silent", extra={"fields": {"replicas": list(silent)}})
         more = False
         if not self._stopping:
-            taken, ended = await self._database.write(replicas.take_over, self._clock, self.replica, _BATCH)
+            taken, ended = await self._database.write(replicas.take_over, self.replica, _BATCH)
             self.dispatcher.submit(taken)
-            self._monitor.note_ended(ended)
-            overdue = await self._database.write(reports.fail_overdue, self._clock, _BATCH)
-            self._monitor.note_ended(overdue)
-            if rewound := await self._database.write(schedules.rewind, self._clock, _BATCH):
+            self._monitor.count_ended(ended)
+            overdue = await self._database.write(reports.fail_overdue, _BATCH)
+            self._monitor.count_ended(overdue)
+            if rewound := await self._database.write(schedules.rewind, _BATCH):
                 log.warning("the clock went back", extra={"fields": {"triggers_planned_again": rewound}})
             if rezoned := await self._database.write(schedules.apply_zone_rules, _BATCH):
                 log.info("the zone rules changed", extra={"fields": {"triggers_planned_again": rezoned}})
@@ -162,16 +165,16 @@ class Scheduler:
             await asyncio.wait_for(self.dispatcher.wait(), seconds)
             await asyncio.sleep(min(_GATHER_SECONDS, until - self._clock.monotonic()))
 
-    async def _record(self, results: list[Result]) -> None:
-        unaccepted = await self._database.write(calls.record, self._clock, self.replica, results)
-        self._monitor.note_ended(unaccepted, sum(result.verdict.outcome is Outcome.ACCEPTED for result in results))
+    async def _record(self, results: list[CallResult]) -> None:
+        unaccepted = await self._database.write(calls.record, self.replica, results)
+        self._monitor.count_ended(unaccepted, sum(result.verdict.outcome is Outcome.ACCEPTED for result in results))
         for call, _, _, started_at, _, _ in results:
             if started_at is not None and not call.manual:
                 self._monitor.lateness.observe(started_at - call.scheduled_for)
 
     async def _mark_started(self, run_ids: list[int]) -> set[int] | None:
         try:
-            return await self._database.write(calls.mark_started, self._clock, self.replica, run_ids)
+            return await self._database.write(calls.mark_started, self.replica, run_ids)
         except Exception as error:
             if not isinstance(error, OUTAGES):  # `run` logs those.
                 log.exception("marking calls failed")

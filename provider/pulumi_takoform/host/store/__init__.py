@@ -1,1 +1,4 @@
-"""The database. Apart from `Database`, everything here is a plain function that runs in one transaction."""
+"""What the host keeps in its database.
+
+Outside `db`, everything here is a plain function whose first argument is the `Transaction` that it runs in.
+"""

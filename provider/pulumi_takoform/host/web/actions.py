@@ -1,18 +1,17 @@
-"""Run now, pause and resume. The first two have a page that asks."""
+"""Run now, pause and resume. The first two show a page that asks for confirmation."""
 
 import logging
 from functools import partial
 
 from aiohttp import web
-from sqlalchemy import Connection
 
-from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import TRIGGER_PATH, principal_of
-from pulumi_takoform.host.api.runs import fire
+from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.firing.scheduler import Scheduler
-from pulumi_takoform.host.store import pausing
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.overview import Trigger
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.queries.triggers import TriggerView
+from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.host.web.forms import fields_of, trigger_named
 from pulumi_takoform.host.web.rendering import address, redirect, render
 
@@ -39,7 +38,8 @@ class ActionRoutes:
 
     async def _run(self, request: web.Request) -> web.Response:
         trigger = await self._trigger(request)
-        await fire(self._database, self._scheduler, principal_of(request), trigger.space, trigger.name)
+        if await self._scheduler.fire(trigger.space, trigger.name, principal_of(request).name) is None:
+            raise not_found("The trigger has just been deleted, so nothing was run.")
         return redirect(address(trigger))
 
     async def _pause(self, request: web.Request) -> web.Response:
@@ -47,22 +47,17 @@ class ActionRoutes:
         seconds = None
         if "seconds" in fields:
             seconds = requests.whole_number(fields["seconds"], "The length of a pause", 1, requests.MAX_INTEGER)
-        target = pausing.Target(trigger.space, trigger.name)
-        await self._database.write(
-            pausing.pause, self._database.clock, principal, target, fields.get("reason"), seconds
-        )
+        scope = pausing.PauseScope(trigger.space, trigger.name)
+        await self._database.write(pausing.pause, principal, scope, fields.get("reason"), seconds)
         log.info("paused", extra={"fields": {"space": trigger.space, "name": trigger.name, "by": principal.name}})
         return redirect(address(trigger))
 
     async def _resume(self, request: web.Request) -> web.Response:
         trigger, principal = await self._trigger(request), principal_of(request)
-        target = pausing.Target(trigger.space, trigger.name)
-        await self._database.write(pausing.resume, self._database.clock, principal, target)
+        scope = pausing.PauseScope(trigger.space, trigger.name)
+        await self._database.write(pausing.resume, principal, scope)
         log.info("resumed", extra={"fields": {"space": trigger.space, "name": trigger.name, "by": principal.name}})
         return redirect(address(trigger))
 
-    async def _trigger(self, request: web.Request) -> Trigger:
-        def find(connection: Connection) -> Trigger:
-            return trigger_named(connection, self._database.clock.read(connection), request)
-
-        return await self._database.read(find)
+    async def _trigger(self, request: web.Request) -> TriggerView:
+        return await self._database.read(lambda tx: trigger_named(tx, tx.now(), request))

@@ -5,26 +5,29 @@ from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
-from sqlalchemy import Connection
 
-from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import principal_of
 from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
-from pulumi_takoform.host.store import overview
-from pulumi_takoform.host.store.overview import Search, Trigger
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.http.rights import principal_of
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.queries import triggers
+from pulumi_takoform.host.store.queries.search import Search
+from pulumi_takoform.host.store.queries.triggers import TriggerView
 from pulumi_takoform.text import printable, quote
 
 _BODY_SECONDS = 30
 _LONGEST_SEARCH = 128
 
 
-class Asked(NamedTuple):
+class ListQuery(NamedTuple):
+    """The part of a list that an address asks for."""
+
     search: Search
     page: int
 
     @classmethod
     def of(cls, request: web.Request) -> Self:
-        """The guard has refused a space that the token is not for."""
+        """Read it from the address. A space outside the token's has been refused by then."""
         text, space = (printable(request.query.get(key, "").strip()[:_LONGEST_SEARCH]) for key in ("q", "space"))
         page = requests.whole_number(request.query.get("page", "1"), "The page", 1, requests.MAX_INTEGER)
         return cls(Search(principal_of(request).spaces, space, text), page)
@@ -34,15 +37,18 @@ class Asked(NamedTuple):
         return f"?{urlencode({key: value for key, value in query.items() if value})}"
 
 
-def trigger_named(connection: Connection, now: float, request: web.Request) -> Trigger:
+def trigger_named(tx: Transaction, now: float, request: web.Request) -> TriggerView:
     space, name = (requests.path_id(request, key) for key in ("space", "name"))
-    if found := overview.trigger(connection, now, space, name):
+    if found := triggers.find(tx, now, space, name):
         return found
     raise not_found(f"Space {quote(space)} has no trigger {quote(name)}. It may have been deleted or renamed.")
 
 
 def refuse_another_origin(request: web.Request) -> None:
-    """Browsers set both headers, and no script can. They leave out the first over plain HTTP, except to loopback."""
+    """Refuse a form from another site.
+
+    No script can set these two headers. Browsers leave out the first over plain HTTP, except to loopback.
+    """
     if site := request.headers.get("Sec-Fetch-Site"):
         own = site == "same-origin"
     else:

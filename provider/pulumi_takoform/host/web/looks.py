@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pulumi_takoform.host.store.overview import STRIP, Trigger
+from pulumi_takoform.host.store.queries.overview import RECENT_RUNS, RecentRuns
+from pulumi_takoform.host.store.queries.triggers import TriggerView
 from pulumi_takoform.protocol import Outcome
 
 
@@ -28,37 +29,37 @@ OUTCOMES: dict[str, Look] = {
 }
 _MARK_HEIGHTS = {"good": 12, "bad": 22, "idle": 6, "busy": 12}
 _MARK_STEP = 9
-STRIP_WIDTH = STRIP * _MARK_STEP - 3
+STRIP_WIDTH = RECENT_RUNS * _MARK_STEP - 3
 
 _FAILING = Look("Failing", "bad", "alert")
 _PAUSED = Look("Paused", "held", "pause")
 _NO_RESULT = Look("No result", "idle", "clock")
 
 
-def states(trigger: Trigger) -> list[Look]:
-    """Green takes an accepted run of this very trigger, and not of one that had its name."""
+def states(trigger: TriggerView, recent: RecentRuns) -> list[Look]:
+    """Return a trigger's badges. Green takes an accepted run of its own, and not of one that had its name."""
     if wrong := [look for look, holds in ((_FAILING, trigger.failure), (_PAUSED, trigger.pause)) if holds]:
         return wrong
-    return [OUTCOMES[trigger.latest[0]] if trigger.has_run else _NO_RESULT]
+    return [OUTCOMES[recent.outcomes[0]] if recent.newest_is_own else _NO_RESULT]
 
 
 def tally(outcomes: Sequence[str]) -> str:
-    """For those who cannot see a strip or a plot. The newest comes first."""
+    """Put outcomes, newest first, into words for those who cannot see a strip or a plot."""
     counts = ", ".join(f"{count} {outcome}" for outcome, count in Counter(outcomes).items())
     return f"Newest run: {outcomes[0]}. In all: {counts}" if outcomes else "No runs"
 
 
 def marks(outcomes: Sequence[str]) -> dict[str, str]:
-    """A strip, with the first outcome at the right: an SVG path for each tone, and one for the unused places."""
-    paths = {"unused": "".join(f"M{place * _MARK_STEP} 20h6v2h-6z" for place in range(STRIP - len(outcomes)))}
+    """Draw a strip, with the newest outcome at the right: an SVG path for each tone, and one for the unused places."""
+    paths = {"unused": "".join(f"M{place * _MARK_STEP} 20h6v2h-6z" for place in range(RECENT_RUNS - len(outcomes)))}
     for age, outcome in enumerate(outcomes):
         tone = OUTCOMES[outcome].tone
-        paths[tone] = paths.get(tone, "") + mark(tone, STRIP - 1 - age)
+        paths[tone] = paths.get(tone, "") + mark(tone, RECENT_RUNS - 1 - age)
     return {tone: path for tone, path in paths.items() if path}
 
 
 @cache
 def mark(tone: str, place: int = 0) -> str:
-    """Its stroke is 2 wide, and rounds its corners."""
+    """Return the SVG path of one bar. It is drawn 2 smaller, since its stroke adds that and rounds its corners."""
     height = _MARK_HEIGHTS[tone] - 2
     return f"M{place * _MARK_STEP + 1} 21v-{height}h4v{height}z"

@@ -6,8 +6,8 @@ from datetime import datetime
 from statistics import median
 from typing import NamedTuple
 
-from pulumi_takoform.host.store.overview import Run
-from pulumi_takoform.host.store.upcoming import MINUTES, WorkerDay
+from pulumi_takoform.host.store.queries.runs import RunView
+from pulumi_takoform.host.store.queries.timeline import MINUTES, WorkerDay
 from pulumi_takoform.host.web.words import on_clock
 from pulumi_takoform.protocol import Outcome
 
@@ -22,7 +22,7 @@ _AXIS_MINUTES = 180
 
 
 class RunBar(NamedTuple):
-    run: Run
+    run: RunView
     middle: float
     height: float
 
@@ -42,8 +42,8 @@ class CallBar(NamedTuple):
     labelled: bool
 
 
-def durations(runs: Sequence[Run]) -> Durations:
-    """From runs that are newest first. The newest is at the right."""
+def durations(runs: Sequence[RunView]) -> Durations:
+    """Place a bar for each run, from runs that are newest first. The newest is at the right."""
     longest = max((run.took or 0 for run in runs), default=0)
     top = next((seconds for seconds in _ROUND_SECONDS if seconds >= longest), math.ceil(longest / 7200) * 7200)
     step = 100 / max(len(runs), _FEWEST_PLACES)
@@ -52,8 +52,8 @@ def durations(runs: Sequence[Run]) -> Durations:
     return Durations(bars, round(step * 0.66, 2), top, median(accepted) if accepted else None)
 
 
-def lane(worker: WorkerDay, most: int) -> list[CallBar]:
-    """A bar for the busiest minute of each slot. A pile-up has its number, unless a worse one is too near for both."""
+def call_bars(worker: WorkerDay, most: int) -> list[CallBar]:
+    """Place a bar for the busiest minute of each slot. A pile-up gets a label, unless a worse one is too near."""
     calls, lead = worker.by_minute, worker.start // 60 % _SLOT_MINUTES  # Slots start on the clock's quarter hours.
     slots = (range(MINUTES)[max(first, 0) : first + _SLOT_MINUTES] for first in range(-lead, MINUTES, _SLOT_MINUTES))
     busiest = [minute for slot in slots if calls[minute := max(slot, key=calls.__getitem__)]]

@@ -3,9 +3,9 @@
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from pulumi_takoform.host.api.rights import is_for_a_browser
 from pulumi_takoform.host.errors import ApiError
-from pulumi_takoform.host.store.database import OUTAGES
+from pulumi_takoform.host.http.rights import is_for_a_browser
+from pulumi_takoform.host.store.db.database import OUTAGES
 from pulumi_takoform.host.web.forms import refuse_another_origin
 from pulumi_takoform.host.web.rendering import redirect, render
 

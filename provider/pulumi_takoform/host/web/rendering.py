@@ -1,4 +1,4 @@
-"""From a template to a response that a browser will only show, and the files that pages load."""
+"""Render a template, under a policy that lets it load only the page's own files, and serve those files."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -7,9 +7,9 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pulumi_takoform.cron.api import describe_stored
-from pulumi_takoform.host.api.rights import TRIGGER_PATH
 from pulumi_takoform.host.errors import not_found
-from pulumi_takoform.host.store.overview import LONGEST_CAUSE, Trigger
+from pulumi_takoform.host.http.rights import TRIGGER_PATH
+from pulumi_takoform.host.store.queries.triggers import LONGEST_CAUSE, TriggerView
 from pulumi_takoform.host.web import looks, plots, words
 from pulumi_takoform.text import duration, timestamp
 
@@ -22,7 +22,7 @@ _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _FILES = {path.name: path.read_bytes() for path in Path(__file__).with_name("static").iterdir()}
 
 
-def address(trigger: Trigger) -> str:
+def address(trigger: TriggerView) -> str:
     return TRIGGER_PATH.format(space=trigger.space, name=trigger.name)
 
 

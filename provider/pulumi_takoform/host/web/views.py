@@ -5,16 +5,18 @@ from collections.abc import Callable
 from functools import partial
 
 from aiohttp import web
-from sqlalchemy import Connection
 
 from pulumi_takoform.host.access import Role
-from pulumi_takoform.host.api import requests
-from pulumi_takoform.host.api.rights import TRIGGER_PATH, principal_of
-from pulumi_takoform.host.store import history, overview, upcoming
-from pulumi_takoform.host.store.database import Database
-from pulumi_takoform.host.store.matches import next_match
+from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
+from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.queries import overview, status, timeline, triggers
+from pulumi_takoform.host.store.queries.runs import of_trigger
+from pulumi_takoform.host.store.queries.search import Page, spaces_with_triggers
+from pulumi_takoform.host.store.scheduling.matches import next_match
 from pulumi_takoform.host.web import plots
-from pulumi_takoform.host.web.forms import Asked, trigger_named
+from pulumi_takoform.host.web.forms import ListQuery, trigger_named
 from pulumi_takoform.host.web.rendering import render
 from pulumi_takoform.protocol import Outcome
 
@@ -26,20 +28,20 @@ _REFRESH_SECONDS = 10
 _RUNNING_REFRESH_SECONDS = 2
 _TIMELINE_REFRESH_SECONDS = 60
 
-_View = Callable[[Connection, float, web.Request], dict[str, object]]
+_View = Callable[[Transaction, float, web.Request], dict[str, object]]
 
 
 def view_routes(database: Database) -> list[web.RouteDef]:
-    turn = asyncio.Lock()  # However many tabs are open, they leave the other threads to the scheduler and the API.
+    one_at_a_time = asyncio.Lock()  # However many tabs are open, the API keeps the other database threads.
 
-    def show(connection: Connection, template: str, view: _View, request: web.Request) -> web.Response:
-        now = database.clock.read(connection)
-        values = view(connection, now, request)
-        behind, _ = history.scheduler_state(connection, now)
+    def show(tx: Transaction, template: str, view: _View, request: web.Request) -> web.Response:
+        now = tx.now()
+        values = view(tx, now, request)
+        behind = status.scheduler_state(tx, now).behind
         return render(template, reader=principal_of(request), path=request.path, now=now, behind=behind, **values)
 
     async def handle(template: str, view: _View, request: web.Request) -> web.Response:
-        async with turn:
+        async with one_at_a_time:
             return await database.read(show, template, view, request)
 
     return [
@@ -49,21 +51,21 @@ def view_routes(database: Database) -> list[web.RouteDef]:
     ]
 
 
-def _overview(connection: Connection, now: float, request: web.Request) -> dict[str, object]:
-    asked = Asked.of(request)
+def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
+    asked = ListQuery.of(request)
     return {
         "asked": asked,
-        "found": overview.overview(connection, now, asked.search, asked.page, _TRIGGERS_A_PAGE),
-        "spaces": overview.spaces(connection, asked.search.visible),
+        "found": overview.overview(tx, now, asked.search, asked.page, _TRIGGERS_A_PAGE),
+        "spaces": spaces_with_triggers(tx, asked.search.visible),
         "origin": f"{request.scheme}://{request.host}",
         "every": _REFRESH_SECONDS,
     }
 
 
-def _trigger(connection: Connection, now: float, request: web.Request) -> dict[str, object]:
-    trigger = trigger_named(connection, now, request)
+def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
+    trigger = trigger_named(tx, now, request)
     before = requests.whole_number(request.query.get("before", "0"), "before", 0, requests.MAX_INTEGER)
-    found = overview.newest_runs(connection, trigger.space, trigger.name, _RUNS_A_PAGE + 1, before)
+    found = of_trigger(tx, trigger.space, trigger.name, before, _RUNS_A_PAGE + 1, triggers.LONGEST_CAUSE)
     runs = found[:_RUNS_A_PAGE]
     coming: list[int] = []
     match = trigger.next_at
@@ -73,7 +75,8 @@ def _trigger(connection: Connection, now: float, request: web.Request) -> dict[s
     running = any(run.outcome == Outcome.RUNNING for run in runs)
     return {
         "trigger": trigger,
-        "urls": overview.worker_urls(connection, trigger.worker_id),
+        "recent": overview.recent_runs(tx, [trigger])[0],
+        "urls": triggers.worker_urls(tx, trigger.worker_id),
         "coming": coming,
         "runs": runs,
         "plot": plots.durations(runs),
@@ -84,17 +87,19 @@ def _trigger(connection: Connection, now: float, request: web.Request) -> dict[s
     }
 
 
-def _timeline(connection: Connection, now: float, request: web.Request) -> dict[str, object]:
-    asked = Asked.of(request)
-    day = upcoming.next_day(connection, now, asked.search)
-    page = overview.Page.nearest(asked.page, _WORKERS_A_PAGE, len(day.workers))
+def _timeline(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
+    asked = ListQuery.of(request)
+    day = timeline.next_day(tx, now, asked.search)
+    page = Page.nearest(asked.page, _WORKERS_A_PAGE, len(day.workers))
     return {
         "asked": asked,
-        "spaces": overview.spaces(connection, asked.search.visible),
+        "spaces": spaces_with_triggers(tx, asked.search.visible),
         "day": day,
         "page": page,
         "piling": sum(worker.peak >= plots.PILE_UP for worker in day.workers),
         "hours": plots.hours(day.start),
-        "lanes": [(worker, plots.lane(worker, day.workers[0].peak)) for worker in day.workers[page.start : page.end]],
+        "rows": [
+            (worker, plots.call_bars(worker, day.workers[0].peak)) for worker in day.workers[page.start : page.end]
+        ],
         "every": _TIMELINE_REFRESH_SECONDS,
     }

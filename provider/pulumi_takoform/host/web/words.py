@@ -8,7 +8,7 @@ from pulumi_takoform.text import duration
 
 
 def on_clock(moment: float, zone: str | None = None) -> datetime:
-    """In UTC if there is no zone, or the zone has left the rules since it was stored."""
+    """Return a moment on a zone's clock. It is UTC's if there is no zone, or the zone has left the rules."""
     try:
         return datetime.fromtimestamp(moment, rules_of(check_zone(zone)) if zone else UTC)
     except CronError:

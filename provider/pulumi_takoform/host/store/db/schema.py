@@ -1,0 +1,277 @@
+"""Every table. A change here needs a migration, and a test checks that the migrations give this schema."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+    literal_column,
+    text,
+    true,
+)
+
+from pulumi_takoform.host.access import Spaces
+
+metadata = MetaData()
+_Id = BigInteger().with_variant(Integer(), "sqlite")
+_Uid = Text().with_variant(Text(collation="C"), "postgresql")  # Lists are in ASCII order.
+
+
+def within(space: ColumnElement[str], spaces: Spaces) -> ColumnElement[bool]:
+    """Whether a row is in a token's spaces. Adding "" keeps the planner on the index that orders a page of rows."""
+    return true() if spaces is None else (space + "").in_(sorted(spaces))
+
+
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
+# Resources
+
+host_identity = Table("host_identity", metadata, Column("id", Text, primary_key=True))  # One row, made at random.
+
+resources = Table(
+    "resources",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("uid", _Uid, nullable=False),
+    Column("form", Text, nullable=False),
+    Column("space", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("generation", BigInteger, nullable=False),
+    Column("spec", Text, nullable=False),
+    Column("last_operation", Text, nullable=False),
+    Column("owner", Text),  # JSON. Null until a request names one.
+    UniqueConstraint("uid", name="resources_uid"),
+    UniqueConstraint("space", "name", name="resources_name"),
+    Index("resources_listing", "space", "uid"),
+    sqlite_autoincrement=True,  # Runs outlive their trigger, so its id must never come again.
+)
+
+worker_settings = Table(
+    "worker_settings",
+    metadata,
+    Column("worker_id", _Id, ForeignKey("resources.id", ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("settings", Text, nullable=False),  # A StoredSettings, as JSON.
+)
+
+operations = Table(
+    "operations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("idempotency_key", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("resource_uid", Text, nullable=False),
+    Column("generation", BigInteger, nullable=False),
+    Column("created_at", Double, nullable=False),
+    UniqueConstraint("idempotency_key", name="operations_key"),
+    Index("operations_age", "created_at"),
+)
+
+# Scheduling
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("trigger_id", _Id, ForeignKey("resources.id"), primary_key=True, autoincrement=False),
+    Column("worker_id", _Id, ForeignKey("resources.id"), nullable=False),
+    Column("cron", Text, nullable=False),
+    Column("next_at", BigInteger),  # The next unclaimed match; null for a date that never comes.
+    Column("edited_at", Double, nullable=False),  # No match at or before this fires.
+    Column("planned_at", Double, nullable=False),  # When next_at was worked out. If in the future, the clock went back.
+    Column("zone", Text),  # Null for UTC.
+    Column("zone_rules", Text),  # With a zone: the version of the rules by which next_at was worked out.
+    _partial_index("schedules_zone_rules", "zone_rules", where="zone_rules IS NOT NULL"),
+    Index("schedules_due", "next_at"),
+    Index("schedules_planned", "planned_at"),
+    Index("schedules_worker", "worker_id"),
+)
+
+deleted_triggers = Table(  # Kept for an hour, so that a successor knows of a match that fell in between.
+    "deleted_triggers",
+    metadata,
+    Column("lineage", Text, primary_key=True),  # Of its owner.
+    Column("place", Text, nullable=False),  # JSON: its space and name, and its owner's project, stack and resource.
+    Column("next_at", BigInteger),  # Its first match that has no run.
+    Column("deleted_at", Double, nullable=False),
+    Index("deleted_triggers_place", "place"),
+)
+
+pauses = Table(
+    "pauses",
+    metadata,
+    Column("space", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("paused_by", Text, nullable=False),  # A token's name.
+    Column("reason", Text),
+    Column("paused_at", Double, nullable=False),
+    Column("until", Double),  # Null for "until it is resumed". The row outlasts this, for the matches that it covered.
+    Column("has_run", Boolean, nullable=False),  # Its skipped run has been written.
+    Column("freed_at", Double),  # Set while no trigger has the name.
+)
+
+# Runs
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("trigger_id", _Id, nullable=False),
+    Column("trigger_uid", Text, nullable=False),
+    Column("trigger_name", Text, nullable=False),
+    Column("space", Text, nullable=False),
+    Column("worker_id", _Id, nullable=False),
+    Column("worker_name", Text, nullable=False),
+    Column("scheduled_for", BigInteger, nullable=False),
+    Column("claimed_match", BigInteger),  # Null for a manual run and for a gap, which use up no match.
+    Column("missed_until", BigInteger),  # The last match of a gap.
+    Column("manual", Boolean, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("url", Text),
+    Column("started_at", Double),  # Stored before the call is sent, so a running run without it has had no call.
+    Column("finished_at", Double),
+    Column("replica", Text),  # Who is to make the call. Null while a running run waits for anyone.
+    Column("repeated", Boolean, nullable=False, server_default=false()),  # A replica that died may have called.
+    Column("ticket", Text),  # The digest of the ticket that a report must bring.
+    Column("report_by", Double),  # Set only while the run awaits its report.
+    Column("reported", Boolean, nullable=False, server_default=false()),
+    Column("asked_by", Text),  # The name of the token that fired it, or that made the pause which skipped it.
+    UniqueConstraint("trigger_id", "claimed_match", name="runs_once"),
+    Index("runs_history", "trigger_name", "space", "id"),
+    _partial_index("runs_calling", "replica", "scheduled_for", where="outcome = 'running' AND ticket IS NULL"),
+    _partial_index("runs_ticket", "ticket", where="ticket IS NOT NULL"),
+    _partial_index("runs_awaiting", "report_by", where="report_by IS NOT NULL"),
+    sqlite_autoincrement=True,
+)
+IS_RUNNING = runs.c.outcome == literal_column("'running'")  # A literal, or the partial index goes unused.
+IS_CALLING = IS_RUNNING & runs.c.ticket.is_(None)
+"""A run whose call is still to be made or answered. Any other running run awaits a report."""
+
+report_secrets = Table(  # A run has a row from its call until its report, if its worker has secrets.
+    "report_secrets",
+    metadata,
+    Column("run_id", _Id, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("sealed", JSON, nullable=False),  # The worker's sealed bindings at the call.
+)
+
+trigger_health = Table(  # A name has a row while its last result is a failure, or its receiver is skipping its matches.
+    "troubles",
+    metadata,
+    Column("space", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("failed_run", _Id),
+    Column("failed_at", Double),
+    Column("skips", BigInteger, nullable=False),  # The matches that the receiver has skipped since the last result.
+    Column("skipped_since", BigInteger),  # The first of those matches.
+    Column("skipped_run", _Id),  # The run of the last of them.
+    Column("name_used_at", Double, nullable=False),  # Once no trigger has the name: when it was freed.
+)
+
+replicas = Table(
+    "replicas",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("beats", BigInteger, nullable=False),
+    Column("beat_at", Double, nullable=False),
+    Column("zone_rules", Text),  # The version of its time zone rules. Null once it is stopping.
+)
+
+answering = Table(  # Workers whose last call got a reply. With a foreign key, a run would wait for a worker's change.
+    "answering", metadata, Column("worker_id", _Id, primary_key=True, autoincrement=False)
+)
+
+# Alerts
+
+# While there is a channel, a failed run that follows no failure adds a row here, in the transaction that ends it. So
+# a failure leaves a trace even if it is over before anyone looks, as after an outage of the host.
+failure_starts = Table(
+    "failure_starts",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("space", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("run", _Id, nullable=False),
+    Index("failure_starts_name", "space", "name"),
+)
+
+alert_states = Table(
+    "alert_states",
+    metadata,
+    Column("space", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("failing", Boolean, nullable=False),  # Whether its last alert is a failure.
+    Column("streak", BigInteger, nullable=False),  # How many failures have started, each soon after the one before.
+    Column("noted_at", Double, nullable=False),  # This and the rest are of the last of those.
+    Column("run", _Id, nullable=False),
+    Column("failed_at", Double, nullable=False),
+    Column("cause", Text, nullable=False),
+)
+
+alerts = Table(  # An alert is one change of one trigger's state. A message carries any number of them.
+    "alerts",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("space", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("happened_at", Double, nullable=False),
+    Column("noted_at", Double, nullable=False),
+    Index("alerts_name", "space", "name", "id"),
+    sqlite_autoincrement=True,  # A channel's place is an id, so none may come again.
+)
+
+alert_channels = Table(
+    "alert_channels",
+    metadata,
+    Column("key", Text, primary_key=True),  # A slow hash. The URL is a secret.
+    Column("space", Text),  # Null for all spaces.
+    Column("seen_at", Double, nullable=False),  # When a replica last had it among its flags.
+    Column("failures_sent", _Id, nullable=False, server_default="0"),  # It has had the failures up to this alert,
+    Column("all_sent", _Id, nullable=False, server_default="0"),  # and the endings too up to this one.
+    Column("tried_at", Double, nullable=False, server_default="0"),
+    Column("replica", Text),  # Who is sending to it.
+)
+
+# Access
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("spaces", JSON(none_as_null=True)),  # Null for every space.
+    Column("created_at", Double, nullable=False),
+    UniqueConstraint("name", name="tokens_name"),
+    UniqueConstraint("digest", name="tokens_digest"),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("principal_id", Text, nullable=False),
+    Column("ends_at", Double, nullable=False),
+    Index("sessions_principal", "principal_id", "ends_at"),
+)
+
+# Joins
+
+triggers = resources.alias("triggers")
+workers = resources.alias("workers")
+live_triggers = schedules.join(triggers, triggers.c.id == schedules.c.trigger_id)
+triggers_with_workers = live_triggers.join(workers, workers.c.id == schedules.c.worker_id)

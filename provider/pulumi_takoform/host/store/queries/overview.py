@@ -1,0 +1,83 @@
+"""The page's list of triggers, with the worst first and the outcomes of each one's recent runs.
+
+Open tabs ask for this while the host fires. So there are few statements, and none has more rows than a page has lines.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import exists, func, select, tuple_
+
+from pulumi_takoform.host.store.db.schema import live_triggers, pauses, runs, trigger_health, triggers
+from pulumi_takoform.host.store.db.transaction import Transaction, unpack
+from pulumi_takoform.host.store.queries.search import Page, Search
+from pulumi_takoform.host.store.queries.triggers import TriggerView, by_name
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling.pauses import OF_TRIGGER, in_force
+
+RECENT_RUNS = 20
+
+_NAME = (triggers.c.space, triggers.c.name)
+_RECENT = (
+    select(runs.c.id, runs.c.trigger_uid, runs.c.outcome)
+    .where(runs.c.space == triggers.c.space, runs.c.trigger_name == triggers.c.name)
+    .order_by(runs.c.id.desc())
+    .limit(RECENT_RUNS)
+    .correlate(triggers)
+)
+
+
+class RecentRuns(NamedTuple):
+    """The last runs under a trigger's name."""
+
+    outcomes: tuple[str, ...] = ()
+    """Newest first."""
+    newest_is_own: bool = False
+    """Whether the newest is this very trigger's, and not that of one which it replaced."""
+
+
+class Overview(NamedTuple):
+    triggers: list[tuple[TriggerView, RecentRuns]]
+    page: Page
+    failing: int
+    paused: int
+
+
+def overview(tx: Transaction, now: float, search: Search, number: int, size: int) -> Overview:
+    """Return a page of the failing triggers, then the paused, then the rest, each by space and name.
+
+    The three are read apart, so that nothing sorts every trigger, and the first two start from their own small tables.
+    """
+    found = select(triggers.c.id).select_from(live_triggers).where(*search.conditions())
+    is_failing = health.failing_run(now).is_not(None)
+    failing = found.where(tuple_(*_NAME).in_(select(trigger_health.c.space, trigger_health.c.name).where(is_failing)))
+    paused = found.where(tuple_(*_NAME).in_(select(pauses.c.space, pauses.c.name).where(in_force(now))))
+    not_failing = ~exists().where(health.OF_TRIGGER, is_failing)
+    only_paused = paused.where(not_failing)
+    rest = found.where(not_failing, ~exists().where(OF_TRIGGER, in_force(now)))
+    counts = (
+        query.with_only_columns(func.count()).scalar_subquery() for query in (failing, only_paused, paused, found)
+    )
+    failing_count, only_paused_count, paused_count, total = tx.execute(select(*counts)).one()
+
+    page = Page.nearest(number, size, total)
+    shown: list[TriggerView] = []
+    skip = page.start
+    for group, count in ((failing, failing_count), (only_paused, only_paused_count), (rest, total)):
+        if skip < count and (wanted := page.end - page.start - len(shown)):
+            ids = group.order_by(*_NAME).offset(skip).limit(wanted).correlate(None)
+            shown += by_name(tx, now, [triggers.c.id.in_(ids)])
+        skip = max(0, skip - count)
+    return Overview(list(zip(shown, recent_runs(tx, shown), strict=True)), page, failing_count, paused_count)
+
+
+def recent_runs(tx: Transaction, views: Sequence[TriggerView]) -> list[RecentRuns]:
+    """Return the recent runs of each of these triggers, in the same order."""
+    query = select(triggers.c.id, tx.packed(_RECENT)).where(triggers.c.id.in_([view.id for view in views]))
+    newest_first = {trigger_id: sorted(unpack(packed), reverse=True) for trigger_id, packed in tx.execute(query)}
+    return [
+        RecentRuns(tuple(outcome for _, _, outcome in rows), rows[0][1] == view.uid)
+        if (rows := newest_first.get(view.id))
+        else RecentRuns()
+        for view in views
+    ]

@@ -1,0 +1,113 @@
+"""A run as the API and the page show it, and a trigger's history."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, FromClause, func, select
+
+from pulumi_takoform.host.access import Spaces
+from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.store.db.schema import runs, triggers, triggers_with_workers, within, workers
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.scheduling import names
+from pulumi_takoform.text import timestamp
+
+FILTERS = {"space": runs.c.space, "name": runs.c.trigger_name, "worker": runs.c.worker_name, "outcome": runs.c.outcome}
+
+
+class RunView(NamedTuple):
+    id: int
+    trigger_name: str
+    trigger_uid: str
+    space: str
+    worker_name: str
+    scheduled_for: int
+    started_at: float | None
+    finished_at: float | None
+    outcome: str
+    manual: bool
+    asked_by: str | None
+    missed_until: int | None
+    url: str | None
+    detail: str
+
+    @classmethod
+    def columns(cls, table: FromClause, longest_detail: int | None = None) -> list[ColumnElement[Any]]:
+        """The columns to make one from. A detail is cut one character past `longest_detail`, so that a cut shows."""
+        detail = table.c.detail if longest_detail is None else func.substr(table.c.detail, 1, longest_detail + 1)
+        return [*(table.c[name].label(None) for name in cls._fields[:-1]), detail.label(None)]
+
+    @property
+    def took(self) -> float | None:
+        return None if self.started_at is None or self.finished_at is None else self.finished_at - self.started_at
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "trigger": self.trigger_name,
+            "trigger_uid": self.trigger_uid,
+            "space": self.space,
+            "worker": self.worker_name,
+            "scheduled_for": timestamp(self.scheduled_for),
+            "started_at": optional_timestamp(self.started_at),
+            "finished_at": optional_timestamp(self.finished_at),
+            "outcome": self.outcome,
+            "detail": self.detail,
+            "manual": self.manual,
+            "asked_by": self.asked_by,
+            "missed_until": optional_timestamp(self.missed_until),
+            "url": self.url,
+        }
+
+
+def optional_timestamp(moment: float | None) -> str | None:
+    return None if moment is None else timestamp(moment)
+
+
+def newest(
+    tx: Transaction, which: Sequence[ColumnElement[bool]], limit: int, longest_detail: int | None = None
+) -> list[RunView]:
+    """Return the newest of the runs that meet all the conditions, newest first."""
+    query = select(*RunView.columns(runs, longest_detail)).where(*which).order_by(runs.c.id.desc()).limit(limit)
+    return [RunView._make(row) for row in tx.execute(query)]
+
+
+def get(tx: Transaction, visible: Spaces, run_id: int) -> RunView:
+    if found := newest(tx, [runs.c.id == run_id, within(runs.c.space, visible)], 1):
+        return found[0]
+    raise not_found("There is no such run.")
+
+
+def of_trigger(
+    tx: Transaction, space: str, name: str, before: int | None, limit: int, longest_detail: int
+) -> list[RunView]:
+    """Return the newest runs under a trigger's name, from before the run with the id `before` if that is given."""
+    which = [runs.c.space == space, runs.c.trigger_name == name]
+    return newest(tx, [*which, runs.c.id < before] if before else which, limit, longest_detail)
+
+
+def history(
+    tx: Transaction, visible: Spaces, filters: Mapping[str, str], before: int | None, limit: int
+) -> list[RunView]:
+    """Return a page of runs, newest first. A name's history goes on through a replacement, and outlives a delete."""
+    which = [within(runs.c.space, visible), *(FILTERS[key] == value for key, value in filters.items())]
+    found = newest(tx, [*which, runs.c.id < before] if before else which, limit)
+    if not found and not before:
+        _refuse_unknown_names(tx, visible, filters)
+    return found
+
+
+def _refuse_unknown_names(tx: Transaction, visible: Spaces, filters: Mapping[str, str]) -> None:
+    """Refuse a name that nothing has or had. A mistyped one must not read as a history with nothing wrong in it."""
+    for key, table, kind in (("name", triggers, "trigger"), ("worker", workers, "worker with a trigger")):
+        if key not in filters:
+            continue
+        live = select(table.c.id).select_from(triggers_with_workers)
+        live = live.where(table.c.name == filters[key], within(table.c.space, visible))
+        past = select(runs.c.id).where(FILTERS[key] == filters[key], within(runs.c.space, visible))
+        if space := filters.get("space"):
+            live, past = live.where(table.c.space == space), past.where(runs.c.space == space)
+        if all(tx.scalar(query.limit(1)) is None for query in (live, past)):
+            advice = names.suggest(tx, visible, filters[key]) if key == "name" else names.SEE_LIST
+            raise not_found(f"No {kind} has that name, and no run does. {advice}")

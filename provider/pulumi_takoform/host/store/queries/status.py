@@ -1,0 +1,76 @@
+"""Whether all is well: what is failing, what is paused, and whether the scheduler keeps up."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import func, select
+
+from pulumi_takoform.host.access import Spaces
+from pulumi_takoform.host.store.db.schema import (
+    live_triggers,
+    pauses,
+    replicas,
+    runs,
+    schedules,
+    trigger_health,
+    triggers,
+    within,
+)
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.queries.runs import newest, optional_timestamp
+from pulumi_takoform.host.store.queries.search import spaces_with_triggers
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling.pauses import Pause, in_force
+from pulumi_takoform.text import shorten
+
+_BEHIND_SECONDS = 30
+_MOST_SHOWN = 1000
+_MOST_SPACES = 100
+_LONGEST_DETAIL = 1000
+_HEARTBEAT_AND_OLDEST_DUE = select(
+    select(func.max(replicas.c.beat_at)).scalar_subquery(), select(func.min(schedules.c.next_at)).scalar_subquery()
+)
+
+
+class SchedulerState(NamedTuple):
+    behind: bool
+    heartbeat_at: float | None
+    """When a replica was last heard from."""
+
+
+def scheduler_state(tx: Transaction, now: float) -> SchedulerState:
+    heartbeat_at, oldest_due = tx.execute(_HEARTBEAT_AND_OLDEST_DUE).one()
+    silent = heartbeat_at is None or now - heartbeat_at > _BEHIND_SECONDS
+    return SchedulerState(silent or (oldest_due is not None and now - oldest_due > _BEHIND_SECONDS), heartbeat_at)
+
+
+def failing_names(tx: Transaction, visible: Spaces) -> list[tuple[str, str]]:
+    """Return the space and the name of each trigger that is failing."""
+    failing = health.failing(tx.now()).where(within(trigger_health.c.space, visible))
+    return [(row.space, row.name) for row in tx.execute(failing)]
+
+
+def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> dict[str, Any]:
+    """Return what `takoform-cron status` shows, for one space or for all that are `visible`."""
+    now = tx.now()
+    asked = frozenset([space]) if space else visible
+    failing = sorted(row.run for row in tx.execute(health.failing(now).where(within(trigger_health.c.space, asked))))
+    shown = newest(tx, [runs.c.id.in_(failing[-_MOST_SHOWN:])], _MOST_SHOWN, _LONGEST_DETAIL)
+    paused = select(pauses).where(in_force(now), pauses.c.freed_at.is_(None), within(pauses.c.space, asked))
+    first_paused = tx.execute(paused.order_by(pauses.c.space, pauses.c.name).limit(_MOST_SHOWN)).all()
+    count = _count_triggers(tx, asked)
+    behind, heartbeat_at = scheduler_state(tx, now)
+    return {
+        "ok": not behind and not failing,
+        "scheduler": {"behind": behind, "heartbeat_at": optional_timestamp(heartbeat_at)},
+        "triggers": count,
+        "other_spaces": [] if count else spaces_with_triggers(tx, visible, _MOST_SPACES),
+        "paused_count": tx.scalar(select(func.count()).select_from(paused.subquery())),
+        "paused": [{"name": row.name, "space": row.space} | Pause.of(row).document for row in first_paused],
+        "failing_count": len(failing),
+        "failing": [run.document | {"detail": shorten(run.detail, _LONGEST_DETAIL)} for run in shown],
+    }
+
+
+def _count_triggers(tx: Transaction, spaces: Spaces) -> int:
+    counted = select(func.count()).select_from(schedules if spaces is None else live_triggers)
+    return tx.execute(counted if spaces is None else counted.where(triggers.c.space.in_(sorted(spaces)))).scalar_one()

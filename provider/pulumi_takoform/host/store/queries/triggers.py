@@ -1,0 +1,125 @@
+"""A trigger as the API and the page show it."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Row, case, func, select
+
+from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.host.access import Spaces
+from pulumi_takoform.host.store.db.schema import runs, schedules, trigger_health, triggers, within, workers
+from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
+from pulumi_takoform.host.store.queries.runs import RunView, optional_timestamp
+from pulumi_takoform.host.store.resources import owners
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling import pauses
+from pulumi_takoform.host.store.scheduling.matches import Timing
+from pulumi_takoform.host.store.scheduling.pauses import Pause
+from pulumi_takoform.protocol import Outcome
+
+LONGEST_CAUSE = 2000
+"""How much of a run's detail comes with its trigger."""
+
+_earlier, _last = runs.alias("earlier"), runs.alias("last")
+_LAST_RUN = RunView.columns(_last, LONGEST_CAUSE)
+# It searches by the name alone and joins nothing, which leaves a planner no choice but to step along an index. That
+# is enough, since a trigger's runs all come after those of any other that had its name.
+_NEWEST_HARMLESS_RUN = (
+    select(case((_earlier.c.trigger_uid == triggers.c.uid, _earlier.c.id)))
+    .where(_earlier.c.trigger_name == triggers.c.name, _earlier.c.space == triggers.c.space)
+    .where(_earlier.c.outcome.in_([Outcome.ACCEPTED.value, Outcome.SKIPPED.value]))
+    .order_by(_earlier.c.id.desc())
+    .limit(1)
+    .correlate(triggers)
+    .scalar_subquery()
+)
+
+
+class TriggerView(NamedTuple):
+    id: int
+    uid: str
+    space: str
+    name: str
+    worker: str
+    worker_id: int
+    owner: Owner | None
+    timing: Timing
+    next_at: int | None
+    """Its next call, which is after any pause."""
+    pause: Pause | None
+    failing: bool
+    last_run: RunView | None
+    """The run that makes it failing, or else its newest that was accepted or skipped."""
+
+    @property
+    def failure(self) -> RunView | None:
+        return self.last_run if self.failing else None
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "uid": self.uid,
+            "name": self.name,
+            "space": self.space,
+            "worker": self.worker,
+            "cron": self.timing.cron,
+            "timezone": self.timing.zone or "UTC",
+            "next_run": optional_timestamp(self.next_at),
+            "failing": self.failing,
+            "paused": self.pause.document if self.pause else None,
+            "last_outcome": self.last_run.outcome if self.last_run else None,
+            "last_run": optional_timestamp(self.last_run.scheduled_for if self.last_run else None),
+            "owner": {"project": self.owner.project, "stack": self.owner.stack} if self.owner else None,
+        }
+
+
+def page(tx: Transaction, visible: Spaces, space: str | None, after: int | None, limit: int) -> list[TriggerView]:
+    """Return a page of triggers, in the order of their ids."""
+    query = _select_views(tx.now()).where(schedules.c.trigger_id > (after or 0), within(triggers.c.space, visible))
+    if space:  # Adding "" keeps SQLite from using the index on space, and sorting it anew for each page.
+        query = query.where(triggers.c.space + "" == space)
+    return [_view(row) for row in tx.execute(query.order_by(schedules.c.trigger_id).limit(limit))]
+
+
+def by_name(tx: Transaction, now: float, which: Sequence[ColumnElement[bool]]) -> list[TriggerView]:
+    """Return the triggers that meet all the conditions, in the order of their spaces and names."""
+    query = _select_views(now).where(*which).order_by(triggers.c.space, triggers.c.name)
+    return [_view(row) for row in tx.execute(query)]
+
+
+def find(tx: Transaction, now: float, space: str, name: str) -> TriggerView | None:
+    return next(iter(by_name(tx, now, [triggers.c.space == space, triggers.c.name == name])), None)
+
+
+def worker_urls(tx: Transaction, worker_id: int) -> list[str]:
+    spec = tx.scalar(select(workers.c.spec).where(workers.c.id == worker_id))
+    return [version["url"] for version in json.loads(spec)["versions"]] if spec else []
+
+
+def _select_views(now: float) -> AnySelect:
+    failing_run = health.failing_run(now)
+    joined = pauses.triggers_with_pauses(now).outerjoin(trigger_health, health.OF_TRIGGER)
+    joined = joined.outerjoin(_last, _last.c.id == func.coalesce(failing_run, _NEWEST_HARMLESS_RUN))
+    return select(
+        *(triggers.c.id, triggers.c.uid, triggers.c.space, triggers.c.name, triggers.c.owner),
+        *(workers.c.name.label("worker"), schedules.c.worker_id),
+        *(schedules.c.cron, schedules.c.zone, schedules.c.next_at),
+        *pauses.COLUMNS,
+        failing_run.label("failing_run"),
+        *_LAST_RUN,
+    ).select_from(joined)
+
+
+def _view(row: Row[Any]) -> TriggerView:
+    timing = Timing(row.cron, row.zone)
+    pause = Pause.of(row) if row.paused_by else None
+    last_run = RunView._make(row[-len(_LAST_RUN) :])
+    return TriggerView(
+        *(row.id, row.uid, row.space, row.name, row.worker, row.worker_id, owners.parse(row.owner), timing),
+        next_at=pause.match_after(timing) if pause else row.next_at,
+        pause=pause,
+        failing=row.failing_run is not None,
+        last_run=last_run if last_run.id else None,
+    )

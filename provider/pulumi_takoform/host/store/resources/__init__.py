@@ -1,0 +1,1 @@
+"""Triggers and workers as a client creates, reads, updates and deletes them."""

@@ -1,0 +1,204 @@
+"""Create, update and delete a resource, with every rule that depends on what else is stored.
+
+A trigger's change holds its worker's row shared, and a worker's change holds it exclusively. So of a trigger being
+made and its worker losing `scheduled`, the second sees the first, on any replica.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from sqlalchemy import Row, delete, select, update
+
+from pulumi_takoform.form.gate import gate_problem, in_use_problem
+from pulumi_takoform.form.problems import summary_of
+from pulumi_takoform.form.specs import (
+    STANDARD_TRIGGER_FORM,
+    TRIGGER_FORM,
+    WORKER_FORM,
+    ZONED_FORM,
+    StandardTriggerSpec,
+    TriggerSpec,
+    WorkerSpec,
+    ZonedSpec,
+)
+from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
+from pulumi_takoform.host.store.db.schema import resources
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.resources import operations, owners, worker_settings
+from pulumi_takoform.host.store.resources.operations import ChangeRequest
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling import pauses, schedules, succession
+from pulumi_takoform.host.store.scheduling.matches import Timing
+from pulumi_takoform.text import quote
+
+SPECS: dict[str, type[TriggerSpec | WorkerSpec]] = {
+    TRIGGER_FORM: TriggerSpec,
+    STANDARD_TRIGGER_FORM: StandardTriggerSpec,
+    ZONED_FORM: ZonedSpec,
+    WORKER_FORM: WorkerSpec,
+}
+Document = dict[str, Any]
+
+
+class NewResource(NamedTuple):
+    form: str
+    space: str
+    name: str
+    spec: Document
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Each change is one transaction, and returns the finished Operation. A repeated request gets the first one's."""
+
+    url_problem: Callable[[str], str | None]
+    """Says why this host will not call a URL."""
+
+    def create(self, tx: Transaction, request: ChangeRequest, new: NewResource) -> Document:
+        operation, is_first = operations.begin(tx, request)
+        if not is_first:
+            return operation
+        spec = self.valid_spec(new.form, new.spec)
+        worker_id = _lock_fit_worker(tx, new.space, spec) if isinstance(spec, TriggerSpec) else None
+        identity = {"uid": request.resource_uid, "form": new.form, "space": new.space, "name": new.name}
+        row = tx.insert(resources).values(identity | _changed_columns(request, operation, spec))
+        made = tx.scalar(row.on_conflict_do_nothing().returning(resources.c.id))
+        if made is None:
+            raise ApiError("name_conflict", f"The name {quote(new.name)} is taken in space {quote(new.space)}.")
+        if worker_id is not None:
+            now = tx.now()
+            due_at = succession.inherit_match(tx, request.owner, new.space, new.name, now) if request.owner else None
+            schedules.add(tx, made, worker_id, _timing(new.spec), now, due_at)
+            health.name_taken(tx, new.space, new.name, now)
+            pauses.name_taken(tx, new.space, new.name, now)
+        return operation
+
+    def swap(
+        self, tx: Transaction, request: ChangeRequest, new: NewResource, old_uid: str, old_generation: int
+    ) -> Document:
+        """Create a trigger in the place of an old one with the same name.
+
+        The new one takes over the old one's row, so the rule of one run a match holds across both.
+        """
+        operation, is_first = operations.begin(tx, request)
+        if not is_first:
+            return operation
+        spec = self.valid_spec(new.form, new.spec)
+        if not isinstance(spec, TriggerSpec):
+            raise invalid_spec("Only a trigger can take the place of another.")
+        worker_id = _lock_fit_worker(tx, new.space, spec)
+        old = _lock(tx, old_uid)
+        if old is None or old.form == WORKER_FORM or (old.space, old.name) != (new.space, new.name):
+            raise not_found(f"Space {quote(new.space)} has no trigger {quote(new.name)} with the uid to be replaced.")
+        _require_generation(old, old_generation)
+        identity = {"uid": request.resource_uid, "form": new.form, "owner": None}
+        successor = identity | _changed_columns(request, operation, spec)
+        tx.execute(update(resources).where(resources.c.id == old.id).values(successor))
+        schedules.move(tx, old.id, worker_id, _timing(new.spec))
+        return operation
+
+    def update(self, tx: Transaction, request: ChangeRequest, raw: Document) -> Document:
+        operation, is_first = operations.begin(tx, request)
+        if not is_first:
+            return operation
+        current = _lock_for_change(tx, request)
+        spec = self.valid_spec(current.form, raw)
+        if isinstance(spec, TriggerSpec):
+            old = json.loads(current.spec)  # Not validated, so that a schedule which no longer passes can be mended.
+            if raw["worker"] != old["worker"]:
+                raise invalid_spec("worker: a trigger's worker cannot change. Delete the trigger, and make another.")
+            if _timing(raw) != _timing(old):
+                schedules.edit(tx, current.id, _timing(raw))
+        else:
+            if gate_problem(current.name, spec.handlers):
+                _refuse_if_in_use(tx, current, 'drop its "scheduled" handler')
+            worker_settings.unbind_dropped_urls(tx, current.id, {version.url for version in spec.versions})
+        tx.execute(
+            update(resources).where(resources.c.id == current.id).values(_changed_columns(request, operation, spec))
+        )
+        return operation
+
+    def delete(self, tx: Transaction, request: ChangeRequest) -> Document:
+        operation, is_first = operations.begin(tx, request)
+        if not is_first:
+            return operation
+        current = _lock_for_change(tx, request)
+        if current.form == WORKER_FORM:
+            _refuse_if_in_use(tx, current, "be deleted")
+        else:
+            next_at = schedules.remove(tx, current.id)
+            now = tx.now()
+            if owner := owners.parse(current.owner):
+                succession.remember(tx, owner, current.space, current.name, next_at, now)
+            health.name_freed(tx, current.space, current.name, now)
+            pauses.name_freed(tx, current.space, current.name, now)
+        tx.execute(delete(resources).where(resources.c.id == current.id))
+        return operation
+
+    def valid_spec(self, form: str, raw: Document) -> TriggerSpec | WorkerSpec:
+        """Parse a spec, and refuse it by the rules that depend on nothing stored."""
+        if form not in SPECS:
+            raise ApiError("unsupported_form", f"This host serves only {', '.join(SPECS)}.")
+        try:
+            spec = SPECS[form].model_validate(raw)
+        except ValidationError as error:
+            raise invalid_spec(summary_of(error)) from None
+        for version in spec.versions if isinstance(spec, WorkerSpec) else ():
+            if problem := self.url_problem(version.url):
+                raise invalid_spec(f"url {quote(version.url)}: {problem}")
+        return spec
+
+
+def _timing(spec: Document) -> Timing:
+    return Timing(spec["cron"], spec.get("timezone"))
+
+
+def _changed_columns(request: ChangeRequest, operation: Document, spec: TriggerSpec | WorkerSpec) -> Document:
+    """Return what a create or an update stores. One that names no owner leaves the recorded one."""
+    return {
+        "generation": operation["generation"],
+        "spec": spec.model_dump_json(by_alias=True, exclude_unset=True),
+        "last_operation": operation["id"],
+        **({"owner": request.owner.model_dump_json()} if request.owner else {}),
+    }
+
+
+def _lock(tx: Transaction, uid: str) -> Row[Any] | None:
+    return tx.execute(select(resources).where(resources.c.uid == uid).with_for_update()).first()
+
+
+def _lock_for_change(tx: Transaction, request: ChangeRequest) -> Row[Any]:
+    """Lock the resource, and refuse unless it has the owner and the generation that the request expects."""
+    if (current := _lock(tx, request.resource_uid)) is None:
+        raise not_found("There is no such resource.")
+    if not request.adopts:
+        owners.require_owner(current, request.owner)
+    _require_generation(current, request.generation - 1)
+    return current
+
+
+def _require_generation(resource: Row[Any], expected: int) -> None:
+    if resource.generation != expected:
+        raise ApiError("generation_conflict", f"{quote(resource.name)} is at generation {resource.generation}.")
+
+
+def _lock_fit_worker(tx: Transaction, space: str, spec: TriggerSpec) -> int:
+    """Hold a trigger's worker against changes, and return its id. Refuses one with no `scheduled` handler."""
+    uid = spec.worker.resource_uid
+    wanted = select(resources).where(
+        resources.c.uid == uid, resources.c.space == space, resources.c.form == WORKER_FORM
+    )
+    worker = tx.execute(wanted.with_for_update(read=True)).first()
+    if worker is None:
+        raise invalid_spec(f"worker: space {quote(space)} has no HttpWorker with the uid {quote(uid)}.")
+    if problem := gate_problem(worker.name, WorkerSpec.model_validate_json(worker.spec).handlers):
+        raise invalid_spec(problem)
+    return int(worker.id)
+
+
+def _refuse_if_in_use(tx: Transaction, worker: Row[Any], change: str) -> None:
+    if calling := owners.attached_to(tx, worker.id):
+        raise ApiError("dependency_conflict", in_use_problem(worker.name, change, calling))

@@ -1,0 +1,36 @@
+"""Who owns each resource, and the rule that only its owner changes it."""
+
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER, AttachedTrigger, Owner, Ownership
+from pulumi_takoform.host.errors import ApiError, not_found
+from pulumi_takoform.host.store.db.schema import live_triggers, resources, schedules, triggers
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.text import quote
+
+
+def parse(stored: str | None) -> Owner | None:
+    return Owner.model_validate_json(stored) if stored else None
+
+
+def require_owner(resource: Row[Any], asking: Owner | None) -> None:
+    """Refuse a change if another owner is recorded. One that names no owner is not checked."""
+    recorded = parse(resource.owner)
+    if recorded and asking and asking.id != recorded.id:
+        raise ApiError(OWNED_BY_ANOTHER, f"{quote(resource.name)} is now owned by {recorded}.")
+
+
+def attached_to(tx: Transaction, worker_id: int) -> list[AttachedTrigger]:
+    """Return the triggers that call a worker."""
+    calling = select(triggers.c.name, triggers.c.uid, triggers.c.owner).select_from(live_triggers)
+    rows = tx.execute(calling.where(schedules.c.worker_id == worker_id).order_by(triggers.c.name))
+    return [AttachedTrigger(name=name, uid=uid, owner=parse(owner)) for name, uid, owner in rows]
+
+
+def ownership(tx: Transaction, uid: str) -> Ownership:
+    found = tx.execute(select(resources.c.id, resources.c.owner).where(resources.c.uid == uid)).first()
+    if found is None:
+        raise not_found("There is no such resource.")
+    return Ownership(owner=parse(found.owner), triggers=attached_to(tx, found.id))

@@ -1,0 +1,73 @@
+"""Put and show a worker's settings, as a client does."""
+
+import json
+import uuid
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.specs import WORKER_FORM
+from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.store.db.keys import Sealed
+from pulumi_takoform.host.store.db.schema import resources
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.resources import owners
+from pulumi_takoform.host.store.workers import settings
+from pulumi_takoform.host.store.workers.settings import Binding, StoredSettings
+
+
+def put(
+    tx: Transaction, uid: str, owner: Owner | None, urls: list[str], secrets: CallSecrets, retry_statuses: list[int]
+) -> str:
+    """Store a worker's settings, with its secrets bound to `urls`, and return their revision."""
+    worker = _find_worker(tx, uid, lock=True)
+    owners.require_owner(worker, owner)
+    in_spec = {version["url"] for version in json.loads(worker.spec)["versions"]}
+    before = settings.load(tx, worker.id, lock=True)
+    # Until the spec changes, a URL in it that is not among `urls` is called as it was: with its secrets, or with none.
+    bindings: dict[str, Sealed] = {} if before.has_secrets else {url: {} for url in in_spec}
+    bindings |= {url: sealed for url, sealed in before.bindings.items() if url in in_spec}
+    bindings |= {url: Binding(url, secrets).seal(tx.keys) if secrets else {} for url in urls}
+    revision = uuid.uuid4().hex
+    stored = StoredSettings(
+        revision=revision,
+        urls=urls,
+        token=bool(secrets.token),
+        headers=list(secrets.headers),
+        retry_statuses=retry_statuses,
+        bindings=bindings,
+    )
+    settings.save(tx, worker.id, stored)
+    return revision
+
+
+def show(tx: Transaction, uid: str) -> dict[str, Any]:
+    """Return the settings without their secrets.
+
+    A URL whose secrets this host cannot open is left out, so that the next deployment puts them again.
+    """
+    stored = settings.load(tx, _find_worker(tx, uid).id)
+    return {
+        "revision": stored.revision,
+        "urls": [url for url in stored.bindings if stored.secrets_for(url, tx.keys) is not None],
+        "token": stored.token,
+        "headers": stored.headers,
+        "retryStatuses": stored.retry_statuses,
+    }
+
+
+def unbind_dropped_urls(tx: Transaction, worker_id: int, in_spec: set[str]) -> None:
+    """Delete the secrets of URLs that have left a worker's spec, and are not among those last put."""
+    stored = settings.load(tx, worker_id, lock=True)
+    if dropped := stored.bindings.keys() - in_spec - set(stored.urls):
+        stored.bindings = {url: sealed for url, sealed in stored.bindings.items() if url not in dropped}
+        settings.save(tx, worker_id, stored)
+
+
+def _find_worker(tx: Transaction, uid: str, *, lock: bool = False) -> Row[Any]:
+    query = select(resources).where(resources.c.uid == uid, resources.c.form == WORKER_FORM)
+    if (found := tx.execute(query.with_for_update() if lock else query).first()) is None:
+        raise not_found("There is no such worker.")
+    return found

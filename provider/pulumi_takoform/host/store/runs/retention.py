@@ -1,0 +1,52 @@
+"""How long runs are kept."""
+
+from sqlalchemy import delete, exists, func, select
+
+from pulumi_takoform.form.specs import STANDARD_TRIGGER_FORM, ZONED_FORM
+from pulumi_takoform.host.store.db.schema import IS_RUNNING, resources, runs, schedules
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.protocol import Outcome
+
+ALWAYS_KEPT = 5
+"""A live trigger keeps this many runs at any age, so that a yearly one has a history, and a clock that jumps far
+ahead cannot erase the record of a claim."""
+
+_other = runs.alias("other")
+
+
+def prune_old(tx: Transaction, keep_seconds: float, after: int, limit: int) -> int | None:
+    """Delete the expired among the next `limit` runs. Returns the id to go on after, or None at the end."""
+    ids = select(runs.c.id, runs.c.scheduled_for).where(runs.c.id > after).order_by(runs.c.id).limit(limit).subquery()
+    last, oldest = tx.execute(select(func.max(ids.c.id), func.min(ids.c.scheduled_for))).one()
+    cutoff = int(tx.now() - keep_seconds)
+    if last is None or oldest >= cutoff:
+        return None if last is None else int(last)
+    newer = select(_other.c.id).where(_other.c.trigger_name == runs.c.trigger_name, _other.c.space == runs.c.space)
+    enough_newer = newer.where(_other.c.id > runs.c.id).offset(ALWAYS_KEPT - 1).limit(1).correlate(runs).exists()
+    deleted = ~exists().where(schedules.c.trigger_id == runs.c.trigger_id)
+    expired = (runs.c.scheduled_for < cutoff) & ~IS_RUNNING & (deleted | enough_newer)
+    tx.execute(delete(runs).where(runs.c.id > after, runs.c.id <= last, expired, ~health.is_evidence(runs.c.id)))
+    return int(last)
+
+
+def trim(tx: Transaction, keep: int, after: int, limit: int) -> int | None:
+    """Cut the history of the next `limit` triggers that can fire every minute down to `keep` accepted runs and `keep`
+    others, besides the run that decides whether each is failing. Returns the id to go on after, or None at the end.
+    """
+    # Adding "" keeps the planner on the primary key.
+    frequent = select(resources.c.id).where((resources.c.form + "").in_([STANDARD_TRIGGER_FORM, ZONED_FORM]))
+    ids = tx.scalars(frequent.where(resources.c.id > after).order_by(resources.c.id).limit(limit)).all()
+    if not ids:
+        return None
+    accepted = _other.c.outcome == Outcome.ACCEPTED.value
+    kind = (_other.c.trigger_id, accepted)
+    ranked = select(
+        _other.c.id,
+        func.row_number().over(partition_by=kind, order_by=_other.c.id.desc()).label("place"),
+        (accepted & (_other.c.finished_at == func.max(_other.c.finished_at).over(partition_by=kind))).label("latest"),
+    )
+    finished = ranked.where(_other.c.trigger_id.in_(ids), _other.c.outcome != Outcome.RUNNING.value).subquery()
+    surplus = select(finished.c.id).where(finished.c.place > keep, ~finished.c.latest)
+    tx.execute(delete(runs).where(runs.c.id.in_(surplus), ~health.is_evidence(runs.c.id)))
+    return int(ids[-1])

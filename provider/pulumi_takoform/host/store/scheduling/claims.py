@@ -1,0 +1,151 @@
+"""Make runs: claim the matches that are due, or start a manual run.
+
+To claim a match is to insert its run and plan its trigger's next match, in one transaction.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import ColumnElement, Insert, Row, func, literal, select, update
+
+from pulumi_takoform.cron.api import ZONE_RULES_VERSION
+from pulumi_takoform.host.store.db.schema import (
+    IS_CALLING,
+    replicas,
+    runs,
+    schedules,
+    triggers,
+    triggers_with_workers,
+    workers,
+)
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.runs import calls, health
+from pulumi_takoform.host.store.runs.calls import Call
+from pulumi_takoform.host.store.runs.health import EndedRun
+from pulumi_takoform.host.store.scheduling import pauses
+from pulumi_takoform.host.store.scheduling.due import DueMatches
+from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of
+from pulumi_takoform.protocol import Outcome
+
+_GAP = "No host was firing while the window was open."
+_OVERLAP = "The call for an earlier match was still in flight."
+_UNREADABLE = (
+    "This host cannot read the stored cron or time zone, so the trigger no longer fires. Update the host's tzdata "
+    "package, or give the trigger another schedule."
+)
+_SILENT_REPLICA_SECONDS = 30
+_DUE = select(schedules.c.trigger_id, schedules.c.cron, schedules.c.zone, schedules.c.next_at)
+_PLANNED_BY_OUR_RULES = schedules.c.zone.is_(None) | (schedules.c.zone_rules == ZONE_RULES_VERSION)
+
+
+@dataclass
+class Claimed:
+    calls: list[Call] = field(default_factory=list)
+    ended: list[EndedRun] = field(default_factory=list)
+    """The runs that needed no call: missed, skipped or failed."""
+    more: bool = False
+    """Whether more may be due."""
+
+
+def claim(tx: Transaction, replica: str, limit: int) -> Claimed:
+    """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules."""
+    now = tx.now()
+    due = _DUE.where(schedules.c.next_at <= int(now), _PLANNED_BY_OUR_RULES).order_by(schedules.c.next_at).limit(limit)
+    rows = tx.fetch_many(due.with_for_update(skip_locked=True))
+    claimed = _claim(tx, rows, now, replica) if rows else Claimed()
+    claimed.more = len(rows) == limit
+    return claimed
+
+
+def lock_and_claim(tx: Transaction, trigger_id: int) -> float:
+    """Lock a schedule that is about to change, and claim what it has due for any replica to call. Returns the time."""
+    row = tx.execute(_DUE.where(schedules.c.trigger_id == trigger_id).with_for_update()).one()
+    now = tx.now()
+    claim_locked(tx, [row], now)
+    return now
+
+
+def claim_locked(tx: Transaction, locked: Sequence[Row[*tuple[Any, ...]]], now: float) -> None:
+    """Claim what these schedules have due, for any replica to call."""
+    if due := [row for row in locked if row.next_at is not None and row.next_at <= now]:
+        _claim(tx, [(row.trigger_id, row.cron, row.zone, row.next_at) for row in due], now, None)
+
+
+def start_manual_run(tx: Transaction, replica: str, space: str, name: str, asked_by: str) -> Call | None:
+    """Insert a run that uses up no match, and return its call. None if there is no such trigger."""
+    named = (triggers.c.space == space) & (triggers.c.name == name)
+    made = _start_runs(tx, named, replica, scheduled_for=int(tx.now()), manual=True, asked_by=asked_by)
+    return made[0] if made else None
+
+
+def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> Claimed:
+    matches = DueMatches(now)
+    paused = pauses.load(tx, [row[0] for row in due])
+    for trigger_id, cron, zone, due_at in due:
+        matches.add(trigger_id, Timing(cron, zone), due_at, paused.get(trigger_id))
+    for next_at, ids in matches.plans.items():
+        tx.execute(update(schedules).where(_among(tx, ids)).values(next_at=next_at, planned_at=now))
+
+    ended: list[int] = []
+
+    def end_uncalled(ids: Collection[int], outcome: Outcome, detail: str, **values: object) -> None:
+        if ids:
+            insert = _insert_runs(tx, _among(tx, ids), outcome=outcome.value, detail=detail, finished_at=now, **values)
+            ended.extend(tx.scalars(insert.returning(runs.c.id)))
+
+    for (first, last), ids in matches.gaps.items():
+        end_uncalled(ids, Outcome.MISSED, _GAP, scheduled_for=first, missed_until=last)
+    for (first, pause), ids in matches.first_paused.items():
+        end_uncalled(
+            ids, Outcome.SKIPPED, pause.detail, scheduled_for=first, claimed_match=first, asked_by=pause.paused_by
+        )
+        pauses.mark_run_written(tx, ids)
+        health.record_paused(tx, ids, first)
+    minute = minute_of(now)
+    end_uncalled(matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute)
+    busy = _in_flight(tx, matches.open_now, now)
+    end_uncalled(busy, Outcome.SKIPPED, _OVERLAP, scheduled_for=minute, claimed_match=minute)
+
+    claimed = Claimed()
+    if free := [trigger_id for trigger_id in matches.open_now if trigger_id not in busy]:
+        claimed.calls = _start_runs(tx, _among(tx, free), replica, scheduled_for=minute, claimed_match=minute)
+    if ended:
+        claimed.ended = health.record_ended(tx, tx.among(runs.c.id, ended), now)
+    return claimed
+
+
+def _in_flight(tx: Transaction, trigger_ids: list[int], now: float) -> set[int]:
+    """Return those of the triggers whose call for an earlier match is in flight, on a replica that is not silent."""
+    living = select(replicas.c.id).where(replicas.c.beat_at > now - _SILENT_REPLICA_SECONDS)
+    calling = select(runs.c.trigger_id).where(IS_CALLING, runs.c.replica.in_(living), ~runs.c.manual)
+    calling = calling.where(runs.c.scheduled_for < minute_of(now), runs.c.started_at.is_not(None))
+    # The triggers are picked here and not in the query, where they would tempt a planner to read their whole history.
+    return set(tx.scalars(calling)).intersection(trigger_ids)
+
+
+def _among(tx: Transaction, trigger_ids: Collection[int]) -> ColumnElement[bool]:
+    return tx.among(schedules.c.trigger_id, trigger_ids)
+
+
+def _start_runs(tx: Transaction, which: ColumnElement[bool], replica: str | None, **values: object) -> list[Call]:
+    """Insert running runs, and return their calls. With no `replica`, the runs wait for any to take them over."""
+    newest = tx.scalar(select(func.max(runs.c.id))) or 0
+    tx.execute(_insert_runs(tx, which, replica=replica, **values))
+    return calls.load(tx, (runs.c.id > newest) & (runs.c.replica == replica)) if replica else []
+
+
+def _insert_runs(tx: Transaction, which: ColumnElement[bool], **values: object) -> Insert:
+    """An INSERT of one run for each trigger that `which` selects, unless its match has one already."""
+    values = {"outcome": Outcome.RUNNING.value, "detail": "", "manual": False} | values
+    columns = {
+        "trigger_id": triggers.c.id,
+        "trigger_uid": triggers.c.uid,
+        "trigger_name": triggers.c.name,
+        "space": triggers.c.space,
+        "worker_id": workers.c.id,
+        "worker_name": workers.c.name,
+        **{name: literal(value, runs.c[name].type) for name, value in values.items()},
+    }
+    source = select(*columns.values()).select_from(triggers_with_workers).where(which)
+    return tx.insert(runs).from_select(list(columns), source).on_conflict_do_nothing()

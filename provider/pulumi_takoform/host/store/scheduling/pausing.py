@@ -1,0 +1,96 @@
+"""Pause and resume a trigger, or all of a worker's."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, delete, literal, select, update
+
+from pulumi_takoform.host.access import Principal
+from pulumi_takoform.host.errors import invalid_request, not_found
+from pulumi_takoform.host.store.db.schema import (
+    live_triggers,
+    pauses,
+    schedules,
+    triggers,
+    triggers_with_workers,
+    workers,
+)
+from pulumi_takoform.host.store.db.transaction import Transaction, storable
+from pulumi_takoform.host.store.scheduling import claims, names
+from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
+from pulumi_takoform.host.store.scheduling.pauses import OF_TRIGGER, Pause, in_force, of_triggers
+from pulumi_takoform.text import quote
+
+MAX_REASON = 500
+MAX_SECONDS = 366 * 86_400
+
+
+class PauseScope(NamedTuple):
+    """The trigger with this name or, with `is_worker`, those that the worker with this name has now."""
+
+    space: str
+    name: str
+    is_worker: bool = False
+
+
+def pause(
+    tx: Transaction, principal: Principal, scope: PauseScope, reason: str | None, seconds: int | None
+) -> tuple[list[str], Pause]:
+    """Pause triggers, in place of any pause that they had. Returns their names, and the pause."""
+    reason = (reason or "").strip()
+    if len(reason) > MAX_REASON:
+        raise invalid_request(f"A reason has at most {MAX_REASON} characters.")
+    if seconds is not None and not 1 <= seconds <= MAX_SECONDS:
+        raise invalid_request("A pause lasts from a second to 366 days, or else until it is resumed.")
+    chosen = _lock_triggers(tx, principal, scope)
+    now = tx.now()
+    _end_pauses(tx, chosen.keys(), now)
+    made = Pause(principal.name, storable(reason) or None, int(now), seconds and int(now) + seconds)
+    values = made._asdict() | {"has_run": False}
+    rows = select(triggers.c.space, triggers.c.name, *(literal(values[key], pauses.c[key].type) for key in values))
+    tx.execute(pauses.insert().from_select(["space", "name", *values], rows.where(tx.among(triggers.c.id, chosen))))
+    return sorted(chosen.values()), made
+
+
+def resume(tx: Transaction, principal: Principal, scope: PauseScope) -> list[str]:
+    """Have triggers fire again from their next match. Returns the names of those that were paused."""
+    chosen = _lock_triggers(tx, principal, scope)
+    return sorted(chosen[trigger_id] for trigger_id in _end_pauses(tx, chosen.keys(), tx.now()))
+
+
+def _lock_triggers(tx: Transaction, principal: Principal, scope: PauseScope) -> dict[int, str]:
+    """Lock the triggers' schedules, so that no claim goes by a pause that is ending. Returns their names by id."""
+    space, name, is_worker = scope
+    principal.require_space(space)
+    named = workers if is_worker else triggers
+    query = select(triggers.c.id, triggers.c.name).select_from(triggers_with_workers)
+    query = query.where(named.c.space == space, named.c.name == name).order_by(schedules.c.trigger_id)
+    found = tx.execute(query.with_for_update(of=schedules)).all()
+    if not found and is_worker:
+        raise not_found(f"Space {quote(space)} has no worker {quote(name)} with a trigger. {names.SEE_LIST}")
+    if not found:
+        raise names.no_such_trigger(tx, principal.spaces, space, name)
+    return {row.id: row.name for row in found}
+
+
+def _end_pauses(tx: Transaction, trigger_ids: Collection[int], now: float) -> list[int]:
+    """End these triggers' pauses, and return the ids of those whose pause was in force."""
+    paused = select(schedules, in_force(now).label("in_force")).select_from(live_triggers.join(pauses, OF_TRIGGER))
+    rows = tx.execute(paused.where(tx.among(triggers.c.id, trigger_ids))).all()
+    claims.claim_locked(tx, rows, now)  # While the pause still covers what is due.
+    tx.execute(delete(pauses).where(of_triggers(tx, trigger_ids)))
+    _plan_from_now(tx, rows, now)
+    return [row.trigger_id for row in rows if row.in_force]
+
+
+def _plan_from_now(tx: Transaction, rows: Sequence[Row[Any]], now: float) -> None:
+    """Plan each schedule's next match as an edit does, so that a clock put back does not fire a paused match."""
+    plans: defaultdict[tuple[int | None, str | None], list[int]] = defaultdict(list)
+    for row in rows:
+        timing, minute = Timing(row.cron, row.zone), minute_of(now)
+        next_at = next_match(timing, minute) if timing.readable else minute  # An unreadable one fails at once.
+        plans[next_at, timing.zone_rules].append(row.trigger_id)
+    for (next_at, zone_rules), ids in plans.items():
+        plan = {"next_at": next_at, "zone_rules": zone_rules, "edited_at": now, "planned_at": now}
+        tx.execute(update(schedules).where(tx.among(schedules.c.trigger_id, ids)).values(plan))

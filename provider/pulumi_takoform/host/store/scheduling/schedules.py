@@ -1,0 +1,104 @@
+"""Each trigger's next match: planned when it is made or edited, and again when the clock or a zone's rules change."""
+
+from typing import Any
+
+from sqlalchemy import Row, delete, func, select, update
+
+from pulumi_takoform.cron.api import ZONE_RULES_VERSION
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.host.store.db.schema import IS_CALLING, replicas, resources, runs, schedules
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling.claims import lock_and_claim
+from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
+
+_CLOCK_SLACK_SECONDS = 10  # Less than this is jitter between transactions, not a clock that was put back.
+
+
+def add(tx: Transaction, trigger_id: int, worker_id: int, timing: Timing, now: float, due_at: int | None) -> None:
+    """Plan a new trigger's first match. `due_at` is one that it inherits, which has passed."""
+    plan = _new_plan(timing, due_at or next_match(timing, minute_of(now)), now)
+    tx.execute(schedules.insert().values(trigger_id=trigger_id, worker_id=worker_id, **plan))
+
+
+def edit(tx: Transaction, trigger_id: int, timing: Timing) -> None:
+    """Give a schedule a new timing, for later matches only. A match that is already due keeps its run."""
+    now = lock_and_claim(tx, trigger_id)
+    plan = _new_plan(timing, _next_unclaimed(tx, trigger_id, timing, minute_of(now)), now)
+    tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(plan))
+
+
+def move(tx: Transaction, trigger_id: int, worker_id: int, timing: Timing) -> None:
+    """Give a schedule another worker and timing. A run that is still to be called follows: its old worker may go."""
+    tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(worker_id=worker_id))
+    edit(tx, trigger_id, timing)
+    open_runs = (runs.c.trigger_id == trigger_id) & (runs.c.claimed_match >= minute_of(tx.now()))
+    worker_name = select(resources.c.name).where(resources.c.id == worker_id).scalar_subquery()
+    tx.execute(update(runs).where(open_runs, IS_CALLING).values(worker_id=worker_id, worker_name=worker_name))
+
+
+def remove(tx: Transaction, trigger_id: int) -> int | None:
+    """Delete a schedule, and return its first match that has no run."""
+    lock_and_claim(tx, trigger_id)
+    removed = delete(schedules).where(schedules.c.trigger_id == trigger_id).returning(schedules.c.next_at)
+    next_at: int | None = tx.scalar(removed)
+    return next_at
+
+
+def rewind(tx: Transaction, limit: int) -> int:
+    """Plan again for up to `limit` triggers that were planned by a clock that has since been put back."""
+    now = tx.now()
+    minute = minute_of(now)
+    ahead = select(schedules).where(schedules.c.planned_at > now + _CLOCK_SLACK_SECONDS).limit(limit)
+    rows = tx.execute(ahead.with_for_update(skip_locked=True)).all()
+    for row in rows:
+        edited_at = min(row.edited_at, now)
+        after = max(minute - WINDOW_SECONDS, minute_of(edited_at))
+        _plan_again(tx, row, after, edited_at=edited_at, planned_at=now)
+        # What the wrong clock wrote off as missed is still to come.
+        gaps = (runs.c.trigger_id == row.trigger_id) & runs.c.claimed_match.is_(None) & (runs.c.missed_until >= minute)
+        mistaken = delete(runs).where(gaps, runs.c.scheduled_for >= minute).returning(runs.c.id)
+        for run_id in tx.scalars(mistaken).all():
+            health.retract(tx, run_id, now)
+        tx.execute(update(runs).where(gaps).values(missed_until=minute - WINDOW_SECONDS))
+    return len(rows)
+
+
+def apply_zone_rules(tx: Transaction, limit: int) -> int:
+    """If no living replica has newer zone rules, plan again for up to `limit` triggers that were planned by others.
+
+    A replica claims only what was planned by its own rules. So all go by the newest, for as long as one has them.
+    """
+    if tx.scalar(select(func.max(replicas.c.zone_rules))) != ZONE_RULES_VERSION:
+        return 0
+    rows: list[Row[Any]] = []
+    # Two ranges, since no index serves "not equal".
+    for others in (schedules.c.zone_rules < ZONE_RULES_VERSION, schedules.c.zone_rules > ZONE_RULES_VERSION):
+        planned = select(schedules).where(others).limit(limit - len(rows))
+        rows += tx.execute(planned.with_for_update(skip_locked=True))
+    for row in rows:
+        # From the last plan and not from now, so that a match which has moved into the past is recorded as missed.
+        _plan_again(tx, row, minute_of(row.planned_at))
+    return len(rows)
+
+
+def _new_plan(timing: Timing, next_at: int | None, now: float) -> dict[str, Any]:
+    return timing._asdict() | {"zone_rules": timing.zone_rules, "next_at": next_at, "edited_at": now, "planned_at": now}
+
+
+def _plan_again(tx: Transaction, row: Row[Any], after: int, **times: float) -> None:
+    """Plan the first match after `after`. An unreadable schedule keeps its next match, and fails at it."""
+    timing = Timing(row.cron, row.zone)
+    next_at = _next_unclaimed(tx, row.trigger_id, timing, after) if timing.readable else row.next_at
+    plan = {"next_at": next_at, "zone_rules": timing.zone_rules, **times}
+    tx.execute(update(schedules).where(schedules.c.trigger_id == row.trigger_id).values(plan))
+
+
+def _next_unclaimed(tx: Transaction, trigger_id: int, timing: Timing, after: int) -> int | None:
+    """Return the first match after `after` that has no run. One can have a run if the clock was put back."""
+    later = select(runs.c.claimed_match).where(runs.c.trigger_id == trigger_id, runs.c.claimed_match > after)
+    claimed = set(tx.scalars(later))
+    match = next_match(timing, after)
+    while match is not None and match in claimed:
+        match = next_match(timing, match)
+    return match

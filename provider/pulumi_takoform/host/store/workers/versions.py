@@ -1,0 +1,76 @@
+"""A worker as it is called: each version in its spec, with the settings that go with that version."""
+
+import random
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from pydantic import ValidationError
+from sqlalchemy import select
+
+from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.problems import summary_of
+from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, WorkerSpec
+from pulumi_takoform.host.store.db.keys import Keys, Sealed
+from pulumi_takoform.host.store.db.schema import resources, worker_settings
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.workers.settings import StoredSettings
+from pulumi_takoform.text import quote
+
+_WRONG_KEY = (
+    "This host's key does not decrypt the worker's token and headers, so no call was made. Set TAKOFORM_SECRET_KEY, or "
+    "restore the key file, as when they were stored. If that key is lost, run `pulumi up --refresh`."
+)
+_ROWS = select(resources.c.id, resources.c.spec, worker_settings.c.settings).outerjoin_from(resources, worker_settings)
+
+
+@dataclass(frozen=True, slots=True)
+class CallTarget:
+    """All that is needed to call one version of a worker."""
+
+    url: str
+    timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS
+    secrets: CallSecrets = field(default_factory=CallSecrets)
+    retry_statuses: Sequence[int] = ()
+    problem: str | None = None
+    """Why it must not be called."""
+
+
+@dataclass(frozen=True, slots=True)
+class CallableWorker:
+    targets: Sequence[CallTarget]
+    weights: Sequence[int]
+    sealed: Sequence[Sealed] = ()
+    """Its secrets as they are stored."""
+
+    def pick(self) -> CallTarget:
+        """Choose a version by weight."""
+        return self.targets[0] if len(self.targets) == 1 else random.choices(self.targets, self.weights)[0]
+
+
+def load(tx: Transaction, worker_ids: Collection[int]) -> dict[int, CallableWorker]:
+    """Return these workers by id, leaving out any that has been deleted."""
+    key_ids = tx.keys.ids
+    rows = tx.fetch_many(_ROWS.where(tx.among(resources.c.id, worker_ids)))
+    return {worker_id: _parse(spec, settings, tx.keys, key_ids) for worker_id, spec, settings in rows}
+
+
+@lru_cache(maxsize=4096)
+def _parse(spec_text: str, settings: str | None, keys: Keys, _key_ids: frozenset[str]) -> CallableWorker:
+    """The keys' ids are an argument only so that a key which appears later is not hidden by the cache."""
+    try:
+        spec, stored = WorkerSpec.model_validate_json(spec_text), StoredSettings.parse(settings)
+    except ValidationError as error:
+        problem = f"This host cannot read the stored worker, so no call was made. Deploy it again. {summary_of(error)}"
+        return CallableWorker([CallTarget("", problem=problem)], [1])
+
+    def target(url: str) -> CallTarget:
+        if stored.has_secrets and url not in stored.bindings:
+            unbound = f"The worker's token and headers were not given for {quote(url)}, so no call was made."
+            return CallTarget(url, problem=f"{unbound} Change a url with `pulumi up`, which binds them to it.")
+        if (secrets := stored.secrets_for(url, keys)) is None:
+            return CallTarget(url, problem=_WRONG_KEY)
+        return CallTarget(url, spec.timeout_seconds, secrets, stored.retry_statuses)
+
+    targets = [target(version.url) for version in spec.versions]
+    return CallableWorker(targets, [version.weight for version in spec.versions], stored.sealed)
