@@ -21,6 +21,7 @@ lint: .venv/installed
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+	.venv/bin/vulture
 
 quick: .venv/installed
 	.venv/bin/pytest --quiet --numprocesses 3 --dist worksteal -m "quick and not full_table" $(ARGS)
