@@ -58,6 +58,11 @@ def test_a_row_shows_what_changes(edit, cells):
     assert [cell for cell in cells if cell not in text] == []
 
 
+def test_a_worker_that_leaves_the_default_space_shows_both_spaces():
+    worker_row, _ = table_rows(one_edit(recorded("edits"), "to-another-space"))
+    assert worker_row[-1].endswith("in space default → in space prod")
+
+
 def test_the_findings_come_first_and_then_their_rows():
     plan = plan_of(trigger("a", None, "0 3 * * *"), trigger("z", None, "0 0 30 2 *"))
     assert as_html(plan).index("never-fires") < as_html(plan).index("<table>")

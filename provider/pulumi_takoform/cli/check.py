@@ -22,11 +22,12 @@ class ReportFormat(StrEnum):
 
 @contextmanager
 def _no_cycle_collection() -> Iterator[None]:
-    """Turn the garbage collector off. It would walk a large plan's millions of objects again and again, for nothing."""
+    """Keep the garbage collector from walking a large plan's millions of objects, for nothing, then or at the exit."""
     gc.disable()
     try:
         yield
     finally:
+        gc.freeze()
         gc.enable()
 
 

@@ -1,7 +1,8 @@
 """Represent a schedule's matches as an integer with one bit for each minute, which is quick to combine and count."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import takewhile
 
 from pulumi_takoform.cron.fields import Values
 from pulumi_takoform.cron.schedule import Cron
@@ -22,22 +23,34 @@ def times_of_day(minutes: Values, hours: Values) -> int:
 
 def timeline(cron: Cron, start: datetime, end: datetime) -> int:
     """Return one bit for each match from `start` (bit 0) to just before `end`. Both are whole minutes in UTC."""
-    origin = (start - _MARGIN).replace(hour=0, minute=0)
-    bits = _wall_time_bits(cron, origin, (end + _MARGIN - origin).days)
+    origin, days = _days_around(start, end)
+    bits = _wall_time_bits(cron, origin.date(), days)
     if cron.zone:
         bits = _shift_to_utc(bits, cron.zone, origin, end, fixed_times=not cron.all_hours)
-    return _slice(bits, start - origin, end - origin)
+    return bits and _slice(bits, start - origin, end - origin)
 
 
-def _wall_time_bits(cron: Cron, origin: datetime, days: int) -> int:
-    """Return the matching wall times of `days` days from the midnight `origin`, ignoring clock changes."""
-    first, each_day = origin.date(), times_of_day(cron.minutes, cron.hours).to_bytes(_BYTES_PER_DAY, "little")
+@lru_cache(maxsize=1024)
+def _days_around(start: datetime, end: datetime) -> tuple[datetime, int]:
+    """Return the first midnight and the number of whole days that cover a stretch of time, with the margin."""
+    origin = (start - _MARGIN).replace(hour=0, minute=0)
+    return origin, (end + _MARGIN - origin).days
+
+
+def _wall_time_bits(cron: Cron, first: date, days: int) -> int:
+    """Return the matching wall times of `days` days from `first`, ignoring clock changes."""
+    each_day = times_of_day(cron.minutes, cron.hours).to_bytes(_BYTES_PER_DAY, "little")
     matches = bytearray()
-    for date in cron.dates(first):
-        if (day := (date - first).days) >= days:
-            break
+    for day in _matching_day_numbers(cron.days, cron.months, cron.weekdays, first, days):
         matches += bytes(day * _BYTES_PER_DAY - len(matches)) + each_day
     return int.from_bytes(matches, "little")
+
+
+@lru_cache(maxsize=1024)
+def _matching_day_numbers(days: Values, months: Values, weekdays: Values, first: date, count: int) -> Values:
+    """List which of `count` days from `first` match, counting from 0. Many crons share their days."""
+    numbers = ((day - first).days for day in Cron((), (), days, months, weekdays).dates(first))
+    return tuple(takewhile(lambda number: number < count, numbers))
 
 
 def _shift_to_utc(wall_bits: int, zone: str, origin: datetime, end: datetime, *, fixed_times: bool) -> int:

@@ -85,7 +85,7 @@ def _worker_cells(worker: WorkerChange) -> list[str]:
     """Show the worker's URLs, and of its other settings only those that change."""
     sides = (worker.before, worker.after)
     old_urls, new_urls = (wording.worker_urls(side) if side else "" for side in sides)
-    old, new = (wording.worker_details(side) if side else [] for side in sides)
+    old, new = (wording.worker_details(worker, side) if side else [] for side in sides)
     lost, gained = ("; ".join(words for words in one if words not in other) for one, other in ((old, new), (new, old)))
     if not (worker.before and worker.after):
         details = ""

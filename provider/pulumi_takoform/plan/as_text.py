@@ -25,7 +25,7 @@ def as_text(report: Report) -> str:
 
 def _worker_lines(worker: WorkerChange) -> list[str]:
     before, after = (
-        "; ".join([wording.worker_urls(side), *wording.worker_details(side)]) if side else ""
+        "; ".join([wording.worker_urls(side), *wording.worker_details(worker, side)]) if side else ""
         for side in (worker.before, worker.after)
     )
     if worker.action is Action.UPDATE and before == after:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from itertools import islice
 from typing import Annotated, Any, BinaryIO, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -15,6 +14,7 @@ MAX_VALUES = 10_000_000
 """Bounds memory, since a small value takes many times the size of its text. A real plan reaches MAX_BYTES first."""
 COMMAND = "pulumi preview --json --show-sames --show-replacement-steps"
 _CHUNK_BYTES = 1024 * 1024
+_BYTES_THAT_START_NO_VALUE = bytes(byte for byte in range(256) if byte not in b",{[")
 _MAX_FALSE_STARTS = 100
 _PLAN_KEYS = {"config", "steps", "diagnostics", "duration", "changeSummary", "maybeCorrupt"}
 _DOCUMENT_START = re.compile(r'^[ \t\ufeff]*(\{(?=\s*")|\[(?=\s*\{))', re.MULTILINE)
@@ -87,11 +87,14 @@ def read_preview(source: BinaryIO) -> Preview:
 
 
 def _read_text(source: BinaryIO) -> str:
-    raw = b"".join(islice(iter(lambda: source.read(_CHUNK_BYTES), b""), MAX_BYTES // _CHUNK_BYTES + 1))
-    if len(raw) > MAX_BYTES:
-        raise UnreadablePlanError(f"The input is over the limit of {MAX_BYTES // 2**20} MiB.")
-    if len(raw) > MAX_VALUES and sum(map(raw.count, b",{[")) > MAX_VALUES:
-        raise UnreadablePlanError(f"The input is over the limit of {MAX_VALUES:,} JSON values.")
+    raw, values = bytearray(), 0
+    while chunk := source.read(_CHUNK_BYTES):
+        raw += chunk
+        values += len(chunk.translate(None, _BYTES_THAT_START_NO_VALUE))
+        if len(raw) > MAX_BYTES:
+            raise UnreadablePlanError(f"The input is over the limit of {MAX_BYTES // 2**20} MiB.")
+        if values > MAX_VALUES:
+            raise UnreadablePlanError(f"The input is over the limit of {MAX_VALUES:,} JSON values.")
     encoding = json.detect_encoding(raw)
     try:
         return raw.decode(encoding)

@@ -68,8 +68,9 @@ def worker_urls(side: WorkerSide) -> str:
     return " and ".join(_weighted_url(version) if len(versions) > 1 else _url(version.url) for version in versions)
 
 
-def worker_details(side: WorkerSide) -> list[str]:
-    """Give a phrase for each thing that the plan shows of a worker, other than its URLs."""
+def worker_details(worker: WorkerChange, side: WorkerSide) -> list[str]:
+    """Give a phrase for each thing that the plan shows of one side of a worker, other than its URLs."""
+    moves = worker.before and worker.after and worker.before.space != worker.after.space
     handlers = dict.fromkeys(quote_all(v.handlers) or "none" for v in side.versions or () if v.handlers is not None)
     details = [
         handlers and f"handlers {' or '.join(handlers)}",
@@ -79,7 +80,7 @@ def worker_details(side: WorkerSide) -> list[str]:
         side.retry_statuses and f"retries {', '.join(map(str, side.retry_statuses))}",
         side.verify and "verified at `up`",
         side.name and f"named {quote(side.name)}",
-        in_space(side.space).strip(),
+        side.space and (moves or side.space != DEFAULT_SPACE) and f"in space {quote(side.space)}",
     ]
     return [words for words in details if words and isinstance(words, str)]
 
