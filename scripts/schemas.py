@@ -2,7 +2,7 @@
 
 import json
 
-from pulumi_takoform.form.specs import StandardTriggerSpec, TriggerSpec, WorkerSpec, ZonedSpec
+from pulumi_takoform.form.specs import CalendarSpec, StandardTriggerSpec, TriggerSpec, WorkerSpec, ZonedSpec
 from pulumi_takoform.plan.report import Report
 from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneScheduleInputs
 from pulumi_takoform.provisioning.kinds.trigger import TriggerInputs
@@ -13,6 +13,7 @@ MODELS = {
     "worker-cron-trigger.spec": TriggerSpec,
     "worker-cron-trigger-standard.spec": StandardTriggerSpec,
     "timezone-schedule.spec": ZonedSpec,
+    "timezone-schedule-calendar.spec": CalendarSpec,
     "http-worker.spec": WorkerSpec,
     "worker-cron-trigger.inputs": TriggerInputs,
     "timezone-schedule.inputs": TimezoneScheduleInputs,

@@ -19,6 +19,7 @@ def test_a_valid_cron():
             "next": ["2027-01-04T06:30:00Z", "2027-01-11T06:30:00Z"],
             "problem": None,
             "equivalent": ["30 6 * * 1"],
+            "rewrite": None,
         },
     )
 
@@ -38,6 +39,30 @@ def test_a_refused_cron(cron, equivalent, words):
     assert (ran.code, ran.json["valid"], ran.json["equivalent"]) == (1, False, equivalent)
     assert words in ran.json["problem"]
     assert takoform_cron("explain", cron).out == ran.json["problem"] + "\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "rewrite"),
+    [
+        (["cron(0 9 ? * 2 *)"], {"cron": "0 9 * * 1", "timezone": None}),
+        (["cron(0 9 ? * 2 *)", "--timezone", "Asia/Tokyo"], {"cron": "0 9 * * 1", "timezone": "Asia/Tokyo"}),
+        (["CRON_TZ=Asia/Tokyo 0 9 * * *"], {"cron": "0 9 * * *", "timezone": "Asia/Tokyo"}),
+        (["rate(7 days)"], None),
+        (["*/5 * * * *"], None),
+    ],
+)
+def test_another_dialect_is_refused_with_its_rewrite(arguments, rewrite):
+    ran = takoform_cron("explain", *arguments, "--format", "json")
+    assert ran.code == 1
+    assert ran.json["rewrite"] == rewrite
+
+
+def test_a_calendar_day():
+    ran = takoform_cron("explain", "0 18 * * MON#2", "--timezone", "Europe/London", "--now", "2027-06-01", "--count", 1)
+    assert ran.out.splitlines() == [
+        "At 18:00 on the second Monday of every month, Europe/London time",
+        "  Mon 2027-06-14 17:00 UTC (Mon 18:00 local)",
+    ]
 
 
 def test_the_standard_grammar():

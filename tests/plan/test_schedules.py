@@ -85,6 +85,14 @@ def test_a_worker_is_judged_alike_whether_its_times_are_one_trigger_or_many(befo
         (None, "30 * * * * in Europe/London", None, ""),
         (None, "0 0 30,31 * *", "skips-months", "Day 30 does not come in February."),
         (None, "0 0 29 1-3 *", "skips-months", "except in a leap year"),
+        (None, "0 0 * * 1#5 in UTC", "skips-months", "no fifth Monday. For the last one, write 1L"),
+        (None, "*/15 9 LW * * in UTC", None, ""),
+        ("0 18 28-31 * * in UTC", "0 18 L * * in UTC", None, ""),
+        ("0 18 L * * in UTC", "0 18 * * * in UTC", "frequency-jump", "from 1 to 30 runs a month"),
+        ("0 18 * * 1-5 in UTC", "0 18 LW * * in UTC", "frequency-drop", "from 22 to 1 runs a month"),
+        ("0 9 * * 1#1 in UTC", "0 9 * * 1#3 in UTC", "run-repeated", "2 runs this month"),
+        ("0 9 L * * in UTC", "0 9 1 * * in UTC", "run-skipped", "no run this month"),
+        (None, "30 1 * * SUNL in Europe/London", "clock-change", "On 2027-03-28"),
         (None, "0 0 31 2,4 *", "never-fires", "0 0 31 2,4 *"),
         (None, "0 0 1-7 * MON", "day-or-weekday", "every Monday"),
         (None, "0 9 * * * in [secret]", "unverified", "timezone is secret"),
@@ -106,6 +114,13 @@ def test_one_trigger(before, after, expected, words):
         ("0 9 * * * in Asia/Tokyo", "0 9 * * 1 in Asia/Tokyo", ["duplicate"]),
         ("0 8 * * *", "0 9 * * * in Europe/London", ["duplicate"]),  # In summer.
         ("0 9 * * *", "0 9 * * * in Asia/Tokyo", []),
+        ("0 9 L * * in UTC", "0 9 LW * * in UTC", ["duplicate"]),
+        ("0 9 28 2 * in UTC", "0 9 L 2 * in UTC", ["duplicate"]),
+        ("0 9 30 1 * in UTC", "0 9 L 1 * in UTC", []),
+        ("0 9 * * 1#4 in UTC", "0 9 * * 1L in UTC", ["duplicate"]),
+        ("0 9 * * 1#1 in UTC", "0 9 * * 1#3 in UTC", []),
+        ("0 9 * * 6L in UTC", "0 9 LW * * in UTC", []),
+        ("0 9 28 * *", "0 9 L * * in Europe/London", ["duplicate"]),
         ("0 9 15 * *", "0 9 31 * *", []),
         ("0 8 15 * *", "0 9 31 * *", ["skips-months"]),
         ("0 9 15 * * in Asia/Tokyo", "0 9 31 * *", ["skips-months"]),
@@ -186,8 +201,11 @@ def test_a_worker_that_loses_its_last_trigger_is_no_drop():
     assert rules(trigger("job", "0 3 * * *", None)) == []
 
 
-@pytest.mark.parametrize("cron", ["0 0 29 2 *", "0 0 31 * *", "0 0 13 * 5", "*/20 9-17 * 3 MON-FRI", "0 0 30 2 *"])
+@pytest.mark.parametrize(
+    "cron",
+    ["0 0 29 2 *", "0 0 31 * *", "0 0 13 * 5", "*/20 9-17 * 3 MON-FRI", "0 0 30 2 *", "0 0 LW * *", "0 0 * * 1#5"],
+)
 def test_runs_a_month_are_the_average_of_the_real_matches(cron):
-    matches = timeline(read(cron, "standard"), datetime(2027, 1, 1, tzinfo=UTC), datetime(2055, 1, 1, tzinfo=UTC))
-    [change] = check(plan_of(trigger("job", None, cron)))["changes"]
+    matches = timeline(read(cron, timezone="UTC"), datetime(2027, 1, 1, tzinfo=UTC), datetime(2055, 1, 1, tzinfo=UTC))
+    [change] = check(plan_of(trigger("job", None, f"{cron} in UTC")))["changes"]
     assert change["after"]["runs_per_month"] == pytest.approx(matches.bit_count() / (28 * 12))

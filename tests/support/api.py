@@ -12,6 +12,7 @@ OWN = "/apis/pulumi-takoform/v1"
 TRIGGER = "https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/"
 STANDARD = "https://forms.pulumi-takoform.example/WorkerCronTrigger/0.2.0/"
 ZONED = "https://forms.pulumi-takoform.example/TimezoneSchedule/0.1.0/"
+CALENDAR = "https://forms.pulumi-takoform.example/TimezoneSchedule/0.2.0/"
 WORKER = "https://forms.pulumi-takoform.example/HttpWorker/0.1.0/"
 NOWHERE = "http://127.0.0.1:1"
 
@@ -59,7 +60,11 @@ class Api:
 
     def add_trigger(self, name, worker_uid, cron="0 3 * * *", space="default", form=TRIGGER, zone=None):
         spec = trigger_spec(worker_uid, cron, zone)
-        return self.post(ZONED if zone else form, name, spec, space).raise_for_status().json()["resourceUid"]
+        return (
+            self.post(ZONED if zone and form == TRIGGER else form, name, spec, space)
+            .raise_for_status()
+            .json()["resourceUid"]
+        )
 
     def set_cron(self, uid, cron):
         self.put(uid, self.get(uid)["spec"] | {"cron": cron}).raise_for_status()

@@ -104,7 +104,9 @@ class Rig:
             await self._change("create", new.name, new)
         self._made[name] = [uuid.uuid4().hex, 0, self._made[f"{worker}.w"][0]]
         spec = trigger_spec(self._made[name][2], cron, zone)
-        await self._change("create", name, NewResource(ZONED if zone else form, "default", name, spec))
+        await self._change(
+            "create", name, NewResource(ZONED if zone and form == TRIGGER else form, "default", name, spec)
+        )
 
     async def edit(self, name, cron, zone=None):
         await self._change("update", name, trigger_spec(self._made[name][2], cron, zone))

@@ -25,7 +25,10 @@ def explain(
     cron: Annotated[str, typer.Argument(metavar="CRON", help='In quotes, such as "30 6 * * 1".')],
     grammar: Annotated[Grammar | None, typer.Option(help="By default, closed.")] = None,
     timezone: Annotated[
-        str | None, typer.Option(metavar="ZONE", help="Such as Europe/London. It implies the standard grammar.")
+        str | None,
+        typer.Option(
+            metavar="ZONE", help="Such as Europe/London. It implies the standard grammar, with calendar days."
+        ),
     ] = None,
     count: Annotated[int, typer.Option(min=0, max=100, help="How many runs to show.")] = 5,
     now: NowOption = None,
@@ -47,6 +50,7 @@ def explain(
             "next": [],
             "problem": str(error),
             "equivalent": error.equivalent,
+            "rewrite": error.rewrite and error.rewrite._asdict(),
         }
         lines = [str(error)]
     else:
@@ -59,6 +63,7 @@ def explain(
             "next": [timestamp(match) for match in matches],
             "problem": None,
             "equivalent": closed if timezone is None else None,
+            "rewrite": None,
         }
         lines = [words, *(f"  {describe_match(match, timezone)}" for match in matches), weekday_note(parts)]
     if output is Format.JSON:

@@ -3,7 +3,8 @@
 A cron is written in one of three ways:
 
 - The closed grammar (`grammar`): one number or `*` in each field, as the WorkerCronTrigger specification has it.
-- The standard grammar (`standard`): five-field cron as people type it, with lists, ranges, steps and names.
+- The standard grammar (`standard`): five-field cron as people type it, with lists, ranges, steps and names. With a
+  zone it also has calendar days, such as `L` for the last day of a month.
 - The portable form (`portable`): the part of standard cron that every Takoform host reads in the same way.
 
 All three parse to a `schedule.Cron`. A match is an instant at which a cron fires. The only I/O here is to read the

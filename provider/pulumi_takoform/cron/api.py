@@ -19,6 +19,7 @@ from pulumi_takoform.cron.grammar import parse
 from pulumi_takoform.cron.portable import agreed_meaning, parse_portable
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.standard import parse_standard
+from pulumi_takoform.cron.translation import with_translation
 from pulumi_takoform.cron.words import describe
 from pulumi_takoform.cron.zones import ZONE_RULES_VERSION, check_zone
 
@@ -34,6 +35,7 @@ __all__ = [
     "describe",
     "describe_stored",
     "describe_typed",
+    "has_calendar_day",
     "read",
     "read_portable",
     "read_stored",
@@ -53,21 +55,35 @@ def read(cron: str, grammar: Grammar = "closed", timezone: str | None = None) ->
     """Parse a cron that a user typed. A zone implies the standard grammar. Raises CronError if either is bad."""
     if grammar == "closed" and timezone is None:
         return parse(cron)
-    return _in_zone(parse_standard(cron), timezone)
+    try:
+        parsed = parse_standard(cron, calendar_days=timezone is not None)
+    except CronError as refused:
+        raise with_translation(refused, cron, timezone and check_zone(timezone)) from None
+    return _in_zone(parsed, timezone)
 
 
-def read_portable(cron: str, timezone: str | None = None) -> Cron:
+def read_portable(cron: str, *, calendar_days: bool = False) -> Cron:
     """Parse a cron in the portable form, as every closed cron is. Raises CronError, with the text to send instead."""
-    return _in_zone(parse_portable(cron), timezone)
+    return parse_portable(cron, calendar_days=calendar_days)
 
 
 def read_stored(cron: str, timezone: str | None = None) -> Cron | None:
     """Parse a cron that a host holds. Returns None if its meaning is uncertain or its zone is unknown."""
     meaning = agreed_meaning(cron)
+    if meaning and meaning.position and timezone is None:
+        return None
     try:
         return meaning and _in_zone(meaning, timezone)
     except CronError:
         return None
+
+
+def has_calendar_day(cron: str) -> bool:
+    """Tell whether a text, typed or stored, is a valid cron with a calendar day."""
+    try:
+        return parse_standard(cron, calendar_days=True).position is not None
+    except CronError:
+        return False
 
 
 def compare(stored: str, wanted: Cron) -> Comparison:
@@ -82,7 +98,8 @@ def describe_stored(cron: str, timezone: str | None = None) -> str:
     """Say a host's text in words. Never raises, and never quotes the text."""
     if meaning := read_stored(cron, timezone):
         return describe(meaning)
-    return "A schedule in an unknown time zone" if read_stored(cron) else "A schedule that hosts read differently"
+    is_the_zone = timezone is not None and agreed_meaning(cron)
+    return "A schedule in an unknown time zone" if is_the_zone else "A schedule that hosts read differently"
 
 
 def describe_typed(cron: str, grammar: Grammar, timezone: str | None) -> str:

@@ -1,4 +1,4 @@
-"""Recognise other cron dialects. Their fields mean other things, so they are named and never rewritten."""
+"""Recognise other cron dialects. Their fields mean other things, so they are refused. `translation` rewrites some."""
 
 import re
 
@@ -13,7 +13,7 @@ _DIALECTS = (
     (
         r"^(rate\s*\(|@every\b|every\s+\d+\s*[hms])",
         "This is an interval, as in AWS rate(...) or Go's @every. It counts from when it was started, "
-        "so it has no fixed times.",
+        "and a cron has fixed times.",
     ),
     (r"^every\s", 'This is a schedule in words. Write five fields: "0 9 * * *" is 09:00 every day.'),
     (
@@ -28,7 +28,7 @@ _DIALECTS = (
     (
         r"^([\w*?,/#-]+ ){5}([\d*?]|sun|mon|tue|wed|thu|fri|sat)\S*( [\d*]\S*)?$",
         "Six or seven fields are another dialect: Spring and Quartz put seconds first, and AWS puts a year last. "
-        "Dropping the wrong field gives a valid but different schedule, so write the five yourself.",
+        "Dropping the wrong field gives a valid but different schedule.",
     ),
     (
         r"^([\w*,/-]+ ){5}\S",
@@ -36,11 +36,6 @@ _DIALECTS = (
         "a zone is the timezone of a TimezoneSchedule.",
     ),
     (r"(^| )h([ (/]|$)", "H is Jenkins's hashed value, which depends on the job's name. Pick a number."),
-    (
-        r"^(\S+ ){2}(\S*(l|w)\S* \S+ \S+|\S+ \S+ \S*(l|#\d))$",
-        "L, W and # (the last day, the nearest weekday, the nth weekday) come from Quartz, and no set of triggers "
-        "here matches them. Fire on more days, and let the handler test the date.",
-    ),
     (r"(^| )\?( |$)", f"? comes from Quartz, which {_WEEKDAY_NUMBERING}. For any day, write *."),
 )
 

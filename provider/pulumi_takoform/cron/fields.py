@@ -12,6 +12,10 @@ MONTHS = (
 # February counts with its leap day: a date is possible if any year has it.
 DAYS_IN_MONTH = dict(enumerate((31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31), start=1))
 
+LAST = -1
+"""The position of a calendar day that is the last of its kind in a month. The others count from 1."""
+MONDAY_TO_FRIDAY = (1, 2, 3, 4, 5)
+
 Values = tuple[int, ...]
 """The numbers that a field matches, in ascending order."""
 

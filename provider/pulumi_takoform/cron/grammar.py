@@ -6,6 +6,7 @@ from pulumi_takoform.cron.fields import FIELDS, HOUR, MINUTE, Field
 from pulumi_takoform.cron.rewrite import rewrite
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.standard import is_standard
+from pulumi_takoform.cron.translation import with_translation
 from pulumi_takoform.text import quote
 
 __all__ = ["PATTERN", "CronError", "equivalent_crons", "parse"]
@@ -28,7 +29,7 @@ def parse(text: str) -> Cron:
         minutes, hours, days, months, weekdays = map(dict.get, _ALLOWED, parts)
         if minutes and hours and days and months and weekdays:
             return Cron(minutes, hours, days, months, weekdays)
-    raise _explain_refusal(text)
+    raise with_translation(_explain_refusal(text), text)
 
 
 def equivalent_crons(cron: str) -> list[str]:

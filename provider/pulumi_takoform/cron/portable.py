@@ -2,7 +2,8 @@
 
 Takoform has three cron parsers: the Terraform provider's, Takoserver's and the v2 Form's. They accept lists, ranges and
 steps, which is called the host grammar here, but they read some of it differently. The part that all three accept and
-read alike is the portable form.
+read alike is the portable form. Only the embedded host has calendar days, whose portable form is `L`, `LW`, `5L`
+or `1#2`.
 """
 
 import re
@@ -17,13 +18,14 @@ from pulumi_takoform.text import quote
 _TERM = r"(\*|[0-9]+-[0-9]+)(/[0-9]+)?|[0-9]+"
 _FIELD = rf"({_TERM})(,({_TERM}))*"
 _HOST_GRAMMAR = re.compile(rf"{_FIELD}( {_FIELD}){{4}}")
+_CALENDAR_DAY_GRAMMAR = re.compile(rf"{_FIELD} {_FIELD} (LW? {_FIELD} \*|\* {_FIELD} [0-6](L|#[1-5]))")
 _LEADING_ZERO = re.compile(r"\b0[0-9]")
 
 
 @lru_cache(maxsize=4096)
-def parse_portable(text: str) -> Cron:
+def parse_portable(text: str, *, calendar_days: bool = False) -> Cron:
     """Parse a cron in the portable form. Raises CronError, with the portable text for the same schedule."""
-    cron = parse_standard(text)
+    cron = parse_standard(text, calendar_days=calendar_days)
     parts = _host_parts(text)
     if (
         parts is None
@@ -56,7 +58,7 @@ def agreed_meaning(text: str) -> Cron | None:
 
 def _host_parts(text: str) -> tuple[vixie.Part, ...] | None:
     """Split `text` into its five parts, or return None if it is outside the host grammar."""
-    if len(text) > MAX_LENGTH or not _HOST_GRAMMAR.fullmatch(text):
+    if len(text) > MAX_LENGTH or not (_HOST_GRAMMAR.fullmatch(text) or _CALENDAR_DAY_GRAMMAR.fullmatch(text)):
         return None
     try:
         parts = vixie.take_apart(text)

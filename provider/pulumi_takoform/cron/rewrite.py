@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pulumi_takoform.cron.fields import DAYS_IN_MONTH
-from pulumi_takoform.cron.vixie import Part
+from pulumi_takoform.cron.vixie import CALENDAR_DAYS_NEED_A_ZONE, Part
 from pulumi_takoform.text import quote, quote_all
 
 MAX_TRIGGERS = 24
@@ -38,6 +38,8 @@ def rewrite(parts: tuple[Part, ...]) -> Rewrite:
 
 
 def _closed_crons(parts: tuple[Part, ...]) -> list[str]:
+    if any(part.position for part in parts):
+        raise _NoRewriteError(CALENDAR_DAYS_NEED_A_ZONE)
     if term := next((term for part in parts for term in part.terms if term.backwards), None):
         raise _NoRewriteError(
             f"The range {quote(term.text)} runs backwards, which cron programs read in different ways."

@@ -8,11 +8,13 @@ from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, tzinfo
 from functools import lru_cache
 from itertools import islice
 
-from pulumi_takoform.cron.fields import DAY, DAYS_IN_MONTH, FIELDS, HOUR, MONTH, WEEKDAY, Values
+from pulumi_takoform.cron.fields import DAY, DAYS_IN_MONTH, FIELDS, HOUR, LAST, MONTH, WEEKDAY, Values
 from pulumi_takoform.cron.spelling import spell
 from pulumi_takoform.cron.zones import jump_over, offsets_at, rules_of
 
 WINDOW_SECONDS = 60
+CYCLE = range(2001, 2029)
+"""28 years, after which dates fall on the same weekdays again. They have a month of every length and first weekday."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +31,19 @@ class Cron:
     weekdays: Values = WEEKDAY.every
     zone: str | None = None
     """An IANA name, or None for UTC."""
+    position: int | None = None
+    """For a calendar day, which one of each month's `weekdays` matches: 1 to 5, or LAST. `days` is then every day."""
 
     @property
     def portable(self) -> str:
         """The text to send to a host. For a cron in the closed grammar, this is the text that was parsed."""
-        return " ".join(map(spell, FIELDS, (self.minutes, self.hours, self.days, self.months, self.weekdays)))
+        values = (self.minutes, self.hours, self.days, self.months, self.weekdays)
+        minute, hour, day, month, weekday = map(spell, FIELDS, values)
+        if self.position and len(self.weekdays) == 1:
+            weekday += "L" if self.position == LAST else f"#{self.position}"
+        elif self.position:
+            day, weekday = "LW" if self.by_weekday else "L", "*"
+        return f"{minute} {hour} {day} {month} {weekday}"
 
     def __str__(self) -> str:
         return self.portable
@@ -63,11 +73,8 @@ class Cron:
 
     @property
     def calendar(self) -> int:
-        """The days on which it fires, as a bit set with one bit for each combination of date and weekday.
-
-        Every combination occurs in some year, so two crons share a day exactly when their sets intersect.
-        """
-        return _calendar(self.days, self.months, self.weekdays)
+        """The days on which it fires, as one bit for each day of CYCLE. Two crons share a day if these intersect."""
+        return _calendar(self.days, self.months, self.weekdays, self.position)
 
     def same_as(self, other: "Cron") -> bool:
         """Whether the two fire at the same times on the same zone's clock, however they are written."""
@@ -138,12 +145,12 @@ class Cron:
                         yield wall
 
     def dates(self, start: date, *, forward: bool = True) -> Iterator[date]:
-        """Yield the matching dates from `start` on, or back. They are never more than eight years apart."""
+        """Yield the matching dates from `start` on, or back. They are never more than 40 years apart."""
         if self.never_fires:
             return
         for year in range(start.year, MAXYEAR) if forward else range(start.year, MINYEAR, -1):
             for month in _values_from(self.months, start.month if year == start.year else None, forward=forward):
-                days = _matching_days(year, month, self.days, self.weekdays)
+                days = _matching_days(_shape(year, month), self.days, self.weekdays, self.position)
                 this_month = (year, month) == (start.year, start.month)
                 for day in _values_from(days, start.day if this_month else None, forward=forward):
                     yield date(year, month, day)
@@ -156,12 +163,19 @@ def _values_from(values: Values, start: int | None, *, forward: bool) -> Values:
     return values[bisect_left(values, start) :] if forward else values[: bisect_right(values, start)][::-1]
 
 
+_shape = lru_cache(maxsize=4096)(monthrange)
+"""Give all that a cron's days depend on in a month: its first weekday, counted from Monday, and its length."""
+
+
 @lru_cache(maxsize=4096)
-def _matching_days(year: int, month: int, days: Values, weekdays: Values) -> Values:
+def _matching_days(shape: tuple[int, int], days: Values, weekdays: Values, position: int | None) -> Values:
     days, weekdays = _restricted_day_fields(days, weekdays)
-    # monthrange counts weekdays from Monday, so adding a day's number gives that day's weekday counted from Sunday.
-    first_weekday, length = monthrange(year, month)
-    return tuple(day for day in range(1, length + 1) if day in days or (first_weekday + day) % 7 in weekdays)
+    # Adding a day's number to a weekday that is counted from Monday gives that day's weekday counted from Sunday.
+    first_weekday, length = shape
+    matching = tuple(day for day in range(1, length + 1) if day in days or (first_weekday + day) % 7 in weekdays)
+    if position is None:
+        return matching
+    return matching[-1:] if position == LAST else matching[position - 1 : position]
 
 
 def _restricted_day_fields(days: Values, weekdays: Values) -> tuple[Values, Values]:
@@ -172,13 +186,9 @@ def _restricted_day_fields(days: Values, weekdays: Values) -> tuple[Values, Valu
 
 
 @lru_cache(maxsize=4096)
-def _calendar(days: Values, months: Values, weekdays: Values) -> int:
-    """Build `Cron.calendar`. Each month has room for 31 days, and each day has 7 bits, one for each weekday."""
-    days, weekdays = _restricted_day_fields(days, weekdays)
-    weekday_bits = sum(1 << weekday for weekday in weekdays)
-    longest_month = sum((0b1111111 if day in days else weekday_bits) << (7 * (day - 1)) for day in DAY.every)
-    bits = 0
-    for month in months:
-        existing_days = (1 << (7 * DAYS_IN_MONTH[month])) - 1
-        bits |= (longest_month & existing_days) << (7 * 31 * (month - 1))
-    return bits
+def _calendar(days: Values, months: Values, weekdays: Values, position: int | None) -> int:
+    """Build `Cron.calendar`. Each month has four bytes."""
+    shapes = [_shape(year, month) for year in CYCLE for month in MONTH.every]
+    bits = {shape: sum(1 << day for day in _matching_days(shape, days, weekdays, position)) for shape in set(shapes)}
+    each_month = (bits[shape] if index % 12 + 1 in months else 0 for index, shape in enumerate(shapes))
+    return int.from_bytes(b"".join(month.to_bytes(4) for month in each_month))

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from pulumi_takoform.cron import vixie
-from pulumi_takoform.cron.errors import CronError, check_length, refusal
-from pulumi_takoform.cron.fields import DAY, HOUR, MINUTE, WEEKDAY
+from pulumi_takoform.cron.errors import MAX_LENGTH, CronError, check_length, refusal
+from pulumi_takoform.cron.fields import DAY, HOUR, MINUTE, MONDAY_TO_FRIDAY, WEEKDAY
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.spelling import spell
 from pulumi_takoform.cron.vixie import Part, Term
@@ -18,7 +18,7 @@ _MINUTES_PER_DAY = 24 * 60
 
 
 @lru_cache(maxsize=4096)
-def parse_standard(text: str) -> Cron:
+def parse_standard(text: str, *, calendar_days: bool = False) -> Cron:
     """Parse a cron in the standard grammar. Raises CronError, with a rewrite for each possible reading."""
     check_length(text)
     try:
@@ -31,6 +31,8 @@ def parse_standard(text: str) -> Cron:
         raise refusal(text, f"{vixie.five_fields_rule(found)}.", str(example)) from None
     except vixie.NotCronError as reason:
         raise refusal(text, str(reason)) from None
+    if not calendar_days and any(part.position for part in parts):
+        raise refusal(text, vixie.CALENDAR_DAYS_NEED_A_ZONE, vixie.weekday_note(parts))
     if lines := next(_reasons_to_refuse(text, parts), None):
         raise refusal(text, *lines)
     return cron_of(parts)
@@ -47,7 +49,14 @@ def is_standard(text: str) -> bool:
 def cron_of(parts: tuple[Part, ...]) -> Cron:
     """Build a Cron from five parts, without checking them."""
     minutes, hours, days, months, weekdays = (part.values for part in parts)
-    return Cron(minutes, hours, days, months, weekdays)
+    if parts[2].text == "lw":
+        weekdays = MONDAY_TO_FRIDAY
+    return Cron(minutes, hours, days, months, weekdays, position=parts[2].position or parts[4].position)
+
+
+def quote_and_describe(cron: Cron) -> str:
+    """Give a cron's text and then its words, with no zone."""
+    return f"{quote(str(cron), MAX_LENGTH)} ({describe(cron).replace(' UTC', '').removesuffix(',')})"
 
 
 def _reasons_to_refuse(text: str, parts: tuple[Part, ...]) -> Iterator[list[str]]:
@@ -64,6 +73,8 @@ def _reasons_to_refuse(text: str, parts: tuple[Part, ...]) -> Iterator[list[str]
                 yield _explain_long_step(parts, part, term)
     days, weekdays = parts[2], parts[4]
     if "*" not in (days.text, weekdays.text):
+        if days.position or weekdays.position:
+            yield ["with a calendar day, the other day field must be *.", "To fire on both, declare two triggers."]
         for part in (days, weekdays):
             if part.text.startswith("*") or part.whole:
                 yield _explain_both_day_fields(parts, part)
@@ -107,24 +118,20 @@ def _explain_both_day_fields(parts: tuple[Part, ...], ambiguous: Part) -> list[s
     """Explain day fields such as `*/2` with `1`, where programs disagree on whether one or both must match."""
     cron = cron_of(parts)
     if not (cron.by_day or cron.by_weekday):
-        return ["both day fields are set, and each covers its whole range.", f"Write {_quote_and_describe(cron)}."]
+        return ["both day fields are set, and each covers its whole range.", f"Write {quote_and_describe(cron)}."]
     why = "covers its whole range" if ambiguous.whole else "starts with *"
     if cron.by_day and cron.by_weekday:
         either = cron
         both = f"write {quote(str(replace(cron, days=DAY.every)))} and let the handler test the date"
     else:
         either = replace(cron, days=DAY.every, weekdays=WEEKDAY.every)
-        both = f"write {_quote_and_describe(cron)}"
+        both = f"write {quote_and_describe(cron)}"
     return [
         f"both day fields are set, and the {ambiguous.field.name} {quote(ambiguous.text)} {why}. Cron programs then "
         "disagree on whether a day must match either field or both.",
-        f"For either, write {_quote_and_describe(either)}.",
+        f"For either, write {quote_and_describe(either)}.",
         f"For both, {both}.",
     ]
-
-
-def _quote_and_describe(cron: Cron) -> str:
-    return f"{quote(str(cron))} ({describe(cron).replace(' UTC', '').removesuffix(',')})"
 
 
 def _replace_term(parts: tuple[Part, ...], part: Part, term: Term, instead: str) -> str:

@@ -41,15 +41,17 @@ def _wall_time_bits(cron: Cron, first: date, days: int) -> int:
     """Return the matching wall times of `days` days from `first`, ignoring clock changes."""
     each_day = times_of_day(cron.minutes, cron.hours).to_bytes(_BYTES_PER_DAY, "little")
     matches = bytearray()
-    for day in _matching_day_numbers(cron.days, cron.months, cron.weekdays, first, days):
+    for day in _matching_day_numbers(cron.days, cron.months, cron.weekdays, cron.position, first, days):
         matches += bytes(day * _BYTES_PER_DAY - len(matches)) + each_day
     return int.from_bytes(matches, "little")
 
 
 @lru_cache(maxsize=1024)
-def _matching_day_numbers(days: Values, months: Values, weekdays: Values, first: date, count: int) -> Values:
+def _matching_day_numbers(
+    days: Values, months: Values, weekdays: Values, position: int | None, first: date, count: int
+) -> Values:
     """List which of `count` days from `first` match, counting from 0. Many crons share their days."""
-    numbers = ((day - first).days for day in Cron((), (), days, months, weekdays).dates(first))
+    numbers = ((day - first).days for day in Cron((), (), days, months, weekdays, position=position).dates(first))
     return tuple(takewhile(lambda number: number < count, numbers))
 
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pulumi_takoform.cron.dialects import other_dialect
-from pulumi_takoform.cron.fields import FIELDS, HOUR, WEEKDAY, WEEKDAYS, Field, Values
+from pulumi_takoform.cron.fields import DAY, FIELDS, HOUR, LAST, WEEKDAY, WEEKDAYS, Field, Values
 from pulumi_takoform.text import quote
 
+CALENDAR_DAYS_NEED_A_ZONE = "L, LW and # are calendar days, as in Quartz, and only a TimezoneSchedule takes them."
 _MACROS = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -24,6 +25,8 @@ _MACROS = {
 _CONTROL_NAMES = {"\t": "a tab", "\n": "a line break", "\r": "a carriage return"}
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 _TERM = re.compile(r"(?:\*|(?P<first>\w+)(?:-(?P<last>\w+))?)(?:/(?P<step>\d+))?", re.ASCII)
+_NTH_WEEKDAY = re.compile(r"(?P<weekday>[0-9]+|[a-z]+)(?:l|#(?P<position>[1-5]))")
+_LIKE_A_CALENDAR_DAY = {DAY: re.compile(r"[lw]"), WEEKDAY: re.compile(r"l(,|$)|#")}
 
 
 class NotCronError(ValueError):
@@ -60,11 +63,13 @@ class Part:
     text: str
     terms: tuple[Term, ...]
     values: Values
+    position: int | None = None
+    """Set for a calendar day, which has no terms. See `Cron.position`."""
 
     @property
     def whole(self) -> bool:
         """Whether it matches every value of its field, however it is written."""
-        return self.values == self.field.every
+        return self.values == self.field.every and self.position is None
 
 
 def take_apart(text: str) -> tuple[Part, ...]:
@@ -84,6 +89,8 @@ def take_apart(text: str) -> tuple[Part, ...]:
 @lru_cache(maxsize=4096)
 def read_part(field: Field, text: str) -> Part:
     """Parse one field's text, which must be in lower case."""
+    if field in _LIKE_A_CALENDAR_DAY and _LIKE_A_CALENDAR_DAY[field].search(text):
+        return _read_calendar_day(field, text)
     terms = tuple(_read_term(field, term, text) for term in text.split(","))
     values = {value for term in terms for value in range(term.first, term.last + 1, term.step)}
     return Part(field, text, terms, tuple(sorted({value % 7 for value in values} if field is WEEKDAY else values)))
@@ -109,7 +116,7 @@ def five_fields_rule(found: str) -> str:
 
 def weekday_note(parts: tuple[Part, ...]) -> str:
     """Warn that other dialects number weekdays differently. Returns "" if no weekday is written as a number."""
-    numbers = set(map(int, re.findall(r"(?<![/\d])\d+", parts[-1].text)))
+    numbers = set(map(int, re.findall(r"(?<![/#\d])\d+", parts[-1].text)))
     if not numbers:
         return ""
     number = 7 if 7 in numbers else min(numbers - {0}, default=0)
@@ -132,6 +139,18 @@ def _ascii_look_alike(character: str) -> str:
         return "*"
     is_full_width = unicodedata.east_asian_width(character) == "F"
     return unicodedata.normalize("NFKC", character) if is_full_width else character
+
+
+def _read_calendar_day(field: Field, text: str) -> Part:
+    if field is DAY and text in ("l", "lw"):
+        return Part(field, text, (), DAY.every, LAST)
+    if field is WEEKDAY and (found := _NTH_WEEKDAY.fullmatch(text)):
+        return Part(field, text, (), (_read_value(field, found["weekday"], 7) % 7,), int(found["position"] or LAST))
+    raise DialectError(
+        f"{quote(text.upper())} is no {field.name} here. Of Quartz's calendar days, a TimezoneSchedule takes L or LW "
+        "as the day-of-month, or a weekday with L or with #1 to #5, such as FRIL or MON#2. For a list of them, "
+        "declare one trigger for each."
+    )
 
 
 def _read_term(field: Field, text: str, part: str) -> Term:

@@ -9,13 +9,14 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from pulumi_takoform.cron.fields import DAY, MONTH, MONTHS, WEEKDAYS, Values
+from pulumi_takoform.cron.fields import DAY, LAST, MONTH, MONTHS, WEEKDAYS, Values
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.zones import rules_of
 
 _FEW_TIMES = 4
 """Up to this many evenly spaced times are listed. More are given as an interval."""
 _MAX_LISTED_TIMES = 8
+_POSITIONS = {1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth", LAST: "last"}
 
 
 def describe(cron: Cron) -> str:
@@ -97,6 +98,8 @@ def _minutes_past(minutes: Values) -> str:
 def _describe_days(cron: Cron) -> str:
     """Say the days, as in "every Monday in March" or "on day 1 of every month"."""
     months = "" if cron.months == MONTH.every else _describe_months(cron)
+    if cron.position:
+        return _describe_calendar_day(cron, cron.position, months)
     within = f" in {months}" if months else ""
     weekly = f"{_describe_weekdays(cron.weekdays)}{within}" if cron.by_weekday else ""
     if not cron.by_day:
@@ -113,6 +116,13 @@ def _describe_days(cron: Cron) -> str:
         every_month = "every month that has one" if day > 28 else "every month"
         date = f"on day {day} of {months or every_month}"
     return f"{date}, or {weekly}" if weekly else date
+
+
+def _describe_calendar_day(cron: Cron, position: int, months: str) -> str:
+    noun = WEEKDAYS[cron.weekdays[0]] if len(cron.weekdays) == 1 else "weekday" if cron.by_weekday else "day"
+    if position == 5:
+        months = f"{months} when there is one" if months else "every month that has one"
+    return f"on the {_POSITIONS[position]} {noun} of {months or 'every month'}"
 
 
 def _describe_weekdays(weekdays: Values) -> str:

@@ -17,6 +17,7 @@ FORMS_ORIGIN = "https://forms.pulumi-takoform.example"
 TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.1.0/"
 STANDARD_TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.2.0/"
 ZONED_FORM = f"{FORMS_ORIGIN}/TimezoneSchedule/0.1.0/"
+CALENDAR_FORM = f"{FORMS_ORIGIN}/TimezoneSchedule/0.2.0/"
 WORKER_FORM = f"{FORMS_ORIGIN}/HttpWorker/0.1.0/"
 
 TOTAL_WEIGHT = 10_000
@@ -31,6 +32,11 @@ def _check_closed_cron(cron: str) -> str:
 
 def _check_portable_cron(cron: str) -> str:
     read_portable(cron)
+    return cron
+
+
+def _check_calendar_cron(cron: str) -> str:
+    read_portable(cron, calendar_days=True)
     return cron
 
 
@@ -54,6 +60,7 @@ Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and
 Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
 ClosedCron = Annotated[str, AfterValidator(_check_closed_cron), Field(json_schema_extra={"pattern": grammar.PATTERN})]
 PortableCron = Annotated[str, AfterValidator(_check_portable_cron), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
+CalendarCron = Annotated[str, AfterValidator(_check_calendar_cron), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
 Zone = Annotated[str, AfterValidator(check_zone)]
 Handler = Annotated[str, AfterValidator(_check_handler), Field(json_schema_extra={"pattern": _HANDLER_PATTERN})]
 TimeoutSeconds = Annotated[int, Field(ge=1, le=3600), Whole]
@@ -87,6 +94,15 @@ class ZonedSpec(TriggerSpec):
 
     cron: PortableCron = Field(description="Five fields in the portable form, by the zone's clock.")
     timezone: Zone = Field(description="A place in the IANA database, such as Europe/London.")
+
+
+class CalendarSpec(ZonedSpec):
+    """Has the host invoke a worker's `scheduled` handler by a time zone's clock, on calendar days too."""
+
+    cron: CalendarCron = Field(
+        description="Five fields in the portable form, by the zone's clock. The day-of-month may be L or LW, or the "
+        "day-of-week such as 5L or 1#2, if the other day field is *."
+    )
 
 
 class Version(Closed):

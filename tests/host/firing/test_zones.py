@@ -9,6 +9,7 @@ from sqlalchemy import update
 
 from pulumi_takoform.host.store.db.schema import schedules
 from scripts.sandbox import wait_for
+from tests.support.api import CALENDAR
 from tests.support.clocks import MONDAY_NOON, at
 from tests.support.hosts import Fleet
 
@@ -32,6 +33,15 @@ async def test_the_host_fires_through_a_clock_change(rig, day, fixed, half_hourl
     for name, times in (("fixed", fixed), ("hourly", half_hourly)):
         assert [when for called, when in rig.calls if called == name] == [at(f"{day} {time}") for time in times]
     assert set(await rig.outcomes()) == {"accepted"}
+
+
+@pytest.mark.anyio
+async def test_the_host_fires_on_a_calendar_day(rig):
+    await rig.add("payroll", "0 18 LW * *", form=CALENDAR, zone="Europe/Paris")
+    rig.start()
+    for day in ("01-28", "01-29", "01-31", "02-26"):
+        await rig.step_at(f"2027-{day} 17:00")
+    assert rig.calls == [("payroll", at("2027-01-29 17:00")), ("payroll", at("2027-02-26 17:00"))]
 
 
 @pytest.mark.anyio

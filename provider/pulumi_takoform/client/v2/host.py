@@ -13,12 +13,24 @@ from pulumi_takoform.client.v2.api import Failure, Offer, Operation, Record, Ref
 from pulumi_takoform.client.v2.directory import Directory
 from pulumi_takoform.client.v2.official import OFFICIAL_TRIGGER_FORM, OFFICIAL_WORKER_FORM, worker_facts
 from pulumi_takoform.client.waiting import Backoff
-from pulumi_takoform.cron.api import Grammar
+from pulumi_takoform.cron.api import Grammar, has_calendar_day
 from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, REPLACES_HEADER, Owner, Ownership
-from pulumi_takoform.form.specs import STANDARD_TRIGGER_FORM, TRIGGER_FORM, WORKER_FORM, ZONED_FORM, WorkerSpec
+from pulumi_takoform.form.specs import (
+    CALENDAR_FORM,
+    STANDARD_TRIGGER_FORM,
+    TRIGGER_FORM,
+    WORKER_FORM,
+    ZONED_FORM,
+    WorkerSpec,
+)
 from pulumi_takoform.text import quote
 
-_GRAMMAR_OF: dict[str, Grammar] = {TRIGGER_FORM: "closed", STANDARD_TRIGGER_FORM: "standard", ZONED_FORM: "standard"}
+_GRAMMAR_OF: dict[str, Grammar] = {
+    TRIGGER_FORM: "closed",
+    STANDARD_TRIGGER_FORM: "standard",
+    ZONED_FORM: "standard",
+    CALENDAR_FORM: "standard",
+}
 _IN_USE_SECONDS = 5.0  # Pulumi may delete a worker while the delete of its last trigger is still on its way.
 
 
@@ -174,7 +186,7 @@ class V2Host:
         if isinstance(content, WorkerSpec):
             return WORKER_FORM
         if content.timezone:
-            return ZONED_FORM
+            return CALENDAR_FORM if has_calendar_day(content.cron) else ZONED_FORM
         return STANDARD_TRIGGER_FORM if self.embedded and content.grammar == "standard" else self._trigger_form
 
     def _owner_header(self, owner: Owner | None) -> dict[str, str]:

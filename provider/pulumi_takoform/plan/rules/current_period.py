@@ -83,11 +83,9 @@ def _periods(removed: Collection[Cron], added: Collection[Cron], now: datetime) 
 
 
 def _period_name(cron: Cron) -> str:
-    if cron.by_day == cron.by_weekday:
-        return "today"
-    if cron.by_weekday:
-        return "this week"
-    return "this month" if cron.months == MONTH.every else "this year"
+    if cron.position or (cron.by_day and not cron.by_weekday):
+        return "this month" if cron.months == MONTH.every else "this year"
+    return "this week" if cron.by_weekday and not cron.by_day else "today"
 
 
 @lru_cache(maxsize=1024)

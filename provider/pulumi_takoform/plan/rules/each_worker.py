@@ -7,7 +7,7 @@ from math import fsum
 from typing import NamedTuple
 
 from pulumi_takoform.cron.api import Cron
-from pulumi_takoform.cron.fields import DAYS_IN_MONTH, MINUTE, MONTHS
+from pulumi_takoform.cron.fields import DAYS_IN_MONTH, MINUTE, MONTHS, WEEKDAYS
 from pulumi_takoform.cron.timeline import times_of_day
 from pulumi_takoform.plan.changes import PlannedTrigger
 from pulumi_takoform.plan.frequency import rate_words
@@ -51,16 +51,31 @@ def skips_months(context: Context) -> Findings:
         times_in_every_month: defaultdict[str | None, int] = defaultdict(int)
         late_in_the_month = []
         for trigger, _, cron in group:
-            if cron.days[0] <= 28 or cron.by_weekday:
+            if _comes_in_every_month(cron):
                 times_in_every_month[cron.zone] |= times_of_day(cron.minutes, cron.hours)
             elif not cron.never_fires:
                 late_in_the_month.append((trigger, cron))
         for trigger, cron in late_in_the_month:
-            day = cron.days[0]
-            short = [MONTHS[month - 1] for month in cron.months if DAYS_IN_MONTH[month] < day]
-            months = ", ".join(short) or ("February, except in a leap year" if 2 in cron.months else "")
-            if months and times_of_day(cron.minutes, cron.hours) & ~times_in_every_month[cron.zone]:
-                yield trigger.urn, f"Day {day} does not come in {months}. Days 1 to 28 come in every month."
+            is_alone = times_of_day(cron.minutes, cron.hours) & ~times_in_every_month[cron.zone]
+            if is_alone and (message := _skipped_months(cron)):
+                yield trigger.urn, message
+
+
+def _comes_in_every_month(cron: Cron) -> bool:
+    return cron.position != 5 and (cron.days[0] <= 28 or cron.by_weekday)
+
+
+def _skipped_months(cron: Cron) -> str | None:
+    if cron.position:
+        weekday = cron.weekdays[0]
+        return f"Most months have no fifth {WEEKDAYS[weekday]}. For the last one, write {weekday}L."
+    day = cron.days[0]
+    short = [MONTHS[month - 1] for month in cron.months if DAYS_IN_MONTH[month] < day]
+    if months := ", ".join(short) or ("February, except in a leap year" if 2 in cron.months else ""):
+        return (
+            f"Day {day} does not come in {months}. Days 1 to 28 come in every month, as does L on a TimezoneSchedule."
+        )
+    return None
 
 
 def _stars_for_the_minute(context: Context) -> Iterator[tuple[str, str]]:

@@ -15,10 +15,12 @@ from sqlalchemy import Row, delete, select, update
 from pulumi_takoform.form.gate import gate_problem, in_use_problem
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import (
+    CALENDAR_FORM,
     STANDARD_TRIGGER_FORM,
     TRIGGER_FORM,
     WORKER_FORM,
     ZONED_FORM,
+    CalendarSpec,
     StandardTriggerSpec,
     TriggerSpec,
     WorkerSpec,
@@ -38,6 +40,7 @@ SPECS: dict[str, type[TriggerSpec | WorkerSpec]] = {
     TRIGGER_FORM: TriggerSpec,
     STANDARD_TRIGGER_FORM: StandardTriggerSpec,
     ZONED_FORM: ZonedSpec,
+    CALENDAR_FORM: CalendarSpec,
     WORKER_FORM: WorkerSpec,
 }
 Document = dict[str, Any]

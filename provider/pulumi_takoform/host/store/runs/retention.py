@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, exists, func, select
 
-from pulumi_takoform.form.specs import STANDARD_TRIGGER_FORM, ZONED_FORM
+from pulumi_takoform.form.specs import CALENDAR_FORM, STANDARD_TRIGGER_FORM, ZONED_FORM
 from pulumi_takoform.host.store.db.schema import IS_RUNNING, resources, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health
@@ -35,7 +35,9 @@ def trim(tx: Transaction, keep: int, after: int, limit: int) -> int | None:
     others, besides the run that decides whether each is failing. Returns the id to go on after, or None at the end.
     """
     # Adding "" keeps the planner on the primary key.
-    frequent = select(resources.c.id).where((resources.c.form + "").in_([STANDARD_TRIGGER_FORM, ZONED_FORM]))
+    frequent = select(resources.c.id).where(
+        (resources.c.form + "").in_([STANDARD_TRIGGER_FORM, ZONED_FORM, CALENDAR_FORM])
+    )
     ids = tx.scalars(frequent.where(resources.c.id > after).order_by(resources.c.id).limit(limit)).all()
     if not ids:
         return None
