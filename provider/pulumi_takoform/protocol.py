@@ -3,7 +3,7 @@
 import json
 import re
 from enum import StrEnum
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeGuard, cast
 
 import http_sf
 
@@ -16,7 +16,11 @@ MAX_REPLY_BYTES = 64 * 1024
 REPLY_HEADER = "Cyclic-Trigger"
 """An extra to the protocol: an RFC 8941 item, by which a receiver says that the work did not end in this call."""
 TICKET_PATTERN = "[A-Za-z0-9._~-]{22,128}"
+SILENCE_SECONDS = 180
+"""Work that has promised signs of life counts as dead after this long without one."""
+THROTTLED = "The receiver had started work less than its min_interval ago, and started none."
 _MAX_TIME_LIMIT = 7 * 86_400
+_MAX_BEAT_SECONDS = 60
 
 
 class Outcome(StrEnum):
@@ -29,11 +33,17 @@ class Outcome(StrEnum):
     SKIPPED = "skipped"
 
 
+UNTIMED = (Outcome.INTERRUPTED, Outcome.SKIPPED)
+"""The outcomes of runs whose start and end say nothing of how long any work took."""
+
+
 class Promise(NamedTuple):
     """A receiver's word that it will report the end of its work."""
 
     ticket: str
     time_limit: int
+    beats: bool = False
+    """Whether it will send signs of life until then."""
 
 
 class Verdict(NamedTuple):
@@ -48,7 +58,7 @@ _NO_ROUTE = f"Serve POST {PATH} there, or correct the worker's url."
 _NO_LOGIN = "Give the worker the token or headers that the service wants, or exempt this path from login and CSRF."
 _SKIP_REASONS = {
     "busy": "The receiver was still busy with earlier work, and started none.",
-    "throttled": "The receiver had started work less than its min_interval ago, and started none.",
+    "throttled": THROTTLED,
 }
 _UNREPORTED = "The work only started, in the background. Its result is unknown, as the receiver has no report_to."
 _REMEDIES = {401: _NO_LOGIN, 403: _NO_LOGIN, 404: _NO_ROUTE, 405: _NO_ROUTE}
@@ -127,15 +137,21 @@ def _judge_header(values: list[str]) -> Verdict:
         return Verdict(Outcome.SKIPPED, _SKIP_REASONS.get(reason, f"The receiver started no work: {quote(reason)}."))
     if word == "started" and not parameters.keys() & {"ticket", "time-limit"}:
         return Verdict(Outcome.ACCEPTED, _UNREPORTED)
-    ticket, seconds = parameters.get("ticket"), parameters.get("time-limit")
+    ticket, seconds, beat = parameters.get("ticket"), parameters.get("time-limit"), parameters.get("beat")
     has_ticket = isinstance(ticket, str) and re.fullmatch(TICKET_PATTERN, ticket)
-    if word == "started" and has_ticket and type(seconds) is int and 1 <= seconds <= _MAX_TIME_LIMIT:
+    beat_is_valid = beat is None or _is_seconds(beat, _MAX_BEAT_SECONDS)
+    if word == "started" and has_ticket and _is_seconds(seconds, _MAX_TIME_LIMIT) and beat_is_valid:
         detail = f"The work started in the background, and has {seconds} s to report its end."
-        return Verdict(Outcome.RUNNING, detail, Promise(str(ticket), seconds))
+        return Verdict(Outcome.RUNNING, detail, Promise(str(ticket), seconds, beats=beat is not None))
     return failed(  # The header is not quoted, as it may hold a ticket.
         f"HTTP 200, but its {REPLY_HEADER} header is malformed, so the work's result is unknown. Send skipped, "
-        f'started, or started;ticket="<22 to 128 URL-safe characters>";time-limit=<1 to {_MAX_TIME_LIMIT}>.'
+        f'started, or started;ticket="<22 to 128 URL-safe characters>";time-limit=<1 to {_MAX_TIME_LIMIT}>, to '
+        f"which you can add ;beat=<1 to {_MAX_BEAT_SECONDS}>."
     )
+
+
+def _is_seconds(value: object, most: int) -> TypeGuard[int]:
+    return type(value) is int and 1 <= value <= most
 
 
 def _judge_body(body: bytes) -> Verdict:
@@ -159,7 +175,19 @@ def _judge_body(body: bytes) -> Verdict:
         return Verdict(Outcome.FAULT, _text(fault))
     if not reply:
         return ACCEPTED
+    if says_it_failed(reply):
+        return Verdict(Outcome.FAULT, f"The reply says that the work failed: {_text(reply)}")
     return Verdict(Outcome.ACCEPTED, f"The reply also had: {shorten(_text(reply), 1000)}")
+
+
+def says_it_failed(reply: dict[str, object]) -> bool:
+    """Whether a JSON object reports a failure, in one of the ways that services without a receiver use."""
+    status = reply.get("status")
+    return (
+        any(reply.get(key) is False for key in ("ok", "success"))
+        or any(reply.get(key) for key in ("error", "errors"))
+        or (isinstance(status, str) and status.lower() in ("error", "failed"))
+    )
 
 
 def _text(value: object) -> str:

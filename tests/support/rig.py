@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import select
 
+from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.firing.scheduler import Scheduler
@@ -15,10 +16,13 @@ from pulumi_takoform.host.store.queries import status
 from pulumi_takoform.host.store.resources.changes import Changes, NewResource
 from pulumi_takoform.host.store.resources.operations import ChangeRequest
 from pulumi_takoform.host.store.runs import reports
+from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import ACCEPTED
 from tests.support.api import TRIGGER, WORKER, ZONED, trigger_spec, worker_spec
 from tests.support.clocks import StillClock
 from tests.support.databases import migrated_database
+
+OPERATOR = Principal("1", "on-call", Role.OPERATE, None)
 
 
 class Replica:
@@ -127,6 +131,12 @@ class Rig:
 
     async def report(self, ticket, verdict=ACCEPTED):
         await self.database.write(reports.record, await self.database.read(reports.run_of, ticket), verdict)
+
+    async def beat(self, ticket):
+        await self.database.write(reports.record_beat, await self.database.read(reports.run_of, ticket))
+
+    async def pause(self, name, seconds=None):
+        await self.database.write(pausing.pause, OPERATOR, pausing.PauseScope("default", name), None, seconds)
 
     async def _change(self, action, name, *arguments):
         made = self._made.setdefault(name, [uuid.uuid4().hex, 0])

@@ -71,7 +71,8 @@ def print_runs(shown: "list[Run]") -> None:
 
 def _row(run: "Run") -> list[str]:
     manual = f"(manual, by {run.asked_by}) " if run.asked_by else "(manual) "
-    detail = f"{manual * run.manual}{run.detail}"
+    tries = f"({run.tries} tries) " if run.tries > 1 else ""
+    detail = f"{manual * run.manual}{tries}{run.detail}"
     if run.missed_until not in (None, run.scheduled_for):
         detail += f" The gap lasts to the match at {short_time(run.missed_until)}."
     time_of_day = run.started_at.partition("T")[2].removesuffix("Z") if run.started_at else "-"

@@ -13,6 +13,7 @@ from pulumi_takoform.text import quote
 MAX_VALUE_LENGTH = 8000
 MAX_HEADERS = 32
 MAX_HEADERS_LENGTH = 16_000
+MAX_RETRY_FOR = 86_400
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}")
 _CONNECTION_HEADERS = "host connection keep-alive proxy-connection upgrade te trailer transfer-encoding expect"

@@ -53,7 +53,7 @@ async def test_twelve_hours_of_skips_are_a_failure(rig, alerting, webhook):
     await rig.edit("t", "0 3 * * *")
     assert webhook.messages == []
     await alerting.run_at("05 01:00", ACCEPTED)
-    assert "skipped every match for 12 hours" in webhook.messages[0]["message"]
+    assert "nothing has been accepted for 12 hours" in webhook.messages[0]["message"]
     await alerting.run_at("05 03:00", ACCEPTED)
     assert webhook.titles() == [FAILING, RECOVERED]
 

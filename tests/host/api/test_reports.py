@@ -60,3 +60,13 @@ def test_no_report_is_a_failure_until_a_late_one_reaches_any_replica(host, datab
 def test_a_fault_with_no_text_is_still_a_fault(host):
     report(host, ticket=TICKET, fault="").raise_for_status()
     assert state(host) == ("fault", 1)
+
+
+def test_a_sign_of_life_ends_nothing_and_is_refused_after_the_report(host):
+    assert report(host, ticket=TICKET, running=True).status_code == 200
+    assert report(host, ticket=TICKET, running=False).status_code == 400
+    assert report(host, ticket=TICKET, running=True, fault="db down").status_code == 400
+    assert report(host, ticket="x" * 22, running=True).status_code == 404
+    assert state(host) == ("running", 0)
+    report(host, ticket=TICKET).raise_for_status()
+    assert report(host, ticket=TICKET, running=True).status_code == 409

@@ -1,6 +1,7 @@
 """What the host sends, and what it makes of each reply, over real connections."""
 
 import itertools
+import re
 import ssl
 import subprocess
 import time
@@ -40,7 +41,15 @@ REPLIES = {
     "bom": (Response(body=b"\xef\xbb\xbf{ }\r\n"), "accepted", ""),
     "largest": (Response(body=b"{}".ljust(65_536)), "accepted", ""),
     "long-header": (Response(headers={"Content-Security-Policy": "x" * 9000}), "accepted", ""),
-    "other-keys": (Response(body={"success": False, "error": "db down"}), "accepted", '"error": "db down"'),
+    "other-keys": (Response(body={"ok": True, "errors": [], "error": None, "status": 200}), "accepted", '"ok": true'),
+    "no-errors": (Response(body={"errors": 0, "error": "", "success": None}), "accepted", '"errors": 0'),
+    "not-ok": (Response(body={"ok": False}), "fault", '"ok": false'),
+    "no-success": (Response(body={"success": False, "error": "db down"}), "fault", '"error": "db down"'),
+    "errors": (Response(body={"errors": ["db down"]}), "fault", "db down"),
+    "bad-status": (Response(body={"status": "failed"}), "fault", "says that the work failed"),
+    "long-fault": (Response(body={"fault": f"Start{'.' * 60_000}end."}), "fault", "56,009 characters left out]"),
+    "quoted": (saying('skipped;reason="busy"'), "skipped", "still busy"),
+    "slow-beat": (saying(f'started;ticket="{"t" * 22}";time-limit=5;beat=61'), "failed", "malformed"),
     "busy": (saying("skipped;reason=busy"), "skipped", "still busy"),
     "throttled": (saying("skipped; reason=throttled;later=?1"), "skipped", "min_interval"),
     "started": (saying("started"), "accepted", "only started"),
@@ -83,8 +92,9 @@ def test_outcomes(host):
     assert sorted(request.target for request in service.requests) == sorted(
         f"/{name}/.well-known/cyclic-trigger/go" for name in replies
     )
+    assert re.fullmatch(r"Start\.{1995}\n.*\n\.{1996}end\.", runs["long-fault"]["detail"])
     metrics = host.http.get("/metrics").text
-    wait_for(lambda: 'takoform_cron_runs_total{outcome="fault"} 4.0' in host.http.get("/metrics").text)
+    wait_for(lambda: 'takoform_cron_runs_total{outcome="fault"} 9.0' in host.http.get("/metrics").text)
     assert "takoform_cron_lateness_seconds_bucket" in metrics
 
 

@@ -68,8 +68,8 @@ async def test_an_outage_of_years_is_one_row_from_a_few_searches(rig, replica):
     assert searches.call_count <= 3
 
 
-@pytest.mark.parametrize("reported", [ACCEPTED, FAULT])
-async def test_a_trim_keeps_the_newest_of_each_kind_and_the_run_that_decides(rig, replica, reported):
+@pytest.mark.parametrize(("reported", "minutes"), [(ACCEPTED, (3, 4, 5, 7, 8)), (FAULT, (1, 3, 4, 7, 8))])
+async def test_a_trim_keeps_the_newest_of_each_kind_and_the_run_that_fails_it(rig, replica, reported, minutes):
     await rig.add("closed", "0 3 * * *")
     await rig.step()
     for _ in range(4):
@@ -79,8 +79,8 @@ async def test_a_trim_keeps_the_newest_of_each_kind_and_the_run_that_decides(rig
     await rig.report(TICKET, reported)
     await trim(rig.database, 2)
     kept = [(run.trigger_name, (run.scheduled_for - MONDAY_NOON) // 60) for run in await rig.runs()]
-    assert kept == [("closed", 0)] * 4 + [("t", minute) for minute in (1, 3, 4, 7, 8)]
-    assert await rig.failing() == ({"t": "fault"} if reported == FAULT else {})
+    assert kept == [("closed", 0)] * 4 + [("t", minute) for minute in minutes]
+    assert await rig.failing() == {"t": "fault"}
 
 
 @pytest.mark.slow

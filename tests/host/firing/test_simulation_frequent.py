@@ -1,20 +1,19 @@
-"""Every-minute triggers through pauses, retries, reports, hung calls and crashes, on two replicas."""
+"""Every-minute triggers through pauses, retries, beats, reports, hung calls and crashes, on two replicas."""
 
 import random
 from collections import Counter
 
 import pytest
 
-from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.support.api import STANDARD
+from tests.support.rig import OPERATOR
 
 pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 NAMES = [f"t{number}" for number in range(6)]
 FAULT = Verdict(Outcome.FAULT, "No disk.")
-OPERATOR = Principal("1", "on-call", Role.OPERATE, None)
 STEP = 5
 
 
@@ -27,6 +26,7 @@ class World:
         """{(trigger, match): the last thing that its worker said, in a reply or a report}"""
         self.retried, self.crashed, self.paused = set(), set(), set()
         self.tickets, self.pauses = {}, set()
+        self.older_successes = 0
         rig.verdict = self.answer
 
     def last_match(self, name):
@@ -40,7 +40,9 @@ class World:
             return Attempt(Verdict(Outcome.FAILED, "HTTP 503."), retry_after=0)
         if said == "started":
             self.tickets[ticket := f"{self.random.getrandbits(128):032x}"] = match
-            return Verdict(Outcome.RUNNING, "", Promise(ticket, 90))
+            return Verdict(
+                Outcome.RUNNING, "", Promise(ticket, self.random.choice([90, 600]), beats=self.random.random() < 0.5)
+            )
         return ACCEPTED if said == "accepted" else FAULT
 
     async def tick(self):
@@ -56,6 +58,11 @@ class World:
             verdict = self.random.choice([ACCEPTED, FAULT])
             self.answers[match] = verdict.outcome.value
             await self.rig.report(ticket, verdict)
+            self.older_successes += verdict == ACCEPTED and match[0] in await self.rig.failing()
+
+    async def beat(self):
+        if self.tickets:
+            await self.rig.beat(self.random.choice(list(self.tickets)))
 
     async def pause_or_resume(self):
         name = self.random.choice([*sorted(self.pauses), self.random.choice(NAMES)])
@@ -77,16 +84,35 @@ class World:
         pass
 
 
+def plainly_failing(runs):
+    """The triggers with a run that ended badly, and no accepted run that started after it had."""
+    accepted = [run for run in runs if run.outcome == "accepted"]
+    return {
+        bad.trigger_name
+        for bad in runs
+        if bad.outcome not in ("running", "accepted", "skipped")
+        and not any(good.trigger_name == bad.trigger_name and good.started_at >= bad.finished_at for good in accepted)
+    }
+
+
 @pytest.mark.parametrize("seed", [1])
 async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_well(rig, seed):
     world, start = World(rig, seed), int(rig.clock.wall)
     for name in NAMES:
         await rig.add(name, "* * * * *", form=STANDARD)
     rig.start(), rig.start()
-    events = {world.nothing: 20, world.report: 3, world.pause_or_resume: 2, world.hang_or_answer: 2, world.crash: 1}
+    events = {
+        world.nothing: 20,
+        world.report: 5,
+        world.beat: 2,
+        world.pause_or_resume: 2,
+        world.hang_or_answer: 2,
+        world.crash: 1,
+    }
     for _ in range(25 * 60 // STEP):
         await world.tick()
         await world.random.choices(list(events), list(events.values()))[0]()
+        assert (await rig.failing()).keys() == plainly_failing(await rig.runs())
     end = int(rig.clock.wall)
     rig.hung.clear()
     for _ in range(120 // STEP):
@@ -103,12 +129,15 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
 
     for match, run in runs.items():
         said = world.answers.get(match)
-        expected = {"accepted": {"accepted"}, "fault": {"fault"}, "started": {"failed"}}.get(said)
+        expected = {"accepted": {"accepted"}, "fault": {"fault"}, "started": {"failed", "running"}}.get(said)
         if expected is None and match in world.crashed:
             expected = {"interrupted", "failed"}
         elif expected is None:
             expected = {"failed"} if said == "503" else {"skipped"}
         assert run.outcome in expected, (match, said, run)
+
+    for run in (run for run in runs.values() if run.outcome == "running"):
+        assert run.report_by > rig.clock.wall, "a run that is past its time limit"
 
     for name in NAMES:
         own = [run for run in everything if run.trigger_name == name and run.finished_at]
@@ -116,11 +145,11 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
             if (name, earlier.scheduled_for) not in world.crashed:
                 during = [when for who, when in rig.calls if who == name and when < earlier.finished_at]
                 assert max(during, default=0) < earlier.scheduled_for + 60, "a call while an earlier one was in flight"
-        last = max((run for run in own if run.outcome != "skipped"), key=lambda run: (run.finished_at, run.id))
-        assert (name in await rig.failing()) == (last.outcome != "accepted")
 
     details = " ".join(run.detail for run in runs.values())
-    assert all(words in details for words in ("still in flight", "on-call", "no report"))
-    assert {run.outcome for run in runs.values()} == {"accepted", "fault", "failed", "skipped", "interrupted"}
+    for words in ("still in flight", "still going on", "on-call", "no report", "no sign of life"):
+        assert words in details
+    assert world.older_successes, "no run ended well after a newer one had failed"
+    assert {run.outcome for run in runs.values()} >= {"accepted", "fault", "failed", "skipped", "interrupted"}
     assert any(runs[match].outcome == "accepted" for match in world.retried & runs.keys())
     assert any(run.reported for run in runs.values())

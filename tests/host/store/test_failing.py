@@ -1,17 +1,22 @@
 """When a trigger is failing, and what a crash makes of a run. The clock starts at noon on Monday 2027-01-04."""
 
 import pytest
+from sqlalchemy import update
 
+from pulumi_takoform import protocol
 from pulumi_takoform.host.pruning import prune
+from pulumi_takoform.host.store.db.schema import schedules
 from pulumi_takoform.host.store.runs import calls
 from pulumi_takoform.host.store.runs.calls import Call, CallResult
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
+from tests.support.api import STANDARD
 from tests.support.clocks import at
 
 pytestmark = pytest.mark.anyio
 FAULT, SKIPPED = Verdict(Outcome.FAULT, "No disk."), Verdict(Outcome.SKIPPED, "Busy.")
 TICKET = "t" * 22
 STARTED = Verdict(Outcome.RUNNING, "", Promise(TICKET, 7 * 86_400))
+THROTTLED = Verdict(Outcome.SKIPPED, protocol.THROTTLED)
 
 
 async def on_days(rig, *verdicts, first=5):
@@ -29,21 +34,60 @@ async def replica(rig):
     return rig.start()
 
 
-async def test_a_skip_is_neither_a_success_nor_a_failure_until_it_lasts(rig, replica):
+async def test_a_skip_clears_no_failure(rig, replica):
     assert await on_days(rig, FAULT, SKIPPED, ACCEPTED) == ["fault", "fault", None]
-    assert await on_days(rig, SKIPPED, SKIPPED, SKIPPED, ACCEPTED, first=8) == [None, None, "skipped", None]
 
 
-async def test_three_skips_must_last_twelve_hours_and_manual_ones_do_not_count(rig, replica):
+async def test_one_skip_of_a_monthly_job_is_a_failure_after_twelve_hours(rig):
+    await rig.add("t", "0 3 5 * *")
+    replica, rig.verdict = rig.start(), SKIPPED
+    for time, failing in [("03:00", {}), ("14:59:58", {}), ("15:00", {"t": "skipped"})]:
+        await rig.step_at(f"2027-01-05 {time}")
+        assert await rig.failing() == failing
+    rig.verdict = ACCEPTED
+    await replica.scheduler.fire("default", "t", "ana")
+    await rig.step()
+    assert await rig.failing() == {}
+
+
+async def test_a_skipped_manual_run_is_no_failure(rig, replica):
     rig.verdict = SKIPPED
     await rig.step()
-    for _ in range(3):
-        await replica.scheduler.fire("default", "t", "ana")
+    await replica.scheduler.fire("default", "t", "ana")
     await rig.step()
-    for minute in range(3):
-        await rig.edit("t", f"{minute} 3 * * *")
-        await rig.step_at(f"2027-01-05 03:0{minute}")
-    for time, failing in [("14:59:59", {}), ("15:00", {"t": "skipped"})]:
+    await rig.step_at("2027-01-05 02:00")
+    assert await rig.outcomes() == ["skipped"]
+    assert await rig.failing() == {}
+
+
+@pytest.mark.parametrize(
+    ("other_cron", "other_worker", "skip", "failing"),
+    [
+        pytest.param("0 3 * * *", "shared", SKIPPED, {}, id="work in the same minute"),
+        pytest.param("0 9 * * *", "shared", SKIPPED, {}, id="work since"),
+        pytest.param("30 2 * * *", "shared", THROTTLED, {}, id="throttled by earlier work"),
+        pytest.param("30 2 * * *", "shared", SKIPPED, {"t": "skipped"}, id="busy long after known work"),
+        pytest.param("0 3 * * *", "another", SKIPPED, {"t": "skipped"}, id="another worker's work"),
+    ],
+)
+async def test_a_run_of_the_same_worker_explains_a_skip(rig, other_cron, other_worker, skip, failing):
+    await rig.add("other", other_cron, worker=other_worker)
+    await rig.add("t", "0 3 * * *", worker="shared")
+    rig.start(cap=1)
+    verdicts = [skip, ACCEPTED] if other_cron == "0 9 * * *" else [ACCEPTED, skip]
+    rig.verdict = lambda worker: ACCEPTED if worker == "another" else verdicts.pop(0 if other_worker == "shared" else 1)
+    for time in ("02:30", "03:00", "09:00", "15:00"):
+        await rig.step_at(f"2027-01-05 {time}")
+    assert {run.trigger_name: run.outcome for run in await rig.runs()} == {"other": "accepted", "t": "skipped"}
+    assert await rig.failing() == failing
+
+
+async def test_an_explained_skip_does_not_hide_a_later_one(rig):
+    await rig.add("other", "0 3 * * *", worker="shared")
+    await rig.add("t", "0 3,9 * * *", worker="shared", form=STANDARD)
+    rig.start(cap=1)
+    rig.verdict = lambda worker: ACCEPTED if len(rig.calls) == 1 else SKIPPED
+    for time, failing in [("03:00", {}), ("09:00", {}), ("15:00", {}), ("21:00", {"t": "skipped"})]:
         await rig.step_at(f"2027-01-05 {time}")
         assert await rig.failing() == failing
 
@@ -58,16 +102,38 @@ async def test_skips_are_no_failure_while_a_run_awaits_its_report_which_survives
     assert await rig.failing() == {"t": "fault"}
 
 
-@pytest.mark.parametrize(("later", "reported", "failing"), [(ACCEPTED, FAULT, {"t": "fault"}), (FAULT, ACCEPTED, {})])
-async def test_the_run_that_finished_last_decides_and_is_never_pruned(rig, replica, later, reported, failing):
+@pytest.mark.parametrize(("later", "reported"), [(ACCEPTED, FAULT), (FAULT, ACCEPTED)])
+async def test_a_failure_outlasts_the_success_of_a_run_that_began_before_it_and_is_never_pruned(
+    rig, replica, later, reported
+):
     await on_days(rig, STARTED, *[later] * 6)
+    rig.clock.advance(1)
     await rig.report(TICKET, reported)
     await prune(rig.database, 1)
+    assert await rig.failing() == {"t": "fault"}
+
+
+@pytest.mark.parametrize(("meanwhile", "failing"), [(SKIPPED, {}), (FAULT, {"t": "fault"})])
+async def test_a_late_report_takes_back_only_its_own_runs_failure(rig, replica, meanwhile, failing):
+    await on_days(rig, Verdict(Outcome.RUNNING, "", Promise(TICKET, 25 * 3600)), meanwhile)
+    await rig.step_at("2027-01-06 04:00")
+    assert await rig.failing() == {"t": "failed"}
+    await rig.report(TICKET)
     assert await rig.failing() == failing
+
+
+async def test_a_trigger_with_no_schedule_stays_failing_after_a_manual_run(rig, replica):
+    await rig.database.write(lambda tx: tx.execute(update(schedules).values(cron="damaged")))
+    assert await on_days(rig, ACCEPTED) == ["failed"]
+    await replica.scheduler.fire("default", "t", "ana")
+    await rig.step()
+    assert await rig.outcomes() == ["failed", "accepted"]
+    assert await rig.failing() == {"t": "failed"}
 
 
 async def test_a_result_that_is_recorded_late_or_twice_undoes_nothing(rig, replica):
     await on_days(rig, STARTED, ACCEPTED)
+    rig.clock.advance(1)
     await rig.report(TICKET, FAULT)
     again = [
         CallResult(Call(run.id, 0, None, 0), verdict, "http://t", run.started_at, run.started_at - 1)

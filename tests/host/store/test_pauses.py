@@ -1,11 +1,10 @@
 """Pauses, on a still clock that starts at noon. On PostgreSQL two replicas step; SQLite runs the same."""
 
 import pytest
-from sqlalchemy import event, select
+from sqlalchemy import event
 
 from pulumi_takoform.host import pruning
 from pulumi_takoform.host.access import Principal, Role
-from pulumi_takoform.host.store.db.schema import pauses
 from pulumi_takoform.host.store.queries import status, triggers
 from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import Outcome, Verdict
@@ -79,8 +78,20 @@ async def test_downtime_is_missed_only_outside_the_pause(rig):
     await rig.step()
     assert sorted(await story(rig)) == ["12:01 missed", "12:03 skipped", "12:07 missed", "12:10 accepted"]
     assert [timestamp(run.missed_until)[11:16] for run in await rig.runs() if run.missed_until] == ["12:02", "12:09"]
+
+
+async def test_a_timed_pause_lasts_through_a_clock_that_was_a_day_ahead(rig):
+    await pause(rig, seconds=3600)
+    await step_at(rig, "12:01")
+    await rig.step_at("2027-01-05 12:01:30")
     await pruning.prune(rig.database, 90)
-    assert await rig.database.read(lambda connection: connection.execute(select(pauses)).all()) == []
+    calls = len(rig.calls)
+    rig.clock.wall -= 86_400
+    await rig.step_for(2)
+    await step_at(rig, "12:02", "13:00")
+    assert len(rig.calls) == calls
+    await step_at(rig, "13:01")
+    assert len(rig.calls) == calls + 1
 
 
 async def test_matches_that_no_replica_saw_are_not_made_up_by_a_resume(rig):

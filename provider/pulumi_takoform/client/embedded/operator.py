@@ -10,7 +10,7 @@ from pydantic import BaseModel, computed_field
 from pulumi_takoform.client.replies import Page
 from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.form.routes import OWN_ROOT
-from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.protocol import UNTIMED
 
 T = TypeVar("T")
 
@@ -30,12 +30,13 @@ class Run(BaseModel):
     asked_by: str | None
     missed_until: str | None
     url: str | None
+    tries: int
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def duration_seconds(self) -> float | None:
         """How long the work took, or None unless both its start and its end are known."""
-        if not self.started_at or not self.finished_at or self.outcome in (Outcome.INTERRUPTED, Outcome.SKIPPED):
+        if not self.started_at or not self.finished_at or self.outcome in UNTIMED:
             return None
         took = datetime.fromisoformat(self.finished_at) - datetime.fromisoformat(self.started_at)
         return max(0.0, took.total_seconds())

@@ -1,4 +1,4 @@
-"""The route at which a service reports the end of its background work. The ticket is its only credential."""
+"""The route at which a service reports on its background work. The ticket is its only credential."""
 
 import re
 
@@ -24,13 +24,17 @@ class ReportRoutes:
     async def _report(self, request: web.Request) -> web.Response:
         # Not strictly: a fault's text can hold half a surrogate pair, and must not be lost for that.
         match await requests.json_body(request, strict=False):
+            case {"ticket": str(ticket), "running": True, **rest} if not rest:
+                await self._database.write(reports.record_beat, await self._run_of(ticket))
             case {"ticket": str(ticket), **rest} if rest.keys() <= {"fault"}:
                 verdict = protocol.judge_report(rest.get("fault"))
+                unaccepted = await self._database.write(reports.record, await self._run_of(ticket), verdict)
+                self._monitor.count_ended(unaccepted, accepted=0 if unaccepted else 1)
             case _:
-                raise invalid_request('A report is {"ticket": "..."}, or {"ticket": "...", "fault": "..."}.')
+                raise invalid_request('A report has a "ticket", and may have either a "fault" or "running": true.')
+        return web.json_response({})
+
+    async def _run_of(self, ticket: str) -> int:
         if not re.fullmatch(protocol.TICKET_PATTERN, ticket):
             raise not_found("That is not a ticket.")
-        run_id = await self._database.read(reports.run_of, ticket)  # A read, so that a wrong ticket takes no lock.
-        unaccepted = await self._database.write(reports.record, run_id, verdict)
-        self._monitor.count_ended(unaccepted, accepted=0 if unaccepted else 1)
-        return web.json_response({})
+        return await self._database.read(reports.run_of, ticket)  # A read, so that a wrong ticket takes no lock.

@@ -1,4 +1,4 @@
-"""Make all the tries for one run, within its window."""
+"""Make one try at a run's call, and decide whether and when there is to be another."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,15 +7,17 @@ from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.firing.marker import Marker
 from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.store.db.clock import Clock
-from pulumi_takoform.host.store.runs.calls import DELETED, WINDOW_CLOSED, Call, CallResult
+from pulumi_takoform.host.store.runs.calls import DELETED, NO_TIME_LEFT, WINDOW_CLOSED, Call, CallResult
 from pulumi_takoform.host.store.workers.versions import CallTarget
 from pulumi_takoform.protocol import Outcome, Verdict, failed
 
 Send = Callable[[CallTarget, float], Awaitable[Attempt]]
 """`Caller.call`."""
 
-_RETRY_SECONDS = (0.5, 1, 2, 4)
-_NEVER_SENT = Verdict(Outcome.MISSED, WINDOW_CLOSED)
+_FIRST_WAIT_SECONDS = 0.5
+_LONGEST_WAIT_IN_A_MINUTE = 4
+_LONGEST_WAIT_SECONDS = 300
+_LAST_TRY_SECONDS = 5  # With `retry_for`, the last try is due this long before the end.
 _NO_WORK_DONE = (Outcome.SKIPPED, Outcome.MISSED)
 _EARLIER_CALL = "An earlier call for this run may have started work, whose result is unknown. At the repeat: "
 
@@ -25,42 +27,56 @@ class Delivery:
         self._clock, self._send, self._marker, self._stopping = clock, send, marker, stopping
 
     async def deliver(self, call: Call) -> CallResult | None:
-        """Call until there is a result. None if another replica has taken the run, or this one is stopping."""
+        """Try a call once. None if the run is left to the database: it is another replica's, or this one stops."""
         if call.worker is None:
             return self.result(call, Verdict(Outcome.MISSED, DELETED))
         target = call.worker.pick()
         if target.problem:
             return self.result(call, failed(target.problem))
-        verdict, started_at, replied, tries = _NEVER_SENT, None, None, 0
-        while call.scheduled_for - WINDOW_SECONDS < (now := self._clock.now()) < call.closes_at:
+        while call.is_open(now := self._clock.now()):
             if call.lost or self._stopping.is_set():
                 return None
-            if now < call.scheduled_for:  # The clock has stepped back since the claim.
-                await self._clock.sleep(call.scheduled_for - now, unless=self._stopping)
+            if now < (opens_at := max(call.scheduled_for, call.claimed_at)):  # The clock has stepped back.
+                await self._clock.sleep(opens_at - now, unless=self._stopping)
             elif not self._marker.is_fresh(call):
                 await asyncio.shield(self._marker.request([call]))
             else:
-                started_at = now
-                verdict, replied, retry_after = await self._send(target, call.closes_at - now)
-                if retry_after is None:
-                    break
-                call.repeated |= replied
-                wait = max(retry_after, _RETRY_SECONDS[min(tries, len(_RETRY_SECONDS) - 1)])
-                tries += 1
-                if (call.manual and not call.repeated) or self._clock.now() + wait >= call.closes_at:
-                    break
-                await self._clock.sleep(wait, unless=self._stopping)
-        return self.result(call, verdict, None if started_at is None else target.url, started_at, replied)
+                return self._result_of(call, await self._send(target, call.closes_at - now), target.url, now)
+        return self.too_late(call, WINDOW_CLOSED)
 
-    def result(
-        self,
-        call: Call,
-        verdict: Verdict,
-        url: str | None = None,
-        started_at: float | None = None,
-        replied: bool | None = None,
-    ) -> CallResult:
-        """Make a result. If an earlier call may have started work, "no work was done" would be a guess."""
-        if call.repeated and verdict.outcome in _NO_WORK_DONE:
-            verdict = Verdict(Outcome.INTERRUPTED, _EARLIER_CALL + verdict.detail)
-        return CallResult(call, verdict, url, started_at, self._clock.now(), replied)
+    def too_late(self, call: Call, why: str) -> CallResult | None:
+        """End a call that could not start in time. None for a retry: the database has its last try's detail."""
+        return None if call.tries else self.result(call, Verdict(Outcome.MISSED, why))
+
+    def result(self, call: Call, verdict: Verdict) -> CallResult:
+        """Make the result of a run that ends with no call."""
+        return CallResult(call, _allowing_for_repeat(call, verdict), None, None, self._clock.now())
+
+    def _result_of(self, call: Call, attempt: Attempt, url: str, started_at: float) -> CallResult:
+        (verdict, replied, retry_after), now, retry_at = attempt, self._clock.now(), None
+        if retry_after is not None:
+            call.repeated |= replied
+            if call.repeated or not call.manual:  # Whoever fires by hand wants to hear at once that nothing listens.
+                retry_at = _next_try_at(call, now, retry_after)
+                if retry_at is None:
+                    verdict = failed(f"{verdict.detail} {NO_TIME_LEFT}")
+        return CallResult(call, _allowing_for_repeat(call, verdict), url, started_at, now, replied, retry_at)
+
+
+def _allowing_for_repeat(call: Call, verdict: Verdict) -> Verdict:
+    """If an earlier call may have started work, "no work was done" would be a guess."""
+    if call.repeated and verdict.outcome in _NO_WORK_DONE:
+        return Verdict(Outcome.INTERRUPTED, _EARLIER_CALL + verdict.detail)
+    return verdict
+
+
+def _next_try_at(call: Call, now: float, retry_after: float) -> float | None:
+    """Double the wait after each try, up to a limit, but wait at least `retry_after`. None if no time is left."""
+    ends_at = call.scheduled_for + call.retry_for
+    wait = _FIRST_WAIT_SECONDS * 2 ** min(call.tries, 10)
+    if call.retry_for == WINDOW_SECONDS:
+        wait = min(wait, _LONGEST_WAIT_IN_A_MINUTE)
+    else:
+        wait = min(wait, _LONGEST_WAIT_SECONDS, max(ends_at - _LAST_TRY_SECONDS - now, _LAST_TRY_SECONDS))
+    retry_at = now + max(wait, retry_after)
+    return retry_at if retry_at < ends_at else None

@@ -15,7 +15,7 @@ from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.marker import Mark, Marker
 from pulumi_takoform.host.store.db.clock import Clock
 from pulumi_takoform.host.store.runs.calls import WINDOW_CLOSED, Call, CallResult
-from pulumi_takoform.protocol import Outcome, Verdict, failed
+from pulumi_takoform.protocol import failed
 
 log = logging.getLogger(__name__)
 _LANE_SECONDS = 1.0  # A lane is given up after this long, if another worker has none.
@@ -25,7 +25,7 @@ _MOST_MARKED_AHEAD = 256
 class Done(NamedTuple):
     results: list[CallResult]
     unsent: list[Call]
-    """The calls that were given up at a stop, with none in flight."""
+    """The calls that go back to the database with none in flight: all at a stop, and retries that ran out of time."""
 
 
 class Dispatcher:
@@ -52,6 +52,11 @@ class Dispatcher:
     def empty(self) -> bool:
         """Whether nothing is left to call or to store."""
         return not self._backlogs and not any(self._done)
+
+    @property
+    def queued_workers(self) -> list[int]:
+        """The ids of the workers whose calls are waiting for a lane."""
+        return [worker_id for worker_id, backlog in self._backlogs.items() if backlog.waiting]
 
     def submit(self, calls: Iterable[Call]) -> None:
         """Queue calls. A run that is held already is not queued again."""
@@ -151,27 +156,30 @@ class Dispatcher:
         backlog.in_flight -= 1
         backlog.moved_at = time.monotonic()
         backlog.last_took = backlog.moved_at - began
-        if result:
-            self._done.results.append(result)
-        elif call.lost:
-            self._let_go(call)
-        else:
-            self._done.unsent.append(call)
+        self._finish(call, result)
         self._changed.set()
         if result and result.replied is not None:
             self._lanes.note(backlog, replied=result.replied)
             if backlog.replies == 1:  # It now ranks higher, and leaves room for one more that has not answered.
                 self._open_lanes()
 
+    def _finish(self, call: Call, result: CallResult | None) -> None:
+        if result:
+            self._done.results.append(result)
+        elif call.lost:
+            self._let_go(call)
+        else:
+            self._done.unsent.append(call)
+
     def _expire(self) -> None:
         """End as missed the calls that still wait when their window closes."""
         now, self._first_close = self._clock.now(), math.inf
         for backlog in list(self._backlogs.values()):
-            missed = Verdict(Outcome.MISSED, f"{WINDOW_CLOSED} {self._why_it_waited(backlog)}")
+            why = f"{WINDOW_CLOSED} {self._why_it_waited(backlog)}"
             calls, backlog.waiting = backlog.waiting, deque()
             for call in calls:
                 if call.closes_at <= now:
-                    self._done.results.append(self._delivery.result(call, missed))
+                    self._finish(call, self._delivery.too_late(call, why))
                 else:
                     backlog.waiting.append(call)
                     self._first_close = min(self._first_close, call.closes_at)

@@ -14,9 +14,9 @@ from pulumi_takoform.host.firing.leases import BEAT_SECONDS, LeaseWatch
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store.db.database import OUTAGES, Database, cause_of
-from pulumi_takoform.host.store.runs import calls, replicas, reports
+from pulumi_takoform.host.store.runs import calls, replicas, reports, skips
 from pulumi_takoform.host.store.runs.calls import CallResult
-from pulumi_takoform.host.store.scheduling import claims, schedules
+from pulumi_takoform.host.store.scheduling import claims, retries, schedules
 from pulumi_takoform.host.store.scheduling.matches import minute_of
 from pulumi_takoform.protocol import Outcome
 
@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 _BATCH = 2500
 _RECORD_BATCH = 5000
+_RETRY_BATCH = 500  # Small, so that no number of retries holds up a match.
+_SKIP_BATCH = 100
 _GATHER_SECONDS = 0.25  # Results that come within this time share one transaction.
 _RETRY_SECONDS = 0.5
 _STALLED_SECONDS = 10.0
@@ -43,6 +45,9 @@ class Scheduler:
         self._lock = asyncio.Lock()
         self._next_beat = -math.inf
         self._stepped_at = -math.inf
+        self._up_since = math.inf
+        """Since when this replica has been able to hear from services, with no break."""
+        self._retry_due_at = math.inf
         self._uncertain = False
         self._stopping = False
 
@@ -93,7 +98,11 @@ class Scheduler:
                 raise
         self._stepped_at = self._clock.monotonic()
         self._monitor.heartbeat.set(self._clock.now())
-        return 0 if more else max(0, min(self._next_beat - self._stepped_at, next_minute - self._clock.now()))
+        if more:
+            return 0
+        now = self._clock.now()
+        until_retry = max(self._retry_due_at - now, _GATHER_SECONDS)
+        return max(0, min(self._next_beat - self._stepped_at, next_minute - now, until_retry))
 
     async def fire(self, space: str, name: str, asked_by: str) -> int | None:
         """Start a manual run, and return its id; None if there is no such trigger."""
@@ -133,11 +142,23 @@ class Scheduler:
             self.dispatcher.submit(claimed.calls)
             self._monitor.count_ended(claimed.ended)
             more = more or claimed.more
+            self._retry_due_at = claimed.retry_due_at or math.inf
+            if not more and self._retry_due_at <= self._clock.now():
+                await self._take_retries()
         return more
 
+    async def _take_retries(self) -> None:
+        """Queue the retries that are due. Those of a worker that has a queue already stay in the database."""
+        taken = await self._database.write(retries.take_due, self.replica, _RETRY_BATCH, self.dispatcher.queued_workers)
+        self.dispatcher.submit(taken.calls)
+        self._monitor.count_ended(taken.ended)
+        self._retry_due_at = taken.next_due_at or math.inf
+
     async def _beat(self) -> bool:
-        """Stay alive, and tidy up after dead replicas, lost reports and clocks. Returns whether more is left."""
+        """Stay alive, and tidy up after dead replicas, lost reports, skips and clocks. Returns whether more is left."""
         counted, others = await self._database.write(replicas.beat, self.replica, claiming=not self._stopping)
+        was_away = self._uncertain or self._clock.monotonic() - self._stepped_at >= _STALLED_SECONDS
+        self._up_since = self._clock.now() if was_away else min(self._up_since, self._clock.now())
         if self._uncertain or not counted:
             self.dispatcher.submit(await self._database.read(replicas.calls_of, self.replica))
             self._uncertain = False
@@ -149,13 +170,14 @@ class Scheduler:
             taken, ended = await self._database.write(replicas.take_over, self.replica, _BATCH)
             self.dispatcher.submit(taken)
             self._monitor.count_ended(ended)
-            overdue = await self._database.write(reports.fail_overdue, _BATCH)
-            self._monitor.count_ended(overdue)
+            unreported = await self._database.write(reports.fail_unreported, _BATCH, self._clock.now() - self._up_since)
+            self._monitor.count_ended(unreported)
+            await self._database.write(skips.judge, _SKIP_BATCH)
             if rewound := await self._database.write(schedules.rewind, _BATCH):
                 log.warning("the clock went back", extra={"fields": {"triggers_planned_again": rewound}})
             if rezoned := await self._database.write(schedules.apply_zone_rules, _BATCH):
                 log.info("the zone rules changed", extra={"fields": {"triggers_planned_again": rezoned}})
-            more = _BATCH in (len(taken) + len(ended), len(overdue), rewound, rezoned)
+            more = max(len(taken) + len(ended), len(unreported), rewound, rezoned) >= _BATCH
         self._next_beat = self._clock.monotonic() + (0 if more else BEAT_SECONDS)
         return more
 
@@ -168,8 +190,8 @@ class Scheduler:
     async def _record(self, results: list[CallResult]) -> None:
         unaccepted = await self._database.write(calls.record, self.replica, results)
         self._monitor.count_ended(unaccepted, sum(result.verdict.outcome is Outcome.ACCEPTED for result in results))
-        for call, _, _, started_at, _, _ in results:
-            if started_at is not None and not call.manual:
+        for call, _, _, started_at, *_ in results:
+            if started_at is not None and not call.manual and not call.tries:
                 self._monitor.lateness.observe(started_at - call.scheduled_for)
 
     async def _mark_started(self, run_ids: list[int]) -> set[int] | None:

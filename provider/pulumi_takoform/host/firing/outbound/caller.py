@@ -124,8 +124,7 @@ async def _judge_call(reply: aiohttp.ClientResponse, target: CallTarget) -> Atte
         verdict = protocol.judge_status(reply.status, reply.headers.get("Location"))
         if reply.status not in target.retry_statuses:
             return Attempt(verdict)
-        detail = f"{verdict.detail} It is in retry_statuses, but the minute left no time for another try."
-        return Attempt(failed(detail), retry_after=retry_after.seconds_to_wait(reply.headers) or 0)
+        return Attempt(verdict, retry_after=retry_after.seconds_to_wait(reply.headers) or 0)
     body = b""
     while len(body) <= protocol.MAX_REPLY_BYTES and not reply.content.at_eof():
         body += await reply.content.read(protocol.MAX_REPLY_BYTES + 1 - len(body))

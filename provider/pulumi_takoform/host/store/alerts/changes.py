@@ -37,7 +37,7 @@ class _State(NamedTuple):
 def changed(tx: Transaction) -> list[Name]:
     """The names for which `note` may have something to store. This only reads, so it holds up no call."""
     now = tx.now()
-    failing = health.failing(now).subquery()
+    failing = health.failing().subquery()
     told = select(alert_states.c.failing).where(_same(alert_states, failing)).scalar_subquery()
     begun = select(failing.c.space, failing.c.name).where(told.is_not(true()))
     ended = select(alert_states.c.space, alert_states.c.name).where(_is_over(now))
@@ -67,7 +67,7 @@ def _note_failures(tx: Transaction, names: Sequence[Name], now: float) -> None:
     }
     taken = delete(failure_starts).where(_among(failure_starts, names)).returning(failure_starts.c.run)
     started = set(tx.scalars(taken))
-    failing = tx.execute(health.failing(now).where(_among(trigger_health, names)))
+    failing = tx.execute(health.failing().where(_among(trigger_health, names)))
     untold = {run for space, name, run in failing if (space, name) not in known or not known[space, name].failing}
     # A late report can have made a failed run accepted since.
     found = select(runs.c.id, runs.c.space, runs.c.trigger_name, runs.c.outcome, runs.c.finished_at)
@@ -106,7 +106,7 @@ def _note_endings(tx: Transaction, names: Sequence[Name], now: float) -> None:
 def _is_over(now: float) -> ColumnElement[bool]:
     """A name that is free keeps its row in `trigger_health` until the failure lapses, so a replacement ends nothing."""
     lasting = (
-        select(health.failing_run(now))
+        select(trigger_health.c.failed_run)
         .where(_same(trigger_health, alert_states))
         .correlate(alert_states)
         .scalar_subquery()
@@ -126,7 +126,7 @@ def _among(table: FromClause, names: Sequence[Name]) -> ColumnElement[bool]:
 
 def _cause(outcome: str, detail: str) -> str:
     if outcome == Outcome.SKIPPED:
-        return "skipped: The receiver has skipped every match for 12 hours."
+        return "skipped: The receiver skipped a match, and nothing has been accepted for 12 hours since."
     return f"{outcome}: {shorten(detail, _CAUSE_LENGTH)}"
 
 

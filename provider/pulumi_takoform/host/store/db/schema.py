@@ -92,6 +92,7 @@ schedules = Table(
     Column("planned_at", Double, nullable=False),  # When next_at was worked out. If in the future, the clock went back.
     Column("zone", Text),  # Null for UTC.
     Column("zone_rules", Text),  # With a zone: the version of the rules by which next_at was worked out.
+    Column("paused_in_program", Boolean, nullable=False, server_default=false()),  # If so, next_at is null.
     _partial_index("schedules_zone_rules", "zone_rules", where="zone_rules IS NOT NULL"),
     Index("schedules_due", "next_at"),
     Index("schedules_planned", "planned_at"),
@@ -145,19 +146,26 @@ runs = Table(
     Column("replica", Text),  # Who is to make the call. Null while a running run waits for anyone.
     Column("repeated", Boolean, nullable=False, server_default=false()),  # A replica that died may have called.
     Column("ticket", Text),  # The digest of the ticket that a report must bring.
-    Column("report_by", Double),  # Set only while the run awaits its report.
+    Column("report_by", Double),  # The end of its time limit. Null once that has passed, or it has reported.
     Column("reported", Boolean, nullable=False, server_default=false()),
     Column("asked_by", Text),  # The name of the token that fired it, or that made the pause which skipped it.
+    Column("tries", Integer, nullable=False, server_default="0"),  # The calls whose end has been stored.
+    Column("retry_at", Double),  # Set only between two tries: when the next one is due.
+    Column("beat_at", Double),  # Set only while its background work sends signs of life: the time of the last.
     UniqueConstraint("trigger_id", "claimed_match", name="runs_once"),
     Index("runs_history", "trigger_name", "space", "id"),
     _partial_index("runs_calling", "replica", "scheduled_for", where="outcome = 'running' AND ticket IS NULL"),
     _partial_index("runs_ticket", "ticket", where="ticket IS NOT NULL"),
     _partial_index("runs_awaiting", "report_by", where="report_by IS NOT NULL"),
+    _partial_index("runs_retrying", "retry_at", where="retry_at IS NOT NULL"),
+    _partial_index("runs_beating", "beat_at", where="beat_at IS NOT NULL"),
     sqlite_autoincrement=True,
 )
 IS_RUNNING = runs.c.outcome == literal_column("'running'")  # A literal, or the partial index goes unused.
 IS_CALLING = IS_RUNNING & runs.c.ticket.is_(None)
 """A run whose call is still to be made or answered. Any other running run awaits a report."""
+AWAITS_RETRY = runs.c.retry_at.is_not(None) & runs.c.replica.is_(None)
+"""A run that is between two tries, and that no replica has taken up again."""
 
 report_secrets = Table(  # A run has a row from its call until its report, if its worker has secrets.
     "report_secrets",
@@ -166,16 +174,14 @@ report_secrets = Table(  # A run has a row from its call until its report, if it
     Column("sealed", JSON, nullable=False),  # The worker's sealed bindings at the call.
 )
 
-trigger_health = Table(  # A name has a row while its last result is a failure, or its receiver is skipping its matches.
+trigger_health = Table(  # A name has a row while it is failing, or a skip by its receiver is still to be judged.
     "troubles",
     metadata,
     Column("space", Text, primary_key=True),
     Column("name", Text, primary_key=True),
-    Column("failed_run", _Id),
-    Column("failed_at", Double),
-    Column("skips", BigInteger, nullable=False),  # The matches that the receiver has skipped since the last result.
-    Column("skipped_since", BigInteger),  # The first of those matches.
-    Column("skipped_run", _Id),  # The run of the last of them.
+    Column("failed_run", _Id),  # The run that makes it failing.
+    Column("failed_at", Double),  # When that was known.
+    Column("skipped_since", BigInteger),  # The first skipped match that is still to be judged.
     Column("name_used_at", Double, nullable=False),  # Once no trigger has the name: when it was freed.
 )
 

@@ -49,7 +49,7 @@ def overview(tx: Transaction, now: float, search: Search, number: int, size: int
     The three are read apart, so that nothing sorts every trigger, and the first two start from their own small tables.
     """
     found = select(triggers.c.id).select_from(live_triggers).where(*search.conditions())
-    is_failing = health.failing_run(now).is_not(None)
+    is_failing = health.IS_FAILING
     failing = found.where(tuple_(*_NAME).in_(select(trigger_health.c.space, trigger_health.c.name).where(is_failing)))
     paused = found.where(tuple_(*_NAME).in_(select(pauses.c.space, pauses.c.name).where(in_force(now))))
     not_failing = ~exists().where(health.OF_TRIGGER, is_failing)

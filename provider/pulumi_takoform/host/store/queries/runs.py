@@ -10,6 +10,7 @@ from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.db.schema import runs, triggers, triggers_with_workers, within, workers
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.scheduling import names
+from pulumi_takoform.protocol import UNTIMED
 from pulumi_takoform.text import timestamp
 
 FILTERS = {"space": runs.c.space, "name": runs.c.trigger_name, "worker": runs.c.worker_name, "outcome": runs.c.outcome}
@@ -29,6 +30,7 @@ class RunView(NamedTuple):
     asked_by: str | None
     missed_until: int | None
     url: str | None
+    tries: int
     detail: str
 
     @classmethod
@@ -39,7 +41,10 @@ class RunView(NamedTuple):
 
     @property
     def took(self) -> float | None:
-        return None if self.started_at is None or self.finished_at is None else self.finished_at - self.started_at
+        """From the first try to the end. None if the end of the work is unknown, or none was done."""
+        if self.started_at is None or self.finished_at is None or self.outcome in UNTIMED:
+            return None
+        return self.finished_at - self.started_at
 
     @property
     def document(self) -> dict[str, Any]:
@@ -58,6 +63,7 @@ class RunView(NamedTuple):
             "asked_by": self.asked_by,
             "missed_until": optional_timestamp(self.missed_until),
             "url": self.url,
+            "tries": max(self.tries, int(self.started_at is not None)),
         }
 
 

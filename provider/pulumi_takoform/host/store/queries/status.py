@@ -45,7 +45,7 @@ def scheduler_state(tx: Transaction, now: float) -> SchedulerState:
 
 def failing_names(tx: Transaction, visible: Spaces) -> list[tuple[str, str]]:
     """Return the space and the name of each trigger that is failing."""
-    failing = health.failing(tx.now()).where(within(trigger_health.c.space, visible))
+    failing = health.failing().where(within(trigger_health.c.space, visible))
     return [(row.space, row.name) for row in tx.execute(failing)]
 
 
@@ -53,7 +53,7 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> dict[
     """Return what `takoform-cron status` shows, for one space or for all that are `visible`."""
     now = tx.now()
     asked = frozenset([space]) if space else visible
-    failing = sorted(row.run for row in tx.execute(health.failing(now).where(within(trigger_health.c.space, asked))))
+    failing = sorted(row.run for row in tx.execute(health.failing().where(within(trigger_health.c.space, asked))))
     shown = newest(tx, [runs.c.id.in_(failing[-_MOST_SHOWN:])], _MOST_SHOWN, _LONGEST_DETAIL)
     paused = select(pauses).where(in_force(now), pauses.c.freed_at.is_(None), within(pauses.c.space, asked))
     first_paused = tx.execute(paused.order_by(pauses.c.space, pauses.c.name).limit(_MOST_SHOWN)).all()

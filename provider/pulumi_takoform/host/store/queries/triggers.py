@@ -99,7 +99,7 @@ def worker_urls(tx: Transaction, worker_id: int) -> list[str]:
 
 
 def _select_views(now: float) -> AnySelect:
-    failing_run = health.failing_run(now)
+    failing_run = trigger_health.c.failed_run
     joined = pauses.triggers_with_pauses(now).outerjoin(trigger_health, health.OF_TRIGGER)
     joined = joined.outerjoin(_last, _last.c.id == func.coalesce(failing_run, _NEWEST_HARMLESS_RUN))
     return select(

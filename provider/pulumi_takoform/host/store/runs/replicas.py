@@ -7,7 +7,7 @@ from sqlalchemy import delete, exists, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.store.db.schema import IS_CALLING, replicas, runs, schedules
+from pulumi_takoform.host.store.db.schema import AWAITS_RETRY, IS_CALLING, replicas, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import calls, health
 from pulumi_takoform.host.store.runs.calls import DELETED, WINDOW_CLOSED, Call
@@ -40,24 +40,29 @@ def leave(tx: Transaction, replica: str) -> None:
 
 def release(tx: Transaction, replica: str, unsent: Sequence[Call]) -> None:
     """Leave runs with no call in flight to any other replica. One that no call has reached counts as never started."""
-    for repeated, values in ((True, {}), (False, {"started_at": None})):
-        ours = tx.among(runs.c.id, [call.run_id for call in unsent if call.repeated == repeated])
-        tx.execute(update(runs).where(ours, runs.c.replica == replica).values(replica=None, **values))
+    retries = [call.run_id for call in unsent if call.tries]
+    repeats = [call.run_id for call in unsent if not call.tries and call.repeated]
+    uncalled = [call.run_id for call in unsent if not call.tries and not call.repeated]
+    for ids, values in ((retries, {"retry_at": tx.now()}), (repeats, {}), (uncalled, {"started_at": None})):
+        ours = tx.among(runs.c.id, ids) & (runs.c.replica == replica)
+        tx.execute(update(runs).where(ours).values(replica=None, **values))
 
 
 def take_over(tx: Transaction, replica: str, limit: int) -> tuple[list[Call], list[EndedRun]]:
     """Take up to `limit` runs that no living replica has. Returns those to call, and those that it is too late for."""
-    orphaned = IS_CALLING & ~exists().where(replicas.c.id == runs.c.replica)
+    orphaned = IS_CALLING & ~AWAITS_RETRY & ~exists().where(replicas.c.id == runs.c.replica)
     live = exists().where(schedules.c.trigger_id == runs.c.trigger_id).label("live")
     started = runs.c.started_at.is_not(None)
-    found = select(runs.c.id, runs.c.scheduled_for, runs.c.manual, started.label("started"), live).where(orphaned)
-    rows = tx.execute(found.limit(limit).with_for_update(skip_locked=True, of=runs)).all()
+    found = select(runs.c.id, runs.c.scheduled_for, runs.c.manual, runs.c.retry_at, started.label("started"), live)
+    rows = tx.execute(found.where(orphaned).limit(limit).with_for_update(skip_locked=True, of=runs)).all()
     if not rows:
         return [], []
     now = tx.now()
-    taken, endings = [], defaultdict[tuple[Outcome, str], list[int]](list)
+    taken, between_tries, endings = [], [], defaultdict[tuple[Outcome, str], list[int]](list)
     for row in rows:
-        if row.live and now < row.scheduled_for + WINDOW_SECONDS and not (row.manual and row.started):
+        if row.retry_at is not None:
+            between_tries.append(row.id)
+        elif row.live and now < row.scheduled_for + WINDOW_SECONDS and not (row.manual and row.started):
             taken.append(row.id)
         elif row.started:
             endings[Outcome.INTERRUPTED, _INTERRUPTED].append(row.id)
@@ -66,6 +71,7 @@ def take_over(tx: Transaction, replica: str, limit: int) -> tuple[list[Call], li
     for (outcome, detail), ids in endings.items():
         values = {"outcome": outcome.value, "detail": detail, "finished_at": now}
         tx.execute(update(runs).where(tx.among(runs.c.id, ids)).values(values))
+    tx.execute(update(runs).where(tx.among(runs.c.id, between_tries)).values(replica=None))
     tx.execute(update(runs).where(tx.among(runs.c.id, taken)).values(replica=replica, repeated=started))
     ended = health.record_ended(tx, tx.among(runs.c.id, [row.id for row in rows]), now)
     return calls.load(tx, tx.among(runs.c.id, taken)), ended

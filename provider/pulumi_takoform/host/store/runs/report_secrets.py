@@ -48,14 +48,14 @@ def cut_stored_reports(tx: Transaction) -> None:
         if (secrets := _open_all(tx, run.sealed)) is None:
             continue
         tx.execute(delete(report_secrets).where(report_secrets.c.run_id == run.id))
-        if (detail := service_text.admit(run.detail, secrets)) == run.detail:
+        if (detail := service_text.without_secrets(run.detail, secrets)) == run.detail:
             continue
         tx.execute(update(runs).where(runs.c.id == run.id).values(detail=detail))
         for table in (alerts, alert_states):
             named = (table.c.space == run.space) & (table.c.name == run.trigger_name)
             for cause in tx.scalars(select(table.c.cause).where(named).distinct()).all():
                 quoting = update(table).where(named, table.c.cause == cause)
-                tx.execute(quoting.values(cause=service_text.admit(cause, secrets)))
+                tx.execute(quoting.values(cause=service_text.without_secrets(cause, secrets)))
 
 
 def seal_again(tx: Transaction, *, exactly: bool) -> None:

@@ -1,20 +1,27 @@
-"""The end of a run whose work went on in the background: its report, or the lack of one."""
+"""A run whose work goes on in the background: its signs of life, its report, or the lack of either."""
 
-from sqlalchemy import select, update
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, func, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.errors import ApiError, not_found
-from pulumi_takoform.host.store.db.schema import runs
+from pulumi_takoform.host.store.db.schema import IS_RUNNING, runs
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.runs import health, report_secrets
 from pulumi_takoform.host.store.runs.health import EndedRun
-from pulumi_takoform.protocol import Outcome, Verdict
+from pulumi_takoform.protocol import SILENCE_SECONDS, Outcome, Verdict
 
 TICKET_USED = "ticket_used"
 _OVERDUE = (
     "The work started in the background, and no report of its end came within its time limit. It may be hung, its "
     "process may have died, or the receiver's report_to may not reach this host. See the service's log."
 )
+_SILENT = (
+    f"The work started in the background, and has sent no sign of life for {SILENCE_SECONDS // 60} minutes. Its "
+    "process may have been killed, or the receiver's report_to may not reach this host. See the service's log."
+)
+_REVIVED = "The work goes on in the background. Its signs of life stopped for a while."
 
 
 def run_of(tx: Transaction, ticket: str) -> int:
@@ -32,23 +39,59 @@ def record(tx: Transaction, run_id: int, verdict: Verdict) -> list[EndedRun]:
     """End a run by its report, also one that had timed out. Returns the run, unless it was accepted."""
     now = tx.now()
     unreported = update(runs).where(runs.c.id == run_id, ~runs.c.reported)
-    if not tx.execute(unreported.values(reported=True, report_by=None)).rowcount:
+    if not tx.execute(unreported.values(reported=True, report_by=None, beat_at=None)).rowcount:
         raise _already_reported()
     detail = storable(report_secrets.admit_report(tx, run_id, verdict.detail))
     result = {"outcome": verdict.outcome.value, "detail": detail, "finished_at": now}
     tx.execute(update(runs).where(runs.c.id == run_id).values(result))
+    if verdict.outcome is Outcome.ACCEPTED:
+        health.retract(tx, run_id)
     return health.record_ended(tx, runs.c.id == run_id, now)
 
 
-def fail_overdue(tx: Transaction, limit: int) -> list[EndedRun]:
-    """Fail up to `limit` runs whose time for a report is over, and return them."""
+def record_beat(tx: Transaction, run_id: int) -> None:
+    """Store a sign of life. A run that was failed for its silence is running again, unless its time limit is over."""
+    beat = update(runs).where(runs.c.id == run_id, ~runs.c.reported).values(beat_at=tx.now())
+    if not tx.execute(beat).rowcount:
+        raise _already_reported()
+    failed_in_time = (runs.c.id == run_id) & ~IS_RUNNING & runs.c.report_by.is_not(None)
+    running = {"outcome": Outcome.RUNNING.value, "detail": _REVIVED, "finished_at": None}
+    if tx.execute(update(runs).where(failed_in_time).values(running)).rowcount:
+        health.retract(tx, run_id)
+
+
+def fail_unreported(tx: Transaction, limit: int, up_for: float) -> list[EndedRun]:
+    """Fail up to `limit` runs that are past their time limit, and as many that are silent. Returns those runs.
+
+    `up_for` is how long this replica has been listening. Work that beats is given time to be heard first, so that the
+    host's own absence fails none.
+    """
     now = tx.now()
-    overdue = select(runs.c.id).where(runs.c.report_by <= now).limit(limit).with_for_update(skip_locked=True)
-    if not (ids := tx.scalars(overdue).all()):
+    overdue = runs.c.report_by <= now
+    if up_for < SILENCE_SECONDS:
+        overdue &= runs.c.beat_at.is_(None)
+        silent: Sequence[int] = []
+    else:  # A beat in the future was timed by a clock that has since been put back.
+        is_silent = runs.c.beat_at.is_not(None) & (func.abs(runs.c.beat_at - now) >= SILENCE_SECONDS)
+        silent = _clear(tx, "beat_at", is_silent, limit)
+    return [*_fail(tx, silent, _SILENT, now), *_fail(tx, _clear(tx, "report_by", overdue, limit), _OVERDUE, now)]
+
+
+def _clear(tx: Transaction, column: str, which: ColumnElement[bool], limit: int) -> Sequence[int]:
+    """Set a column to null in up to `limit` runs, and return their ids."""
+    ids = tx.scalars(select(runs.c.id).where(which).limit(limit).with_for_update(skip_locked=True)).all()
+    if ids:
+        tx.execute(update(runs).where(tx.among(runs.c.id, ids)).values({column: None}))
+    return ids
+
+
+def _fail(tx: Transaction, run_ids: Sequence[int], detail: str, now: float) -> list[EndedRun]:
+    """Fail those of the runs that are still running."""
+    if not run_ids:
         return []
-    result = {"outcome": Outcome.FAILED.value, "detail": _OVERDUE, "finished_at": now}
-    tx.execute(update(runs).where(tx.among(runs.c.id, ids)).values(report_by=None, **result))
-    return health.record_ended(tx, tx.among(runs.c.id, ids), now)
+    result = {"outcome": Outcome.FAILED.value, "detail": detail, "finished_at": now}
+    failed = update(runs).where(tx.among(runs.c.id, run_ids), IS_RUNNING).values(result).returning(runs.c.id)
+    return health.record_ended(tx, tx.among(runs.c.id, tx.scalars(failed).all()), now)
 
 
 def _already_reported() -> ApiError:

@@ -13,6 +13,7 @@ ALWAYS_KEPT = 5
 ahead cannot erase the record of a claim."""
 
 _other = runs.alias("other")
+_IS_NEEDED = health.is_evidence(runs.c.id) | runs.c.beat_at.is_not(None)
 
 
 def prune_old(tx: Transaction, keep_seconds: float, after: int, limit: int) -> int | None:
@@ -26,13 +27,13 @@ def prune_old(tx: Transaction, keep_seconds: float, after: int, limit: int) -> i
     enough_newer = newer.where(_other.c.id > runs.c.id).offset(ALWAYS_KEPT - 1).limit(1).correlate(runs).exists()
     deleted = ~exists().where(schedules.c.trigger_id == runs.c.trigger_id)
     expired = (runs.c.scheduled_for < cutoff) & ~IS_RUNNING & (deleted | enough_newer)
-    tx.execute(delete(runs).where(runs.c.id > after, runs.c.id <= last, expired, ~health.is_evidence(runs.c.id)))
+    tx.execute(delete(runs).where(runs.c.id > after, runs.c.id <= last, expired, ~_IS_NEEDED))
     return int(last)
 
 
 def trim(tx: Transaction, keep: int, after: int, limit: int) -> int | None:
     """Cut the history of the next `limit` triggers that can fire every minute down to `keep` accepted runs and `keep`
-    others, besides the run that decides whether each is failing. Returns the id to go on after, or None at the end.
+    others, besides a run that makes it failing. Returns the id to go on after, or None at the end.
     """
     # Adding "" keeps the planner on the primary key.
     frequent = select(resources.c.id).where(
@@ -41,14 +42,9 @@ def trim(tx: Transaction, keep: int, after: int, limit: int) -> int | None:
     ids = tx.scalars(frequent.where(resources.c.id > after).order_by(resources.c.id).limit(limit)).all()
     if not ids:
         return None
-    accepted = _other.c.outcome == Outcome.ACCEPTED.value
-    kind = (_other.c.trigger_id, accepted)
-    ranked = select(
-        _other.c.id,
-        func.row_number().over(partition_by=kind, order_by=_other.c.id.desc()).label("place"),
-        (accepted & (_other.c.finished_at == func.max(_other.c.finished_at).over(partition_by=kind))).label("latest"),
-    )
+    kind = (_other.c.trigger_id, _other.c.outcome == Outcome.ACCEPTED.value)
+    ranked = select(_other.c.id, func.row_number().over(partition_by=kind, order_by=_other.c.id.desc()).label("place"))
     finished = ranked.where(_other.c.trigger_id.in_(ids), _other.c.outcome != Outcome.RUNNING.value).subquery()
-    surplus = select(finished.c.id).where(finished.c.place > keep, ~finished.c.latest)
-    tx.execute(delete(runs).where(runs.c.id.in_(surplus), ~health.is_evidence(runs.c.id)))
+    surplus = select(finished.c.id).where(finished.c.place > keep)
+    tx.execute(delete(runs).where(runs.c.id.in_(surplus), ~_IS_NEEDED))
     return int(ids[-1])

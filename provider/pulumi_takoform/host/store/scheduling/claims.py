@@ -23,13 +23,14 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import calls, health
 from pulumi_takoform.host.store.runs.calls import Call
 from pulumi_takoform.host.store.runs.health import EndedRun
-from pulumi_takoform.host.store.scheduling import pauses
+from pulumi_takoform.host.store.scheduling import pauses, retries
 from pulumi_takoform.host.store.scheduling.due import DueMatches
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of
 from pulumi_takoform.protocol import Outcome
 
 _GAP = "No host was firing while the window was open."
 _OVERLAP = "The call for an earlier match was still in flight."
+_STILL_WORKING = "The worker's background work for an earlier run was still going on."
 _UNREADABLE = (
     "This host cannot read the stored cron or time zone, so the trigger no longer fires. Update the host's tzdata "
     "package, or give the trigger another schedule."
@@ -46,6 +47,8 @@ class Claimed:
     """The runs that needed no call: missed, skipped or failed."""
     more: bool = False
     """Whether more may be due."""
+    retry_due_at: float | None = None
+    """When the first run that is between two tries is due again."""
 
 
 def claim(tx: Transaction, replica: str, limit: int) -> Claimed:
@@ -55,6 +58,7 @@ def claim(tx: Transaction, replica: str, limit: int) -> Claimed:
     rows = tx.fetch_many(due.with_for_update(skip_locked=True))
     claimed = _claim(tx, rows, now, replica) if rows else Claimed()
     claimed.more = len(rows) == limit
+    claimed.retry_due_at = retries.next_due_at(tx)
     return claimed
 
 
@@ -81,7 +85,9 @@ def start_manual_run(tx: Transaction, replica: str, space: str, name: str, asked
 
 def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> Claimed:
     matches = DueMatches(now)
-    paused = pauses.load(tx, [row[0] for row in due])
+    due_ids = [row[0] for row in due]
+    claimed = Claimed(ended=retries.end_for(tx, due_ids, retries.NEXT_MATCH, now))
+    paused = pauses.load(tx, due_ids)
     for trigger_id, cron, zone, due_at in due:
         matches.add(trigger_id, Timing(cron, zone), due_at, paused.get(trigger_id))
     for next_at, ids in matches.plans.items():
@@ -101,17 +107,19 @@ def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: s
             ids, Outcome.SKIPPED, pause.detail, scheduled_for=first, claimed_match=first, asked_by=pause.paused_by
         )
         pauses.mark_run_written(tx, ids)
-        health.record_paused(tx, ids, first)
+        health.record_paused(tx, ids)
     minute = minute_of(now)
     end_uncalled(matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute)
-    busy = _in_flight(tx, matches.open_now, now)
-    end_uncalled(busy, Outcome.SKIPPED, _OVERLAP, scheduled_for=minute, claimed_match=minute)
+    calling = _in_flight(tx, matches.open_now, now)
+    working = _with_beating_worker(tx, matches.open_now) - calling
+    end_uncalled(calling, Outcome.SKIPPED, _OVERLAP, scheduled_for=minute, claimed_match=minute)
+    end_uncalled(working, Outcome.SKIPPED, _STILL_WORKING, scheduled_for=minute, claimed_match=minute)
 
-    claimed = Claimed()
+    busy = calling | working
     if free := [trigger_id for trigger_id in matches.open_now if trigger_id not in busy]:
         claimed.calls = _start_runs(tx, _among(tx, free), replica, scheduled_for=minute, claimed_match=minute)
     if ended:
-        claimed.ended = health.record_ended(tx, tx.among(runs.c.id, ended), now)
+        claimed.ended += health.record_ended(tx, tx.among(runs.c.id, ended), now)
     return claimed
 
 
@@ -122,6 +130,14 @@ def _in_flight(tx: Transaction, trigger_ids: list[int], now: float) -> set[int]:
     calling = calling.where(runs.c.scheduled_for < minute_of(now), runs.c.started_at.is_not(None))
     # The triggers are picked here and not in the query, where they would tempt a planner to read their whole history.
     return set(tx.scalars(calling)).intersection(trigger_ids)
+
+
+def _with_beating_worker(tx: Transaction, trigger_ids: list[int]) -> set[int]:
+    """Return those of the triggers whose worker has background work that sends signs of life."""
+    if not (workers_at_work := set(tx.scalars(select(runs.c.worker_id).where(runs.c.beat_at.is_not(None))))):
+        return set()
+    theirs = select(schedules.c.trigger_id).where(tx.among(schedules.c.worker_id, workers_at_work))
+    return set(tx.scalars(theirs.where(_among(tx, trigger_ids))))
 
 
 def _among(tx: Transaction, trigger_ids: Collection[int]) -> ColumnElement[bool]:

@@ -8,9 +8,9 @@ import math
 from collections.abc import Collection
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Join, Row, delete, exists, select, tuple_, update
+from sqlalchemy import ColumnElement, Join, Row, delete, select, tuple_, update
 
-from pulumi_takoform.host.store.db.schema import pauses, schedules, triggers, triggers_with_workers
+from pulumi_takoform.host.store.db.schema import pauses, triggers, triggers_with_workers
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs.health import LAPSE_SECONDS
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
@@ -102,9 +102,8 @@ def name_taken(tx: Transaction, space: str, name: str, now: float) -> None:
 
 
 def prune(tx: Transaction) -> None:
-    """Delete the pauses that have lapsed, and those whose trigger has been planned again since they ran out."""
-    spent = exists().where(OF_TRIGGER, schedules.c.trigger_id == triggers.c.id, schedules.c.planned_at > pauses.c.until)
-    tx.execute(delete(pauses).where(_lapsed(tx.now()) | spent.correlate(pauses)))
+    """Delete the pauses that have lapsed. One that has run out stays, as the clock may be wrong and be put back."""
+    tx.execute(delete(pauses).where(_lapsed(tx.now())))
 
 
 def _lapsed(now: float) -> ColumnElement[bool]:

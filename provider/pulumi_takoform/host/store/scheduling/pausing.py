@@ -17,7 +17,7 @@ from pulumi_takoform.host.store.db.schema import (
     workers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
-from pulumi_takoform.host.store.scheduling import claims, names
+from pulumi_takoform.host.store.scheduling import claims, names, retries
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
 from pulumi_takoform.host.store.scheduling.pauses import OF_TRIGGER, Pause, in_force, of_triggers
 from pulumi_takoform.text import quote
@@ -46,6 +46,7 @@ def pause(
     chosen = _lock_triggers(tx, principal, scope)
     now = tx.now()
     _end_pauses(tx, chosen.keys(), now)
+    retries.end_for(tx, chosen.keys(), retries.PAUSED, now)
     made = Pause(principal.name, storable(reason) or None, int(now), seconds and int(now) + seconds)
     values = made._asdict() | {"has_run": False}
     rows = select(triggers.c.space, triggers.c.name, *(literal(values[key], pauses.c[key].type) for key in values))

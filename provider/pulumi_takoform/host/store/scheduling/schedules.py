@@ -6,9 +6,11 @@ from sqlalchemy import Row, delete, func, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.form.call_settings import MAX_RETRY_FOR
 from pulumi_takoform.host.store.db.schema import IS_CALLING, replicas, resources, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling import retries
 from pulumi_takoform.host.store.scheduling.claims import lock_and_claim
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
 
@@ -32,14 +34,14 @@ def move(tx: Transaction, trigger_id: int, worker_id: int, timing: Timing) -> No
     """Give a schedule another worker and timing. A run that is still to be called follows: its old worker may go."""
     tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(worker_id=worker_id))
     edit(tx, trigger_id, timing)
-    open_runs = (runs.c.trigger_id == trigger_id) & (runs.c.claimed_match >= minute_of(tx.now()))
+    open_runs = (runs.c.trigger_id == trigger_id) & (runs.c.claimed_match >= minute_of(tx.now()) - MAX_RETRY_FOR)
     worker_name = select(resources.c.name).where(resources.c.id == worker_id).scalar_subquery()
     tx.execute(update(runs).where(open_runs, IS_CALLING).values(worker_id=worker_id, worker_name=worker_name))
 
 
 def remove(tx: Transaction, trigger_id: int) -> int | None:
     """Delete a schedule, and return its first match that has no run."""
-    lock_and_claim(tx, trigger_id)
+    retries.end_for(tx, [trigger_id], retries.DELETED, lock_and_claim(tx, trigger_id))
     removed = delete(schedules).where(schedules.c.trigger_id == trigger_id).returning(schedules.c.next_at)
     next_at: int | None = tx.scalar(removed)
     return next_at
@@ -59,7 +61,7 @@ def rewind(tx: Transaction, limit: int) -> int:
         gaps = (runs.c.trigger_id == row.trigger_id) & runs.c.claimed_match.is_(None) & (runs.c.missed_until >= minute)
         mistaken = delete(runs).where(gaps, runs.c.scheduled_for >= minute).returning(runs.c.id)
         for run_id in tx.scalars(mistaken).all():
-            health.retract(tx, run_id, now)
+            health.retract(tx, run_id)
         tx.execute(update(runs).where(gaps).values(missed_until=minute - WINDOW_SECONDS))
     return len(rows)
 

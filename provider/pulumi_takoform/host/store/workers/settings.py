@@ -40,6 +40,7 @@ class StoredSettings(BaseModel):
     token: bool = False
     headers: list[str] = []
     retry_statuses: list[int] = []
+    retry_for: int = 0
     bindings: dict[str, Sealed] = {}
     """For each URL, its sealed Binding; empty if no secret goes there."""
 

@@ -42,6 +42,8 @@ class CallableWorker:
     weights: Sequence[int]
     sealed: Sequence[Sealed] = ()
     """Its secrets as they are stored."""
+    retry_for: int = 0
+    """For how many seconds after a match its run is tried again."""
 
     def pick(self) -> CallTarget:
         """Choose a version by weight."""
@@ -73,4 +75,4 @@ def _parse(spec_text: str, settings: str | None, keys: Keys, _key_ids: frozenset
         return CallTarget(url, spec.timeout_seconds, secrets, stored.retry_statuses)
 
     targets = [target(version.url) for version in spec.versions]
-    return CallableWorker(targets, [version.weight for version in spec.versions], stored.sealed)
+    return CallableWorker(targets, [version.weight for version in spec.versions], stored.sealed, stored.retry_for)

@@ -1,0 +1,82 @@
+"""Signs of life from background work. The clock starts at noon on Monday 2027-01-04."""
+
+import pytest
+
+from pulumi_takoform.host.errors import ApiError
+from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
+from tests.support.api import STANDARD
+
+pytestmark = pytest.mark.anyio
+TICKET = "t" * 22
+
+
+async def start_work(rig, time_limit=7200, beats=True):
+    """Start background work at 12:01. Its worker has a second trigger, which matches each minute from then on."""
+    await rig.add("t", "1 12 * * *", worker="shared")
+    rig.start()
+    rig.verdict = Verdict(Outcome.RUNNING, "", Promise(TICKET, time_limit, beats))
+    await rig.step_at("2027-01-04 12:01")
+    rig.verdict = ACCEPTED
+    await rig.add("often", "* * * * *", worker="shared", form=STANDARD)
+
+
+async def wait(rig, seconds, *, beating):
+    for _ in range(seconds // 6):
+        rig.clock.advance(6)
+        if beating:
+            await rig.beat(TICKET)
+        await rig.step()
+
+
+async def test_while_work_beats_no_trigger_of_its_worker_is_called(rig):
+    await start_work(rig)
+    await wait(rig, 240, beating=True)
+    assert await rig.outcomes() == ["running", *["skipped"] * 4]
+    assert len(rig.calls) == 1
+    await rig.report(TICKET)
+    await rig.step_at("2027-01-04 12:06")
+    assert len(rig.calls) == 2
+    with pytest.raises(ApiError, match="reported already"):
+        await rig.beat(TICKET)
+
+
+async def test_three_minutes_of_silence_fail_the_run_until_it_beats_again(rig):
+    await start_work(rig)
+    await wait(rig, 174, beating=False)
+    assert await rig.failing() == {}
+    await wait(rig, 6, beating=False)
+    assert await rig.failing() == {"t": "failed"}
+    assert "no sign of life" in (await rig.runs())[0].detail
+    assert len(rig.calls) == 2, "the worker's matches are called again"
+    await rig.beat(TICKET)
+    assert (await rig.outcomes())[0] == "running"
+    assert await rig.failing() == {}
+
+
+@pytest.mark.parametrize("time_limit", [300, 7200])
+@pytest.mark.parametrize("restarts", [True, False], ids=["stopped", "frozen"])
+async def test_silence_counts_only_while_a_host_is_up(rig, restarts, time_limit):
+    await start_work(rig, time_limit)
+    await rig.step_for(10)
+    if restarts:
+        await rig.replicas[0].crash()
+        rig.start()
+    await rig.step_at("2027-01-04 12:11")
+    await wait(rig, 174, beating=False)
+    assert (await rig.outcomes())[0] == "running"
+    assert len(rig.calls) == 1
+    await wait(rig, 6, beating=False)
+    assert (await rig.outcomes())[0] == "failed"
+
+
+async def test_work_that_beats_past_its_time_limit_stays_failed_and_still_holds_back_matches(rig):
+    await start_work(rig, time_limit=200)
+    await wait(rig, 300, beating=True)
+    assert await rig.failing() == {"t": "failed"}
+    assert len(rig.calls) == 1
+
+
+async def test_work_that_promises_no_beats_holds_back_nothing_and_has_its_whole_time_limit(rig):
+    await start_work(rig, beats=False)
+    await wait(rig, 240, beating=False)
+    assert await rig.outcomes() == ["running", *["accepted"] * 4]
