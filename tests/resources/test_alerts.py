@@ -79,7 +79,7 @@ def test_one_message_for_a_failure_and_one_for_its_recovery_through_an_outage_an
 
         assert webhook.titles() == [f"Trigger bill in space default {s}" for s in ("is failing", "has recovered")]
         cause, link = webhook.messages[0]["message"].splitlines()
-        assert cause.endswith("fault: No disk. \uff1c!channel\uff1e")
+        assert cause.endswith("fault: No disk. <!channel>")
         assert link == f"{survivor.url}/triggers/default/bill"
         metrics = survivor.http.get("/metrics").text
         assert 'takoform_cron_alert_errors_total{channel="1"}' in metrics

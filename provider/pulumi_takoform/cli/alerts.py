@@ -28,13 +28,15 @@ HeartbeatOption = Annotated[
 
 def send_test(context: typer.Context, notify: NotifyOption = None, output: FormatOption = Format.TEXT) -> None:
     """Send a test message to each --notify URL."""
+    import asyncio
+
     from pulumi_takoform.host.alerts import channels, messages
     from pulumi_takoform.host.errors import StartError
 
     if context.args or not notify:  # The usual error for a stray argument would quote the URL.
         raise CommandError("Give each channel as --notify URL, or set TAKOFORM_NOTIFY.")
     try:
-        causes = {channel: channel.send(messages.TEST) for channel in channels.parse(notify)}
+        causes = {channel: asyncio.run(channel.send(messages.TEST)) for channel in channels.parse(notify)}
     except StartError as error:
         raise CommandError(str(error)) from None
     ok = not any(causes.values())

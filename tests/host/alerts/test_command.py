@@ -6,12 +6,14 @@ from unittest import mock
 import pytest
 
 from tests.support.command import takoform_cron
+from tests.support.servers import Response
 from tests.support.webhook import SECRET, webhook_server
 
 
-def test_each_channel_gets_the_test_message_once(webhook):
+@pytest.mark.parametrize("separator", [" ", ", ", ",", " , ", ";\n"])
+def test_each_channel_gets_the_test_message_once(webhook, separator):
     with webhook_server() as other:
-        given = f"{webhook.notify_url} prod={other.notify_url} {webhook.notify_url}"
+        given = separator.join([webhook.notify_url, f"prod={other.notify_url}", webhook.notify_url, ""])
         ran = takoform_cron("test-alert", TAKOFORM_NOTIFY=given)
     assert ran.code == 0
     assert [line.split() for line in ran.out.splitlines()[1:]] == [
@@ -19,6 +21,24 @@ def test_each_channel_gets_the_test_message_once(webhook):
         ["2", "JSON", "prod", "sent"],
     ]
     assert webhook.titles() == other.titles() == ["Test from takoform-cron"]
+    assert webhook.requests[0].path == other.requests[0].path == f"/{SECRET}"
+
+
+@pytest.mark.parametrize("option", ["", "?redirect=yes"])
+@pytest.mark.parametrize("status", [301, 302, 307])
+def test_a_message_that_is_redirected_is_not_sent(webhook, service, status, option):
+    webhook.respond = lambda request: Response(status, headers={"Location": f"{service.url}/login"})
+    ran = takoform_cron("test-alert", "--notify", webhook.notify_url + option)
+    assert ran.code == 1
+    assert f"FAILED: HTTP {status}, a redirect, which is not followed" in ran.out
+    assert service.requests == []
+
+
+def test_a_channel_that_is_marked_optional_still_fails(webhook):
+    webhook.status = 500
+    ran = takoform_cron("test-alert", "--notify", f"{webhook.notify_url}?optional=yes")
+    assert ran.code == 1
+    assert "FAILED: HTTP 500" in ran.out
 
 
 @pytest.mark.parametrize(("status", "cause"), [(404, "HTTP 404"), (None, "no connection, or no reply")])
@@ -33,13 +53,16 @@ def test_a_channel_that_fails_is_named_by_its_number(webhook, caplog, status, ca
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["--notify", f"nothing://127.0.0.1/{SECRET}"], "number 1 is not a URL that apprise can use"),
+        (
+            ["--notify", f"nothing://127.0.0.1/{SECRET}"],
+            "is not a URL that apprise can use",
+        ),
         (["--notify", f"http://127.0.0.1/{SECRET}"], "A plain webhook is jsons://HOST/PATH"),
-        (["--notify", SECRET], "number 1 is not a URL"),
-        (["--notify", ""], "number 1 is not a URL"),
-        (["--notify", f"json://127.0.0.1/?method={SECRET}"], "number 1 is not a URL"),
+        (["--notify", SECRET], "is not a URL"),
+        (["--notify", ""], "is not a URL"),
+        (["--notify", f"json://127.0.0.1/?method={SECRET}"], "is not a URL"),
         (["--notify", f"{SECRET}!=json://127.0.0.1/"], "must be the name of a space"),
-        (["--notify", f"json://127.0.0.1/{SECRET},json://127.0.0.1/"], "has several URLs"),
+        (["--notify", f"json://127.0.0.1/{SECRET},nothing://127.0.0.1/"], "number 2 of --notify or TAKOFORM_NOTIFY"),
     ],
 )
 @pytest.mark.parametrize("command", ["test-alert", "serve"])

@@ -29,9 +29,16 @@ async def test_there_is_no_request_while_the_scheduler_is_not_well(service):
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize(("response", "cause"), [(Response(404), "HTTP 404"), (None, "ServerDisconnectedError")])
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (Response(404), "HTTP 404"),
+        (Response(302, headers={"Location": "/login"}), "HTTP 302, a redirect, which is not followed"),
+        (None, "ServerDisconnectedError"),
+    ],
+)
 async def test_a_request_that_fails_is_logged_without_its_url(service, caplog, response, cause):
-    service.respond = lambda request: response
+    service.respond = lambda request: response if request.path == "/key" else Response()
     await Heartbeat(parse_url(f"{service.url}/key"), StillClock(), lambda: True).step()
     assert [(record.message, record.fields) for record in caplog.records] == [("heartbeat failed", {"cause": cause})]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import aiohttp
 from yarl import URL
 
+from pulumi_takoform.host.alerts.channels import describe_status
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.store.db.clock import Clock
 from pulumi_takoform.host.store.scheduling.matches import minute_of
@@ -39,7 +40,10 @@ class Heartbeat:
         """Returns what went wrong, in words that hold no part of the URL."""
         try:
             # Like apprise, it goes through the proxy that the environment names.
-            async with aiohttp.ClientSession(trust_env=True, timeout=_TIMEOUT) as http, http.get(self._url) as reply:
-                return None if reply.ok else f"HTTP {reply.status}"
+            async with (
+                aiohttp.ClientSession(trust_env=True, timeout=_TIMEOUT) as http,
+                http.get(self._url, allow_redirects=False) as reply,
+            ):
+                return None if 200 <= reply.status < 300 else describe_status(reply.status)
         except Exception as error:
             return type(error).__name__

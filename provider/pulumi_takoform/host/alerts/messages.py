@@ -1,12 +1,12 @@
 """The words of a message."""
 
-import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pulumi_takoform.host.store.alerts.changes import CALM_SECONDS
 from pulumi_takoform.host.store.alerts.kinds import FAILURES, AlertKind
 from pulumi_takoform.host.store.alerts.outbox import Alert, Digest
-from pulumi_takoform.text import printable, timestamp
+from pulumi_takoform.text import timestamp
 
 _STATES = {
     AlertKind.FAILING: "is failing",
@@ -16,24 +16,6 @@ _STATES = {
     AlertKind.CLEARED: "no longer counts as failing, but has had no success yet",
 }
 _TAIL = 40  # Room for the line that counts the triggers which are not listed, without its link.
-
-# Services differ in their markup and in how it is escaped, and some have no escape for a mention or a link. So each
-# character that could begin one is replaced by one that looks like it. Some services act on the full-width @, # and
-# full stop, so those three have other stand-ins.
-_LOOKALIKES = {c: chr(ord(c) + 0xFEE0) for c in "<>&*_`~[]{}\\|$^/:=+%"} | {
-    **dict.fromkeys("@\uff20", "\ufe6b"),
-    **dict.fromkeys("#\uff03", "\ufe5f"),
-    **dict.fromkeys(".\u3002\uff0e\uff61", "\u2024"),
-}
-_ACTIVE = re.compile(
-    r"""[<>&*`~\[\]{}\\|$^/@\uff20\#\uff03]
-    | (?<![^\W_])_ | _(?![^\W_])             # Not inside a word.
-    | (?<!\d):(?=\S) | :(?=[^\s\d])          # A scheme or an emoji, but not a time of day.
-    | [.\u3002\uff0e\uff61](?=[^\W\d]|\d+\.\d)  # A domain or an address, but not a number.
-    | =(?==) | \+(?=\+) | %(?=[0-9A-Fa-f]{2})
-    """,
-    re.VERBOSE,
-)
 
 
 class Message(NamedTuple):
@@ -46,12 +28,7 @@ class Message(NamedTuple):
 TEST = Message("Test from takoform-cron", "Alerts about triggers will arrive here.", "info")
 
 
-def inert(text: str) -> str:
-    """`text` on one line, with nothing that a chat or mail service would take for markup, a mention or a link."""
-    return _ACTIVE.sub(lambda found: _LOOKALIKES[found[0]], printable(" ".join(text.split())))
-
-
-def compose(digest: Digest, origin: str, room: int) -> Message:
+def compose(digest: Digest, origin: str, room: int, escape: Callable[[str], str]) -> Message:
     """It lists as many triggers as fit in `room` characters, and at least one."""
     first = digest.listed[0]
     if first.kind in FAILURES:
@@ -61,11 +38,11 @@ def compose(digest: Digest, origin: str, room: int) -> Message:
     else:
         type_, state = "info", "no longer count as failing"
     if digest.triggers == 1:
-        return Message(_headline(first), _details(first, origin), type_)
+        return Message(_headline(first, escape), _details(first, origin, escape), type_)
     title, entries = f"{digest.triggers:,} triggers {state}", list[str]()
     room -= len(title) + _TAIL + len(origin)
     for alert in digest.listed:
-        entry = f"{_headline(alert)}.\n{_details(alert, origin)}"
+        entry = f"{_headline(alert, escape)}.\n{_details(alert, origin, escape)}"
         room -= len(entry) + 2
         if entries and room < 0:
             break
@@ -75,12 +52,12 @@ def compose(digest: Digest, origin: str, room: int) -> Message:
     return Message(title, "\n\n".join(entries), type_)
 
 
-def _headline(alert: Alert) -> str:
-    return f"Trigger {inert(alert.name)} in space {inert(alert.space)} {_STATES[AlertKind(alert.kind)]}"
+def _headline(alert: Alert, escape: Callable[[str], str]) -> str:
+    return f"Trigger {escape(alert.name)} in space {escape(alert.space)} {_STATES[AlertKind(alert.kind)]}"
 
 
-def _details(alert: Alert, origin: str) -> str:
-    when, cause = timestamp(int(alert.happened_at)), inert(alert.cause)
+def _details(alert: Alert, origin: str, escape: Callable[[str], str]) -> str:
+    when, cause = timestamp(int(alert.happened_at)), escape(alert.cause)
     lines = [f"At {when}, {cause}" if alert.kind in FAILURES else f"At {when}. The cause had been {cause}"]
     if alert.recoveries:
         times = "once" if alert.recoveries == 1 else f"{alert.recoveries} times"

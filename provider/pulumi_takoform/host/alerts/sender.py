@@ -1,8 +1,6 @@
 """Send one channel the alerts that it has yet to get."""
 
-import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
 
 from prometheus_client import Counter
 
@@ -19,7 +17,6 @@ class Sender:
     def __init__(self, database: Database, channel: Channel, replica: str, origin: str, unsent: Counter) -> None:
         self._database, self._channel, self._replica, self._origin = database, channel, replica, origin
         self._unsent = unsent.labels(channel.number)
-        self._thread = ThreadPoolExecutor(1, "alert")  # Not the loop's pool, in which calls look up their addresses.
         self._turn: Turn | None = None
         """Kept until the database has it, so that an outage just after a message does not repeat it."""
 
@@ -43,8 +40,8 @@ class Sender:
     async def _send(self, digest: Digest) -> bool:
         if not digest.triggers:
             return True
-        message = compose(digest, self._origin, self._channel.room)
-        cause = await asyncio.get_running_loop().run_in_executor(self._thread, self._channel.send, message)
+        message = compose(digest, self._origin, self._channel.room, self._channel.escape)
+        cause = await self._channel.send(message)
         fields = {"channel": self._channel.number, "service": self._channel.service, "title": message.title}
         if cause:
             self._unsent.inc()
