@@ -44,7 +44,6 @@ class _Resource(_Part):
 
 
 class _Deployment(_Part):
-    manifest: dict[str, Any]
     resources: Annotated[list[_Resource], Field(fail_fast=True)] = []
     pending_operations: list[Any] = []
 
