@@ -16,6 +16,14 @@ def _no_proxy():
         yield
 
 
+@pytest.fixture(autouse=True, scope="package")
+def _attentive_host():
+    """Have a host in this process notice sooner that a test has moved its clock."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pulumi_takoform.host.firing.scheduler.BEAT_SECONDS", 0.3)
+        yield
+
+
 @pytest.fixture
 def loop():
     loop = asyncio.new_event_loop()

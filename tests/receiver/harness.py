@@ -7,9 +7,11 @@ import sys
 from contextlib import contextmanager, suppress
 
 import httpx
+from sqlalchemy import select
 
+from pulumi_takoform.host.store.db import schema
 from scripts import sandbox
-from tests.support.api import OWN
+from tests.support.api import OWN, STANDARD
 
 GO = "/.well-known/cyclic-trigger/go"
 FAILED = "The work failed. See the service's log."
@@ -47,6 +49,16 @@ def kill(server):
         os.killpg(server.process.pid, signal.SIGKILL)
 
 
+@contextmanager
+def frozen(server):
+    """Hold a server and its workers still for the length of the block."""
+    os.killpg(server.process.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.killpg(server.process.pid, signal.SIGCONT)
+
+
 def failing(host):
     """The names of the triggers that the host holds to be failing."""
     return {run["trigger"] for run in host.http.get(f"{OWN}/status").raise_for_status().json()["failing"]}
@@ -67,8 +79,23 @@ def serving_jobs(server, folder, *options, **environment):
             kill(http)
 
 
-def add_job(host, name, server, job, **worker):
-    host.add_trigger(name, host.add_worker(f"{name}.w", str(server.base_url.join(job.path)), **worker))
+def add_job(host, name, server, job, cron="0 3 * * *", **worker):
+    uid = host.add_worker(f"{name}.w", str(server.base_url.join(job.path)), **worker)
+    host.add_trigger(name, uid, cron, form=STANDARD)
+
+
+def move_clock(host, now, beating):
+    """Set the host's clock, and wait for a new beat in each run of these triggers that is waiting for its report."""
+    host.clock.set(now)
+    runs = schema.runs.c
+    ids = [run["id"] for run in host.runs() if run["trigger"] in beating]
+    last_beats = select(runs.beat_at).where(runs.id.in_(ids), runs.ticket.is_not(None), ~runs.reported)
+
+    def all_have_beaten():
+        with host.database.engine.connect() as connection:
+            return all((beat_at or 0) >= now for beat_at in connection.scalars(last_beats).all())
+
+    sandbox.wait_for(all_have_beaten, every=0.1)
 
 
 def fire(host, name):

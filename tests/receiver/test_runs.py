@@ -1,5 +1,6 @@
 """What the real host records when a server stops abruptly, work hangs for days, or a service is of another kind."""
 
+import os
 import signal
 
 import httpx
@@ -7,8 +8,8 @@ import pytest
 
 from cyclic_trigger import Fault, Receiver
 from scripts.sandbox import wait_for
-from tests.receiver.harness import GO, STOPPED, add_job, failing, fire, serving_jobs, stop_gently
-from tests.receiver.jobs import Job
+from tests.receiver.harness import GO, STOPPED, add_job, failing, fire, move_clock, serving_jobs, stop_gently
+from tests.receiver.jobs import TIME_LIMIT, Job
 from tests.support.clocks import at
 from tests.support.receivers import through
 
@@ -33,6 +34,12 @@ def test_work_that_gunicorn_cuts_short_is_a_fault(host, tmp_path, way, number):
         server.process.send_signal(signal.Signals[number])
         assert result(host) == ("fault", STOPPED)
         server.process.wait(60)
+
+
+def test_work_in_a_call_that_outlasts_gunicorns_time_out_is_a_fault(host, tmp_path):
+    with serving_jobs("gunicorn", tmp_path, "--timeout", 2) as server:
+        start(host, server, Job(tmp_path, "hangs", "plain"))
+        assert result(host) == ("fault", STOPPED)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +86,34 @@ def test_work_that_hangs_on_day_1_is_still_failing_on_days_2_and_3(host, tmp_pat
             host.clock.set(at(f"2027-01-0{4 + day} 03:00"))
             runs = wait_for(lambda day=day: host.finished_runs(day))
             assert (runs[0]["outcome"], failing(host)) == ("failed" if day == 1 else "skipped", {"job"})
+
+
+def test_hung_work_holds_back_matches_past_its_time_limit_and_until_it_is_killed(host, tmp_path):
+    job, match = Job(tmp_path, "hangs", "background"), at("2027-01-05 03:00")
+    with serving_jobs("gunicorn", tmp_path, "--workers", 4, REPORT_TO=host.url) as server:
+        add_job(host, "job", server, job)
+        host.clock.set(match)
+        wait_for(lambda: host.runs() and host.runs()[0]["detail"])
+        move_clock(host, match + TIME_LIMIT + 60, beating=["job"])
+        assert result(host)[0] == "failed"
+
+        host.set_cron(host.triggers()["job"][2], "* * * * *")
+        move_clock(host, match + TIME_LIMIT + 120, beating=["job"])
+        runs = wait_for(lambda: host.finished_runs(2))
+        assert [run["outcome"] for run in runs] == ["skipped", "failed"]
+        assert failing(host) == {"job"}
+
+        [process_id] = job.process_ids()
+        os.kill(process_id, signal.SIGKILL)
+        wait_for(lambda: not job.copies_running())
+        for minute in range(1, 6):
+            host.clock.set(match + TIME_LIMIT + 120 + 60 * minute)
+            wait_for(lambda minute=minute: len(host.runs()) == 2 + minute)
+            if host.runs()[0]["outcome"] == "running":
+                break
+        assert minute >= 3
+        wait_for(lambda: job.count("started") == 2)
+    assert not job.count("overlapped")
 
 
 def test_background_work_with_no_report_is_accepted_and_the_detail_says_so(host, tmp_path):
