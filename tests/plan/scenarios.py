@@ -90,7 +90,7 @@ def by_position(name, schedule):
     for position, cron in enumerate(equivalent_crons(schedule)):
         WorkerCronTrigger(f"{{name}} {{position}}", worker=on, cron=cron)
 def named(resource, name, cron="0 3 * * *", **more):
-    WorkerCronTrigger(resource, name=name, worker=worker(f"api-{{name}}"), cron=cron, **more)
+    WorkerCronTrigger(resource, name=name, worker=worker(f"api-{{name}}").name, cron=cron, **more)
 """
 _MOVES_DEPLOYED = f"""{_MOVES}
 by_cron("later", "0 */6 * * *"), by_cron("earlier", "30 */6 * * *")

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.pulumi_cli
 def job(service, resource="job"):
     return f"""
 api = HttpWorker("api", url="{service.url}", handlers=["scheduled"])
-WorkerCronTrigger("{resource}", name="nightly", worker=api, cron="0 3 * * *")
+WorkerCronTrigger("{resource}", name="nightly", worker=api.name, cron="0 3 * * *")
 """
 
 

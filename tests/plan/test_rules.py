@@ -91,7 +91,7 @@ def test_a_failed_preview_fails():
 @pytest.mark.parametrize(
     ("name", "release", "denied"),
     [
-        ("worker-replaced", "current", "renamed"),
+        ("worker-replaced", "current", "goes-with-its-worker"),
         ("worker-replaced-in-steps", "current", "goes-with-its-worker"),
         ("worker-replaced", "0.2.0", "renamed"),
         ("worker-replaced-in-steps", "0.2.0", "goes-with-its-worker"),

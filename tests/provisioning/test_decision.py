@@ -1,34 +1,47 @@
-"""Create, take over or refuse, as a table."""
-
-import itertools
+"""Create, swap, take over or refuse, as a table."""
 
 import pytest
 
-from pulumi_takoform.provisioning.decision import CreateOptions, Decision, ExistingResource, Holder, Step, decide
+from pulumi_takoform.provisioning.decision import CreateOptions, ExistingResource, Holder, Step, decide
 
-# The options, the existing's holder and its traits; then the decision for NEW, REPLACING and CANNOT_TELL.
+# The options; the existing resource's holder and traits; the decision for CREATE_FIRST, DELETE_FIRST and CANNOT_TELL.
 TABLE = """
--                    PREDECESSOR      -          RESUME        CREATE        CREATE
--                    PREDECESSOR      unfit      REFUSE_KEPT   CREATE        CREATE
-retained             PREDECESSOR      -          RESUME        REFUSE_KEPT   REFUSE_KEPT
-retained,adopt       PREDECESSOR      -          RESUME        TAKE_OVER     TAKE_OVER
--                    LEAVING          unfit      CREATE        CREATE        CREATE
--                    NAMESAKE         -          REFUSE_TAKEN  REFUSE_TAKEN  CREATE_IF_DELETED
-adopt                NAMESAKE         unfit      REFUSE_UNFIT  REFUSE_UNFIT  CREATE_IF_DELETED
-retained             NAMESAKE         identical  REFUSE_TAKEN  REFUSE_TAKEN  REFUSE_TAKEN
-default_name         NAMESAKE         identical  REFUSE_TWIN   REFUSE_TWIN   CREATE_IF_DELETED
-default_name,recover NAMESAKE         identical  TAKE_OVER     TAKE_OVER     TAKE_OVER
-default_name,recover NAMESAKE         -          REFUSE_TAKEN  REFUSE_TAKEN  CREATE_IF_DELETED
-recover              NAMESAKE         identical  REFUSE_TAKEN  REFUSE_TAKEN  CREATE_IF_DELETED
--                    SAME_STACK_NAME  identical  REFUSE_TAKEN  REFUSE_TAKEN  CREATE_IF_DELETED
--                    SAME_STACK_NAME  -          REFUSE_TAKEN  REFUSE_TAKEN  REFUSE_TAKEN
-default_name,recover ANOTHER_STACK    identical  REFUSE_TAKEN  REFUSE_TAKEN  REFUSE_TAKEN
-adopt                ANOTHER_STACK    -          TAKE_OVER     TAKE_OVER     TAKE_OVER
-adopt                ANOTHER_STACK    unfit      REFUSE_UNFIT  REFUSE_UNFIT  REFUSE_UNFIT
--                    UNRECORDED       -          REFUSE_TAKEN  REFUSE_TAKEN  REFUSE_TAKEN
--                    UNRECORDED       identical  REFUSE_TAKEN  REFUSE_TAKEN  CREATE_IF_DELETED
-default_name         UNRECORDED       identical  REFUSE_TWIN   REFUSE_TWIN   CREATE_IF_DELETED
-default_name,recover UNRECORDED       identical  TAKE_OVER     TAKE_OVER     TAKE_OVER
+-                      PREDECESSOR      unfit          SWAP             CREATE           CREATE
+-                      PREDECESSOR      -              SWAP             CREATE           CREATE
+worker                 PREDECESSOR      -              TAKE_OVER        CREATE           CREATE
+deletes_first          PREDECESSOR      -              TAKE_OVER        CREATE           CREATE
+deletes_first          PREDECESSOR      unfit          REFUSE_RETAINED  CREATE           CREATE
+retained               PREDECESSOR      -              REFUSE_RETAINED  REFUSE_RETAINED  REFUSE_RETAINED
+retained               PREDECESSOR      unfit          REFUSE_RETAINED  REFUSE_RETAINED  REFUSE_RETAINED
+retained               PREDECESSOR      identical      TAKE_OVER        TAKE_OVER        TAKE_OVER
+retained,adopt         PREDECESSOR      -              TAKE_OVER        TAKE_OVER        TAKE_OVER
+-                      SAME_LINEAGE     -              TAKE_OVER        TAKE_OVER        TAKE_OVER
+deletes_first          SAME_LINEAGE     unfit          SWAP             SWAP             SWAP
+retained               SAME_LINEAGE     unfit          REFUSE_RETAINED  REFUSE_RETAINED  REFUSE_RETAINED
+-                      LEAVING          unfit          CREATE           CREATE           CREATE
+-                      NAMESAKE         -              REFUSE_TAKEN     REFUSE_TAKEN     CREATE_IF_DELETED
+-                      NAMESAKE         on_our_worker  SWAP             SWAP             SWAP
+adopt                  NAMESAKE         on_our_worker  TAKE_OVER        TAKE_OVER        TAKE_OVER
+retained               NAMESAKE         on_our_worker  REFUSE_RETAINED  REFUSE_RETAINED  REFUSE_RETAINED
+adopt                  NAMESAKE         unfit          REFUSE_UNFIT     REFUSE_UNFIT     CREATE_IF_DELETED
+retained               NAMESAKE         identical      REFUSE_TAKEN     REFUSE_TAKEN     REFUSE_TAKEN
+derived_name           NAMESAKE         identical      REFUSE_UNPROVED  REFUSE_UNPROVED  CREATE_IF_DELETED
+derived_name,recover   NAMESAKE         identical      TAKE_OVER        TAKE_OVER        TAKE_OVER
+derived_name,recover   NAMESAKE         -              REFUSE_TAKEN     REFUSE_TAKEN     CREATE_IF_DELETED
+recover                NAMESAKE         identical      REFUSE_TAKEN     REFUSE_TAKEN     CREATE_IF_DELETED
+worker                 NAMESAKE         -              REFUSE_UNPROVED  REFUSE_UNPROVED  CREATE_IF_DELETED
+worker,recover         NAMESAKE         -              TAKE_OVER        TAKE_OVER        TAKE_OVER
+-                      SAME_STACK_NAME  identical      REFUSE_TAKEN     REFUSE_TAKEN     CREATE_IF_DELETED
+-                      SAME_STACK_NAME  on_our_worker  REFUSE_TAKEN     REFUSE_TAKEN     REFUSE_TAKEN
+worker,recover         ANOTHER_STACK    identical      REFUSE_TAKEN     REFUSE_TAKEN     REFUSE_TAKEN
+derived_name,recover   ANOTHER_STACK    identical      REFUSE_TAKEN     REFUSE_TAKEN     REFUSE_TAKEN
+-                      ANOTHER_STACK    on_our_worker  REFUSE_TAKEN     REFUSE_TAKEN     REFUSE_TAKEN
+adopt                  ANOTHER_STACK    -              TAKE_OVER        TAKE_OVER        TAKE_OVER
+adopt                  ANOTHER_STACK    unfit          REFUSE_UNFIT     REFUSE_UNFIT     REFUSE_UNFIT
+-                      UNRECORDED       -              REFUSE_TAKEN     REFUSE_TAKEN     REFUSE_TAKEN
+-                      UNRECORDED       identical      REFUSE_TAKEN     REFUSE_TAKEN     CREATE_IF_DELETED
+derived_name           UNRECORDED       identical      REFUSE_UNPROVED  REFUSE_UNPROVED  CREATE_IF_DELETED
+derived_name,recover   UNRECORDED       identical      TAKE_OVER        TAKE_OVER        TAKE_OVER
 """
 
 
@@ -36,10 +49,5 @@ default_name,recover UNRECORDED       identical  TAKE_OVER     TAKE_OVER     TAK
 def test_the_table(row):
     flags, holder, trait, *decisions = row.split()
     options = CreateOptions(**dict.fromkeys(set(flags.split(",")) - {"-"}, True))
-    existing = ExistingResource(Holder[holder], adoptable=trait != "unfit", identical=trait == "identical")
+    existing = ExistingResource(Holder[holder], trait != "unfit", trait == "identical", trait == "on_our_worker")
     assert [decide(step, options, existing).name for step in Step] == decisions
-
-
-def test_a_free_name_is_always_a_create():
-    flags = itertools.starmap(CreateOptions, itertools.product([False, True], repeat=4))
-    assert {decide(step, options, None) for options in flags for step in Step} == {Decision.CREATE}

@@ -2,7 +2,6 @@
 
 import copy
 
-import pulumi
 import pytest
 
 from pulumi_takoform import WorkerCronTrigger
@@ -37,7 +36,7 @@ def test_a_trigger_that_is_retained_unseen_stays(outside, ours):
 def test_one_that_is_retained_unseen_keeps_its_name_and_one_up_takes_it_back(outside, ours):
     ours.up(trigger(name="kept"))
     before = outside.model.triggers()
-    with pytest.raises(UpdateError, match=r"retained .* still live"):
+    with pytest.raises(UpdateError, match=r"retained\. It is still live"):
         ours.up(trigger(name="kept", worker="other"), retain=["nightly"])
     ours.up(trigger(name="kept"))
     assert (outside.model.triggers(), ours.state["nightly"]["pending"]) == (before, False)
@@ -50,22 +49,6 @@ def test_a_delete_that_failed_is_finished_by_the_next_up(outside, ours):
     fail_to_delete(outside, ours, trigger(name="new"))
     ours.up(trigger(name="new"))
     assert list(outside.model.triggers()) == ["new"]
-
-
-def test_a_delete_that_failed_is_not_finished_once_the_trigger_is_retained(outside, ours):
-    ours.up(trigger(name="old"))
-    fail_to_delete(outside, ours, trigger(name="new"))
-    ours.up(trigger(name="new", opts=pulumi.ResourceOptions(retain_on_delete=True)))
-    assert sorted(outside.model.triggers()) == ["new", "old"]
-
-
-def test_a_delete_that_failed_and_was_undone_is_forgotten(outside, ours):
-    ours.up(trigger(name="old"))
-    before = outside.model.triggers()
-    fail_to_delete(outside, ours, trigger(name="new"))
-    ours.up(trigger(name="old"))
-    ours.up(trigger(name="new"), retain=["nightly"])
-    assert before.items() < outside.model.triggers().items()
 
 
 def test_a_forced_replacement_under_a_taken_name_deletes_nothing(outside, ours):

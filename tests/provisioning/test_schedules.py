@@ -110,7 +110,7 @@ def test_an_adoption_never_changes_a_triggers_form(host, ours):
     other = Engine(host.environment, "other")
     with pytest.raises(UpdateError, match='with grammar="closed"'):
         other.up(standard("0 3 * * *", adopt=True))
-    with pytest.raises(UpdateError, match="not a TimezoneSchedule"):
+    with pytest.raises(UpdateError, match="by a WorkerCronTrigger"):
         other.up(zoned(adopt=True))
 
 

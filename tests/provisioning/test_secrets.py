@@ -26,7 +26,7 @@ def canary():
         (lambda: HttpWorker("w", url=secret(f"{URL} x"), handlers=[]), "url [secret]: it must be ASCII"),
         (lambda: HttpWorker("w", url=secret("https://hunter2.example"), handlers=[]), "allow-list"),
         (lambda: HttpWorker("w", versions=secret([WorkerVersion(f"{URL}{'x' * 300} ", [])])), "url [secret]"),
-        (canary, 'no "scheduled" handler in [secret]'),
+        (canary, 'no "scheduled" handler'),
         (lambda: trigger(cron=secret("47 1,2 * * *")), "cron is refused"),
         (lambda: trigger(name=secret("Hunter2")), "name is refused"),
         (lambda: trigger(worker=secret("hunter2")), "worker [secret] does not exist"),

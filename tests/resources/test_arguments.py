@@ -167,7 +167,7 @@ def test_config_that_the_cli_delivers_wins_over_the_environment(host):
 def test_state_from_a_newer_release_is_refused(host):
     engine = Engine(host.environment)
     engine.up(lambda: HttpWorker("api", url=URL, handlers=[]))
-    engine.outputs("api")["format"] = 2
+    engine.outputs("api")["format"] = 3
     with pytest.raises(UpdateError, match="newer pulumi-takoform"):
         engine.destroy()
 
@@ -176,7 +176,7 @@ def test_state_from_a_newer_release_is_refused(host):
     ("code", "absent"),
     [
         ("from pulumi_takoform import *", {"aiohttp", "sqlalchemy", "typer", "httpx", "pydantic"}),
-        ("import pulumi_takoform.cli, pulumi_takoform.host.server, pulumi_takoform.plan.render", {"pulumi", "grpc"}),
+        ("import pulumi_takoform.cli, pulumi_takoform.host.server, pulumi_takoform.plan.report", {"pulumi", "grpc"}),
     ],
 )
 @pytest.mark.slow

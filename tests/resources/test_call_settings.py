@@ -153,6 +153,6 @@ def test_a_token_that_a_preview_does_not_know_and_a_forced_replacement_that_cann
     before = host.generations()
 
     service.respond = receiver(token=SECOND)
-    refusal = stack.refused("up", "-yf", "--replace", stack.urn("api", "HttpWorker"))
+    refusal = stack.refused("up", "-yf", "--replace", stack.urn("api", "HttpWorker"), TAKOFORM_ADOPT="1")
     assert ("cannot verify" in refusal, host.generations()) == (True, before)
     assert "hunter2" not in output + refusal + stack.run("stack", "export")

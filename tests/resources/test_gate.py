@@ -24,7 +24,7 @@ def trigger(worker, cron="0 3 * * *", name="nightly"):
 def test_a_canary_of_weight_one_is_refused_in_a_preview_and_without_one(stack, host):
     stack.write(CANARY)
     for command in (["preview"], ["up", "--yes", "--skip-preview"]):
-        assert 'declares no "scheduled" handler in "http://b.example"' in stack.refused(*command)
+        assert 'declares no "scheduled" handler' in stack.refused(*command)
     assert host.triggers() == {}
 
 
@@ -69,7 +69,7 @@ def test_an_unknown_worker_is_unverified_until_up(stack, host):
 
 
 def test_an_unknown_url_does_not_keep_the_gate_from_being_applied(stack):
-    late = 'late = HttpWorker("late", url=api.uid.apply(lambda uid: f"http://{uid}.example"), handlers=["fetch"])\n'
+    late = 'late = HttpWorker("late", name="late", url=api.uid.apply("http://{}.example".format), handlers=["fetch"])\n'
     stack.write(worker() + late + trigger("late"))
     assert 'worker "late" declares no "scheduled" handler' in stack.refused("preview")
 

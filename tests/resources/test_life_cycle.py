@@ -47,7 +47,7 @@ def test_each_kind_of_replacement_leaves_exactly_the_new_trigger(stack, host):
         (program(), [], "api"),
         (program("jobs"), [], "jobs"),
         (program("jobs"), ["--replace", stack.urn("cleanup")], "jobs"),
-        (program("jobs"), ["--replace", stack.urn("jobs", "HttpWorker")], "jobs"),
+        (program(api_name="renamed"), ["--replace", stack.urn("api", "HttpWorker")], "renamed"),
     ]:
         stack.up(declared, *options)
         [(name, (on, _, uid))] = host.triggers().items()

@@ -44,7 +44,7 @@ def test_a_stack_that_gave_away_a_trigger_cannot_replace_or_destroy_its_worker(t
     assert 'adopts a live trigger, whose cron is "0 3 * * *"' in b.run("preview")
     b.apply(trigger(more='name="nightly", adopt=True'))
     a.write(worker.replace('name="api"', 'name="api-2"') + trigger("api"))
-    assert '(owned by stack "shop/b")' in a.refused("preview")
+    assert 'by a trigger that stack "shop/b" owns' in a.refused("preview")
     assert '"nightly" (owned by stack "shop/b")' in a.refused("destroy", "-yf")
     assert (list(a.state()), host.triggers()) == (["api"], before)
 

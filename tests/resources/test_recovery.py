@@ -1,16 +1,13 @@
 """Adoption, outside hosts and interruptions, under the real Pulumi CLI."""
 
 import json
-import os
-import signal
-import subprocess
 import threading
 
 import pytest
 
 from tests.support.outside import any_host
 from tests.support.servers import Response
-from tests.support.stacks import Stack
+from tests.support.stacks import Stack, kill_with_descendants
 
 
 @pytest.fixture
@@ -49,10 +46,9 @@ def test_after_a_kill_in_the_middle_of_a_create_the_messages_one_step_leaves_one
 
     front.respond = hold_the_reply
     stack.write(trigger())
-    command = stack.command("up", "--yes", "--skip-preview")
-    with subprocess.Popen(command, cwd=stack.folder, env=stack.env, stdout=subprocess.DEVNULL) as pulumi:
+    with stack.start("up", "--yes", "--skip-preview") as pulumi:
         assert made.wait(120)
-        kill_with_descendants(pulumi.pid)
+        kill_with_descendants(pulumi)
     killed.set()
     before = front.model.triggers()
     stack.run("cancel", "--yes")  # Pulumi's own lock on the stack, which no provider can release.
@@ -61,18 +57,6 @@ def test_after_a_kill_in_the_middle_of_a_create_the_messages_one_step_leaves_one
     stack.run("preview", "--expect-no-changes")
     assert front.model.triggers() == before
     assert [stack.state()["nightly"]["id"]] == [uid for _, _, uid in before.values()]
-
-
-def kill_with_descendants(pid):
-    """Pulumi gives each plugin a process group of its own."""
-    table = [
-        tuple(map(int, line.split())) for line in subprocess.check_output(["ps", "-Ao", "pid=,ppid="]).splitlines()
-    ]
-    family = [pid]
-    for member in family:
-        family += [child for child, parent in table if parent == member]
-    for member in family:
-        os.kill(member, signal.SIGKILL)
 
 
 @pytest.mark.parametrize("broken", ["DELETE", "POST"])

@@ -18,7 +18,7 @@ CHANGES = {
     "worker": ({"worker": "jobs"}, {"worker": "site"}, 'no "scheduled" handler'),
     "name": ({"name": "renamed"}, {"name": "theirs"}, "is taken"),
     "space": ({"space": "prod", "worker": "far"}, {"space": "prod"}, "its worker's space"),
-    "worker replaced": ({"api": "api-2"}, {"api": "api-2"}, '"theirs"'),
+    "worker replaced": ({"api": "api-2"}, {"api": "elsewhere"}, "is taken"),
 }
 WAYS = [
     "plain",
@@ -32,6 +32,8 @@ WAYS = [
     "protected",
 ]
 SAMPLE = set(zip(itertools.cycle(CHANGES), WAYS[::-1], strict=False)) | {("worker replaced", "target")}
+UNPROVED = "make the change without that"
+NEEDS_A_PLAIN_UP = {("worker", "replace"): UNPROVED, ("worker replaced", "target"): "`pulumi up` with no --target"}
 OPTIONS = {"retained": "retain_on_delete=True", "protected": "protect=True"}
 RETAIN_UNSEEN = """
 def retain(args):
@@ -68,8 +70,9 @@ def expected(change, way):
     """What the host has in the end."""
     if change == "cron" or not way.startswith(("retained", "protected")):
         return "new"
-    # A retained trigger keeps its name and its worker, so only another name or space lets a new one stand beside it.
-    return "both" if way != "protected" and change in ("name", "space") else "old"
+    if way != "protected" and change in ("name", "space"):  # Only then can a new one stand beside a retained one.
+        return "both"
+    return "new" if way == "retained unseen" else "old"
 
 
 def apply(stack, way, urn):
@@ -113,6 +116,8 @@ def in_state(stack):
 @pytest.mark.parametrize(("change", "way"), table(CHANGES, WAYS, SAMPLE))
 def test_a_cell(stack, host, change, way):
     good, bad, words = CHANGES[change]
+    if (change, way) == ("worker", "replace"):  # Nothing proves that a trigger on another worker is this one.
+        words = UNPROVED
     urn = stack.urn("api", "HttpWorker") if change == "worker replaced" else stack.urn("t")
     stack.write(program(way, OLD))
     stack.run("up", "-yf")
@@ -129,7 +134,7 @@ def test_a_cell(stack, host, change, way):
     refused = apply(stack, way, urn)
     said = refused.stdout + refused.stderr
     assert refused.returncode != 0, said
-    assert words in said or (way in OPTIONS and re.search("protect|are retained", said)), said
+    assert words in said or (way in OPTIONS and re.search("protect|is retained", said)), said
     assert "Traceback" not in said
     assert ours() == old == in_state(stack)
     assert host.get(theirs["uid"])["generation"] == theirs["generation"]
@@ -137,12 +142,12 @@ def test_a_cell(stack, host, change, way):
     host.delete(theirs["uid"]).raise_for_status()
     stack.write(program(way, OLD | good))
     applied, end = apply(stack, way, urn), expected(change, way)
+    if advice := NEEDS_A_PLAIN_UP.get((change, way)):
+        assert advice in applied.stdout + applied.stderr
+        assert ours() == old
+        applied = apply(stack, "skip-preview", urn)
     assert (applied.returncode == 0) == (end != "old"), applied.stdout + applied.stderr
     if end == "old":
-        assert ours() == old
-        if way == "retained unseen":  # Pulumi has counted the old one as deleted. See docs/recovery.md.
-            stack.write(program(way, OLD))
-            stack.run("up", "-yf")
         assert ours() == old == in_state(stack)
         return
     new = {uid: trigger for uid, trigger in ours().items() if end == "new" or uid not in old}

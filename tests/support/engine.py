@@ -1,7 +1,7 @@
 """Pulumi's order of provider calls, in this process, for tests that need hundreds of updates.
 
-Programs use the real resources, through Pulumi's mocks. It leaves out the replacement of a resource's dependents;
-the tests under the real CLI have that.
+Programs use the real resources, through Pulumi's mocks. A resource is known by its logical name alone, as if every
+change of class had an alias.
 """
 
 import asyncio
@@ -15,10 +15,12 @@ from unittest import mock
 
 import pulumi
 from pulumi.output import Unknown
+from pulumi.runtime.mocks import MockMonitor
 from pulumi.runtime.stack import wait_for_rpcs
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.dynamic import process
+from pulumi_takoform.resources import options
 from pulumi_takoform.resources.providers import TimezoneScheduleProvider, TriggerProvider, WorkerProvider
 
 _PROVIDERS = {
@@ -33,18 +35,29 @@ class UpdateError(Exception):
 
 
 def run_program(program, new_resource, stack="dev", preview=False):
-    """Run `program` under Pulumi's mocks, and return what it returns. It registers one resource at a time."""
+    """Run `program` under Pulumi's mocks, and return what it returns. It registers one resource at a time.
+
+    The argument of `new_resource` also has `deletes_first`, which is the option delete_before_replace.
+    """
 
     class Mocks(pulumi.runtime.Mocks):
         def new_resource(self, args):
+            args.deletes_first = monitor.request.deleteBeforeReplace
             return new_resource(args)
 
         def call(self, args):
             raise NotImplementedError
 
+    class Monitor(MockMonitor):
+        def RegisterResource(self, request):
+            self.request = request
+            return super().RegisterResource(request)
+
+    monitor = Monitor(Mocks())
+
     async def run():
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))  # More would leave the order to chance.
-        pulumi.runtime.set_mocks(Mocks(), project="shop", stack=stack, preview=preview)
+        pulumi.runtime.set_mocks(monitor.mocks, project="shop", stack=stack, preview=preview, monitor=monitor)
         result = program()
         await wait_for_rpcs()
         return await pulumi.Output.from_input(result).future()
@@ -63,55 +76,67 @@ class Engine:
         self.environment = dict(environment)
         self.stack = stack
         self.state = {}
+        self.replaced = []
+        """The old resources whose replacements are made, and whose deletes are still to come."""
         self._previewing = False
 
-    def up(self, program, replace=(), retain=(), **environment):
+    def up(self, program, replace=(), retain=(), retrigger=(), **environment):
         """Returns {logical name: step} for what changed. Raises UpdateError where Pulumi would fail.
 
-        The resources in `retain` are retained without their constructors' knowing.
+        The resources in `replace` are replaced as by `--replace`, and those in `retrigger` as by replacement_trigger.
+        Those in `retain` are retained without their constructors' knowing.
         """
         steps, errors, declared = {}, [], set()
 
         def register(args):
-            declared.add(args.name)
+            name = args.name
+            declared.add(name)
             try:
                 if not errors:
-                    steps[args.name] = self._register(args, args.name in replace, args.name in retain)
-                    return self.state[args.name]["outputs"]["uid"], self.state[args.name]["outputs"]
+                    steps[name] = self._register(args, name in replace, name in retain, name in retrigger)
+                    return self.outputs(name).get("uid", ""), self.outputs(name)
             except (TakoformError, UpdateError) as error:
                 errors.append(str(error))
             return "failed", args.inputs
 
-        with self._process(environment), mock.patch.object(pulumi.log, "error", errors.append):
+        with (
+            self._process(environment),
+            mock.patch.object(pulumi.log, "error", errors.append),
+            mock.patch.object(options, "under_mocks", return_value=False),  # Here the providers are called.
+        ):
             run_program(lambda: program() and None, register, self.stack, self._previewing)
             if errors:
                 raise UpdateError("\n".join(errors))
-            for name in sorted(self.state.keys() - declared, key=lambda name: "cron" not in self.state[name]["inputs"]):
-                self._call(name, "delete")
-                del self.state[name]
-                steps[name] = "delete"
+            going = [(None, old) for old in self.replaced] + [i for i in self.state.items() if i[0] not in declared]
+            for name, old in sorted(going, key=lambda item: "cron" not in item[1]["inputs"]):
+                if not old["pending"]:
+                    self._call(old, "delete")
+                if name is None:
+                    self.replaced.remove(old)
+                else:
+                    del self.state[name]
+                    steps[name] = "delete"
         return {name: step for name, step in steps.items() if step != "same"}
 
-    def preview(self, program):
+    def preview(self, program, **how):
         """The steps of `up`, with only the checks and diffs made."""
-        state, self._previewing = copy.deepcopy(self.state), True
+        before, self._previewing = copy.deepcopy((self.state, self.replaced)), True
         try:
-            return self.up(program)
+            return self.up(program, **how)
         finally:
-            self.state, self._previewing = state, False
+            (self.state, self.replaced), self._previewing = before, False
 
-    def refresh(self):
-        with self._process():
-            for name, old in list(self.state.items()):
-                if not old["pending"]:
-                    read = self._call(name, "read")
-                    if read.id:
-                        old.update(inputs=_stored(read.inputs), outputs=_stored(read.outs))
-                    else:
-                        del self.state[name]
+    def unrecorded_up(self, program, **how):
+        """Run `up` to its end on the host, and record none of it, as if Pulumi had been killed."""
+        copy.deepcopy(self).up(program, **how)
 
-    def destroy(self):
-        return self.up(lambda: None)
+    def refresh(self, **environment):
+        with self._process(environment):
+            self.replaced = [old for old in self.replaced if self._refresh(old)]
+            self.state = {name: old for name, old in self.state.items() if old["pending"] or self._refresh(old)}
+
+    def destroy(self, **environment):
+        return self.up(lambda: None, **environment)
 
     def outputs(self, name):
         return self.state[name]["outputs"]
@@ -129,11 +154,16 @@ class Engine:
             finally:
                 process.current.hosts.close()
 
-    def _call(self, name, method):
-        old = self.state[name]
+    def _call(self, old, method):
         return not self._previewing and getattr(old["provider"], method)(old["outputs"]["uid"], dict(old["outputs"]))
 
-    def _register(self, args, forced, retained):
+    def _refresh(self, old):
+        read = self._call(old, "read")
+        if read.id:
+            old.update(inputs=_stored(read.inputs), outputs=_stored(read.outs))
+        return bool(read.id)
+
+    def _register(self, args, forced, retained, retriggered):
         provider = _PROVIDERS[args.typ.rpartition(":")[2]]()
 
         def check(olds):
@@ -142,22 +172,24 @@ class Engine:
                 raise UpdateError("\n".join(failure.reason for failure in checked.failures))
             return _stored(checked.inputs)
 
-        old = self.state.get(args.name)
+        old, deletes_first = self.state.get(args.name), args.deletes_first
         inputs = check(old["inputs"] if old and not forced else {})
         if old and not forced:
-            diff = provider.diff(old["outputs"]["uid"], old["outputs"], inputs)
-            if diff.replaces or old["pending"]:
-                inputs = check({})
-            else:
+            diff = None if retriggered else provider.diff(old["outputs"]["uid"], old["outputs"], inputs)
+            if diff and not (diff.replaces or old["pending"]):
                 changes = diff.changes is not False  # With None, the engine finds the change in the inputs.
                 if changes and not self._previewing:
                     old["outputs"] = _stored(provider.update(old["outputs"]["uid"], old["outputs"], inputs).outs)
                 old["inputs"] = inputs
                 return "update" if changes else "same"
-        if old and not old["pending"]:
-            old["pending"] = True  # As Pulumi 3.125 does: before the delete has succeeded.
+            inputs = check({})
+            deletes_first = deletes_first or bool(diff and diff.delete_before_replace)
+        if old and deletes_first and not old["pending"]:
             if not retained:
-                self._call(args.name, "delete")
-        outputs = {"uid": "unknown"} if self._previewing else _stored(provider.create(inputs).outs)
+                self._call(old, "delete")
+            old["pending"] = True
+        outputs = inputs if self._previewing else _stored(provider.create(inputs).outs)
         self.state[args.name] = {"provider": provider, "inputs": inputs, "outputs": outputs, "pending": False}
+        if old and not (old["pending"] or retained):
+            self.replaced.append(old)
         return "replace" if old else "create"

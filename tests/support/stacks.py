@@ -1,10 +1,16 @@
 """A stack under the real Pulumi CLI."""
 
+import copy
 import json
+import os
+import shutil
+import signal
 import subprocess
 import textwrap
+from contextlib import suppress
 
 from scripts import sandbox
+from tests.support.command import takoform_cron
 
 PRELUDE = "import pulumi\nfrom pulumi_takoform import *\n"
 
@@ -19,6 +25,15 @@ class Stack:
             (self.folder / "Pulumi.yaml").write_text("name: shop\nruntime: python\n")
         self.run("stack", "init")
 
+    def copy_to(self, folder):
+        """The same stack as another CI job would find it: its program and its state, and a new PULUMI_HOME."""
+        for part in ("project", "state"):
+            shutil.copytree(self.folder.parent / part, folder / part)
+        other, places = copy.copy(self), sandbox.pulumi_environment(folder)
+        other.folder = folder / "project"
+        other.env = self.env | {name: places[name] for name in ("PULUMI_HOME", "PULUMI_BACKEND_URL")}
+        return other
+
     def write(self, program):
         (self.folder / "__main__.py").write_text(PRELUDE + textwrap.dedent(program))
 
@@ -30,6 +45,11 @@ class Stack:
         return subprocess.run(
             self.command(*arguments), cwd=self.folder, env=env, capture_output=True, text=True, timeout=180
         )
+
+    def start(self, *arguments):
+        """Start a command that the test will interrupt."""
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        return subprocess.Popen(self.command(*arguments), cwd=self.folder, env=self.env, **quiet)
 
     def run(self, *arguments, **environment):
         done = self.attempt(*arguments, **environment)
@@ -72,9 +92,27 @@ class Stack:
         }
 
     def state(self):
-        """{logical name: resource} for our resources."""
+        """{logical name: resource} for our resources, less the replaced ones whose delete is still to come."""
         resources = json.loads(self.run("stack", "export"))["deployment"].get("resources", [])
-        return {r["urn"].split("::")[-1]: r for r in resources if "takoform:" in r["type"]}
+        return {r["urn"].split("::")[-1]: r for r in resources if "takoform:" in r["type"] and not r.get("delete")}
+
+    def audit(self, *options):
+        """Run `pulumi stack export | takoform-cron audit`."""
+        host = {name: value for name, value in self.env.items() if name.startswith("TAKOFORM_")}
+        return takoform_cron("audit", *options, stdin=self.run("stack", "export").encode(), **host)
 
     def urn(self, name, kind="WorkerCronTrigger"):
         return f"urn:pulumi:{self.name}::shop::pulumi-python:dynamic/takoform:{kind}::{name}"
+
+
+def kill_with_descendants(process):
+    """SIGKILL a command from `Stack.start`, and its plugins, which each have a process group of their own."""
+    listed = subprocess.check_output(["ps", "-Ao", "pid=,ppid="]).splitlines()
+    parents = dict(map(int, line.split()) for line in listed)
+    family = [process.pid]
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member]
+    for member in family:
+        with suppress(ProcessLookupError):
+            os.kill(member, signal.SIGKILL)
+    process.wait()

@@ -1,7 +1,6 @@
 """The engine's calls for one kind of resource, answered with typed values from `provisioning`."""
 
 import sys
-from dataclasses import replace
 from typing import Generic
 
 from pulumi.dynamic import CheckFailure, CheckResult, CreateResult, DiffResult, ReadResult, UpdateResult
@@ -10,130 +9,192 @@ from pydantic import ValidationError
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.dynamic.call_order import CallOrder, Entry
 from pulumi_takoform.dynamic.redaction import Redactor, without_secret
-from pulumi_takoform.dynamic.replacements import Replacements
-from pulumi_takoform.dynamic.values import Props, check_format, from_engine, outputs_of, state_in, take_apart, to_engine
+from pulumi_takoform.dynamic.values import Props, from_engine, outputs_of, take_apart, to_engine
 from pulumi_takoform.form.problems import problems_of
 from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.declaration import Declaration
-from pulumi_takoform.provisioning.provisioner import Provisioner
+from pulumi_takoform.provisioning.locating import find_successor, is_another_host, is_rebuilding
+from pulumi_takoform.provisioning.provisioner import Provisioner, new_lineage
 from pulumi_takoform.provisioning.review import InputsT, Review
-from pulumi_takoform.provisioning.stored import Connection, Values, is_unknown
+from pulumi_takoform.provisioning.stored import (
+    UNKNOWN,
+    Connection,
+    State,
+    Values,
+    is_unknown,
+    read_state,
+    stored_inputs,
+    upgrade,
+)
 from pulumi_takoform.text import quote
 
-_NOT_FROM_THE_PROGRAM = ("trouble", "live_")  # ignore_changes=["*"] copies these from the old inputs.
+_NOT_FROM_THE_PROGRAM = ("trouble", "live_", "lineage")  # ignore_changes=["*"] copies these from the old inputs.
 
 
 class Edge(Generic[InputsT]):
-    def __init__(
-        self, provisioner: Provisioner[InputsT], calls: CallOrder, replacements: Replacements, redactor: Redactor
-    ) -> None:
+    """Each public method answers the engine's call of the same name."""
+
+    def __init__(self, provisioner: Provisioner[InputsT], calls: CallOrder, redactor: Redactor) -> None:
         self._provisioner = provisioner
         self._kind = provisioner.kind
         self._hosts = provisioner.hosts
         self._calls = calls
-        self._replacements = replacements
         self._redactor = redactor
-        self._replacing = self._kind.model.fields_that("replace")
         self._updating = self._kind.model.fields_that("update")
+        self._looks_for_successors = True
 
     def check(self, olds: Props, news: Props) -> CheckResult:
         given, declaration = take_apart(news)
         self._redactor.learn(given, declaration.secret_inputs)
         problems = ["its arguments were refused; see the error that names it"] if declaration.refused else []
         try:
-            given = given if problems else self._checked(olds, given, declaration)
-        except ValidationError as error:
-            problems = [without_secret(problem, declaration.secret_inputs) for problem in problems_of(error)]
-        except TakoformError as error:
-            problems = [str(error)]
+            given = given if problems else self._checked(olds and upgrade(olds), given, declaration)
+        except (ValidationError, TakoformError) as error:
+            problems = self._messages(error, declaration)
         # With a property's name, the engine would also print its raw value. Each message names its own field.
-        return CheckResult(to_engine(given), [CheckFailure("", self._redactor.redact(text)) for text in problems])
+        return CheckResult(to_engine(stored_inputs(given)), [CheckFailure("", text) for text in problems])
+
+    def problems_without_a_host(self, news: Props) -> list[str]:
+        """List what `check` would refuse in the arguments themselves."""
+        given, declaration = take_apart(news)
+        self._redactor.learn(given, declaration.secret_inputs)
+        try:
+            self._parse(given)
+        except ValidationError as error:
+            return self._messages(error, declaration)
+        return []
 
     def diff(self, olds: Props, news: Props) -> DiffResult:
-        state, new = state_in(olds), from_engine(news)
-        replaces = [field for field in self._replacing if self._kind.differs(field, olds, new)]
-        updates = [field for field in self._updating if self._kind.differs(field, olds, new)]
-        entry = self._calls.diffed(state, replaces=bool(replaces), updates=bool(updates))
-        if entry is None and "worker" in replaces and is_unknown(new.get("worker_uid", new["worker"])):
-            self._replacements.goes_with_its_worker(self._provisioner, state, by_uid="worker_uid" in new)
-        if entry and not replaces:
-            self._replacements.stays(state)
-        if entry and new.get("endpoint") != state.endpoint:
-            self._provisioner.find(state)
-        if entry and not replaces and any((entry.old_inputs or {}).get(field) != new.get(field) for field in updates):
-            # The engine then compares the inputs itself, which is the only way for it to apply replace_on_changes.
-            return DiffResult(changes=None, delete_before_replace=True)
-        return DiffResult(changes=bool(replaces or updates), replaces=replaces, delete_before_replace=True)
+        state, old, new = read_state(olds), upgrade(olds), upgrade(from_engine(news))
+        replaces = self._kind.replacing_changes(old, new)
+        updates = [field for field in self._updating if old.get(field) != new.get(field)]
+        # Under another name, the old trigger would fire beside the new one.
+        deletes_first = not self._kind.is_worker and bool({"name", "space"} & {*replaces})
+        if entry := self._calls.diffing(state):
+            entry.diff_deletes_first = deletes_first
+            if new.get("endpoint") != state.endpoint or (replaces and self._is_on_another_host(state)):
+                self._provisioner.find(state, rebuilding=is_rebuilding())  # It raises before anything is made there.
+            if not replaces and "worker_uid" in new and not entry.declaration.preview and self._was_swapped(state):
+                replaces = ["worker"]
+            if not replaces and any((entry.old_inputs or {}).get(field) != new.get(field) for field in updates):
+                # The engine then compares the inputs itself, which is the only way for it to apply replace_on_changes.
+                return DiffResult(changes=None)
+        return DiffResult(changes=bool(replaces or updates), replaces=replaces, delete_before_replace=deletes_first)
 
     def create(self, props: Props) -> CreateResult:
-        entry = self._calls.creating((props["space"], props["name"]))
-        if entry is None:
-            props, entry = self._replacements.follow_worker(props, self._kind.noun)
-        review = Review(self._kind.model.model_validate(props), entry.declaration, step=Step.NEW)
-        review.predecessor = entry.predecessor
-        self._replacements.before_create(self._provisioner, entry)
-        located = self._provisioner.create(review)
-        outputs = outputs_of(self._kind, _with_secrecy(props, entry.declaration), located)
-        self._calls.hold(state_in(outputs))
-        self._replacements.after_create(entry, located)
+        inputs = upgrade(props)
+        wanted = self._kind.model.model_validate(inputs)
+        entry = self._calls.creating((wanted.space, wanted.name)) or Entry(Declaration())
+        review = Review(wanted, entry.declaration, step=Step.CREATE_FIRST, predecessor=entry.predecessor)
+        located = self._provisioner.create(review, name_was_free=bool(entry.review and not entry.review.existing))
+        self._calls.created(located.resource.uid, located.owner_id)
+        outputs = outputs_of(self._kind, _with_secrecy(inputs, entry.declaration), located)
         return CreateResult(located.resource.uid, outputs)
 
     def read(self, reference: str, props: Props) -> ReadResult:
-        if "uid" in props:
-            state = state_in(props)
-            located = self._provisioner.find(state)
-            props = props | {"endpoint_source": self._hosts.connection_for(state).endpoint_source}
+        values, lineage = upgrade(props), {}
+        if "uid" in values:
+            state = read_state(props)
+            located = self._provisioner.find(state, rebuilding=is_rebuilding())
+            values["endpoint_source"] = self._hosts.connection_for(state).endpoint_source
+            lineage = {"lineage": state.lineage}
         else:
-            connection = Connection.model_validate(props)
-            located = self._provisioner.look_up(connection, props.get("api"), props["space"], reference)
+            connection = Connection.model_validate(values)
+            located = self._provisioner.look_up(connection, values.get("api"), values["space"], reference)
         if located is None:
             return ReadResult("", {})
-        outputs = outputs_of(self._kind, props, located)
-        if trouble := self._kind.settings_drift(located.host, located.resource.uid, outputs):
-            outputs["trouble"] = trouble
+        outputs = outputs_of(self._kind, values, located)
+        if drift := self._kind.settings_drift(located.host, located.resource.uid, outputs):
+            outputs["trouble"] = drift
         inputs = {field: value for field, value in outputs.items() if field in self._kind.model.model_fields}
-        return ReadResult(reference, outputs, inputs)
+        return ReadResult(reference, outputs, stored_inputs(inputs | lineage))
 
     def update(self, olds: Props, news: Props) -> UpdateResult:
-        state, wanted = state_in(olds), self._kind.model.model_validate(news)
-        entry = self._calls.declared_at(state.address)
-        declaration = entry.declaration if entry else Declaration()
-        located = self._provisioner.update(state, olds, wanted, declaration)
-        return UpdateResult(outputs_of(self._kind, _with_secrecy(news, declaration), located))
+        state, inputs = read_state(olds), upgrade(news)
+        declaration = (self._calls.declared_at(state.address) or Entry(Declaration())).declaration
+        located = self._provisioner.update(state, upgrade(olds), self._kind.model.model_validate(inputs), declaration)
+        return UpdateResult(outputs_of(self._kind, _with_secrecy(inputs, declaration), located))
 
     def delete(self, outputs: Props) -> None:
-        self._replacements.delete(self._provisioner, state_in(outputs))
+        state = read_state(outputs)
+        if self._calls.has_another_owner(state):
+            return
+        if problem := self._calls.objection(state):
+            raise TakoformError(
+                f"{self._kind.noun} {quote(state.name)} was not deleted, because its replacement could be refused: "
+                f"{problem}"
+            )
+        adopter = self._provisioner.delete(state, name_is_wanted=self._calls.declared_at(state.address) is not None)
+        if adopter:
+            self._say(
+                f"{self._kind.noun} {quote(state.name)} has been adopted by {adopter}, so it stays on the host, and "
+                "only leaves this stack's state"
+            )
 
-    def _checked(self, olds: Props, given: Values, declaration: Declaration) -> Values:
-        check_format(olds)
-        if given.get("derived_name") is True and olds.get("derived_name"):
-            given["name"] = olds["name"]  # An alias keeps the name.
+    def _checked(self, olds: Values, given: Values, declaration: Declaration) -> Values:
+        entry = self._calls.checking(declaration, olds)
+        if given.get("derived_name") is True and entry.old_inputs and entry.old_inputs.get("derived_name"):
+            given["name"] = entry.old_inputs["name"]  # The name lasts through an alias, and through a replacement.
+        if olds and declaration.ignores_worker:  # The engine has put back the worker's name, but cannot see its uid.
+            given["worker_uid"] = olds.get("worker_uid")
+        wanted, unknown = self._parse(given)
+        self._hosts.note_program(wanted, token_in_config=declaration.token_in_config)
+        review = Review(wanted, declaration, frozenset(unknown), previous=olds, is_leaving=self._calls.is_leaving)
+        if review.knows("space", "name"):
+            self._calls.reserve(entry, (wanted.space, wanted.name))
+        if not olds:
+            review.step, review.predecessor = entry.step, entry.predecessor
+        added = self._provisioner.review(review)
+        lineage = entry.predecessor and entry.predecessor.lineage
+        if not olds:
+            self._calls.will_create(entry, review)
+            self._remark(review, added)
+            # A saved plan must hold at `up`, so a preview leaves a random value unknown.
+            lineage = lineage or (UNKNOWN if declaration.preview else new_lineage())
+        return wanted.model_dump(exclude_none=True) | unknown | added | ({"lineage": lineage} if lineage else {})
+
+    def _parse(self, given: Values) -> tuple[InputsT, Values]:
+        """Return the typed inputs, with a stand-in for each that is unknown, and those unknown ones."""
         given = {name: v for name, v in given.items() if v is not None and not name.startswith(_NOT_FROM_THE_PROGRAM)}
         unknown = {field: value for field, value in given.items() if is_unknown(value)}
         stand_ins = {"name": "unknown", "space": "unknown"} | self._kind.stand_ins(given) if unknown else {}
         known = {field: value for field, value in given.items() if field not in unknown}
-        wanted = self._kind.model.model_validate({f: v for f, v in stand_ins.items() if f in unknown} | known)
-        self._hosts.note_program(wanted, token_in_config=declaration.token_in_config)
-        review = Review(wanted, declaration, unknown, previous=olds, leaving=self._calls.leaving)
-        address = (wanted.space, wanted.name) if review.knows("space", "name") else None
-        entry = self._calls.checked(self._kind.noun, declaration, address, olds)
-        if not olds:
-            review = replace(review, step=entry.step, predecessor=entry.predecessor)
-        added = self._provisioner.review(review)
-        if not olds:
-            self._calls.will_create(entry, review)
-            self._remark(entry, review, added)
-        return wanted.model_dump(exclude_none=True) | unknown | added
+        return self._kind.model.model_validate({f: v for f, v in stand_ins.items() if f in unknown} | known), unknown
 
-    def _remark(self, entry: Entry, review: Review[InputsT], added: Values) -> None:
-        """A preview shows what a provider prints, but the inputs only with --diff."""
-        remarks = [] if review.verified else ["its worker's scheduled handler is unverified until `up`"]
+    def _is_on_another_host(self, state: State) -> bool:
+        return is_another_host(self._hosts.for_state(state), state)
+
+    def _was_swapped(self, state: State) -> bool:
+        """Say whether an update that was cut off has swapped the trigger for one that Pulumi never recorded.
+
+        After an undo the inputs are as in state, so nothing else would show it. An unchanged trigger must not stop an
+        `up` while the host is away, so after one failure this asks no more.
+        """
+        try:
+            return self._looks_for_successors and bool(find_successor(self._hosts.for_state(state), state, cached=True))
+        except TakoformError as error:
+            self._looks_for_successors = False
+            self._say(f"unchanged triggers were not compared with the host: {error}")
+            return False
+
+    def _messages(self, error: ValidationError | TakoformError, declaration: Declaration) -> list[str]:
+        if isinstance(error, TakoformError):
+            return [self._redactor.redact(str(error))]
+        texts = (without_secret(problem, declaration.secret_inputs) for problem in problems_of(error))
+        return [*map(self._redactor.redact, texts)]
+
+    def _remark(self, review: Review[InputsT], added: Values) -> None:
+        """Print what a reader of the plan must know. A preview shows the inputs only with --diff."""
+        subject = f"{self._kind.noun} {quote(review.wanted.name)}"
+        if not review.verified:
+            self._say(f"{subject}: its worker's scheduled handler is unverified until `up`")
         if isinstance(live := added.get("live_cron"), str):
-            remarks.append(f"it adopts a live trigger, whose cron is {quote(live)} ({added['live_schedule']})")
-        for remark in remarks:
-            print(self._redactor.redact(f"{entry.noun} {quote(review.wanted.name)}: {remark}"), file=sys.stderr)
+            self._say(f"{subject}: it adopts a live trigger, whose cron is {quote(live)} ({added['live_schedule']})")
+
+    def _say(self, remark: str) -> None:
+        print(self._redactor.redact(remark), file=sys.stderr)
 
 
-def _with_secrecy(inputs: Props, declaration: Declaration) -> Props:
-    """An output only: whether a value is secret can come out after a plan was saved."""
+def _with_secrecy(inputs: Values, declaration: Declaration) -> Values:
+    """Add the list of secret inputs. It is an output only, since it can come out after a plan was saved."""
     return inputs | {"secret_inputs": declaration.secret_inputs or None}

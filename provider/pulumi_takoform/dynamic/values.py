@@ -6,17 +6,14 @@ from typing import Any
 from pulumi.output import UNKNOWN as PULUMI_UNKNOWN
 from pulumi.output import Unknown
 from pulumi.runtime.rpc import UNKNOWN as WIRE_UNKNOWN
-from pydantic import ValidationError
 
-from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.provisioning.declaration import Declaration, DeclaredTrigger
+from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
-from pulumi_takoform.provisioning.provisioner import LocatedResource
-from pulumi_takoform.provisioning.stored import FORMAT, UNKNOWN, State, Values
+from pulumi_takoform.provisioning.locating import LocatedResource, id_of
+from pulumi_takoform.provisioning.stored import FORMAT, UNKNOWN, Values, upgrade
 
 Props = dict[str, Any]
-"""As the engine has them."""
+"""A resource's inputs or outputs, as the engine has them."""
 
 
 def from_engine(value: Any) -> Any:
@@ -36,35 +33,25 @@ def to_engine(value: Any) -> Any:
 
 
 def take_apart(news: Props) -> tuple[Values, Declaration]:
-    """The inputs, and the rest of what `resources.registration` packed."""
+    """Split what `resources.registration` packed into the inputs and the declaration."""
     given: Values = from_engine(news)
     packed = given.pop("declaration", {})
-    facts = json.loads(packed.pop("known", "{}")) | packed
-    triggers = tuple(DeclaredTrigger(**trigger) for trigger in json.loads(facts.pop("triggers", "[]")))
-    declared = {name: facts.pop(name) for name in [*facts] if name in Declaration.__dataclass_fields__}
-    return given | facts, Declaration(**declared, triggers=triggers)
+    given |= json.loads(packed.pop("known", "{}")) | packed
+    declared = {name: given.pop(name) for name in Declaration.__dataclass_fields__ if name in given}
+    if given.pop("inherits_retention", False):
+        declared["retained"] = True
+    return upgrade(given), Declaration(**declared)
 
 
-def check_format(props: Props) -> None:
-    if props.get("format", FORMAT) != FORMAT:
-        raise TakoformError("This stack was last updated with a newer pulumi-takoform. Upgrade the package.")
-
-
-def state_in(outputs: Props) -> State:
-    check_format(outputs)
-    try:
-        return State.model_validate(outputs)
-    except ValidationError as error:
-        raise TakoformError(f"This resource's state is damaged. {summary_of(error)}") from None
-
-
-def outputs_of(kind: ResourceKind[Any], inputs: Props, located: LocatedResource) -> Props:
+def outputs_of(kind: ResourceKind[Any], inputs: Values, located: LocatedResource) -> Props:
+    """Give the outputs that state keeps. They are flat in every format."""
     resource = located.resource
     assert resource.content is not None
     observed = kind.observed(resource.content, inputs)
     found = {
         "format": FORMAT,
         "endpoint": located.host.endpoint,
+        "host_id": id_of(located.host),
         "api": located.host.api,
         "form": resource.form,
         # A refresh adds nothing to a state from before digests were kept, or it would count as a change.
@@ -75,6 +62,8 @@ def outputs_of(kind: ResourceKind[Any], inputs: Props, located: LocatedResource)
         "generation": resource.generation,
         "claim": located.owner_id,
         "default_name": located.default_name or None,
+        "settings_revision": located.settings_revision or inputs.get("settings_revision"),
+        "lineage": None,  # It is part of the owner's id.
         "trouble": resource.trouble or observed.get("trouble"),
         **({"offering": vars(resource.offering)} if resource.offering else {}),
     }

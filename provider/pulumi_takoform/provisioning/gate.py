@@ -28,7 +28,10 @@ class _GateError(TakoformError):
 
 
 def is_verified(review: Review[Any], hosts: Hosts) -> bool | None:
-    """False if the host cannot say, and None if a preview cannot tell yet. Raises if the gate is shut."""
+    """Say whether the worker is known to have a scheduled handler. Raises if it is known to have none.
+
+    The answer is False if the host cannot say, and None if a preview cannot tell yet.
+    """
     if review.declaration.worker_handlers is not None:
         return _by_the_program(review)
     if not review.knows("worker", "space", "deployment"):
@@ -52,7 +55,14 @@ def is_verified(review: Review[Any], hosts: Hosts) -> bool | None:
 
 
 def passing_worker(host: Host, wanted: _WorkerReference, *, writing: bool, cached: bool) -> WorkerFacts:
-    """What the host knows of the worker, unless that is a reason to refuse."""
+    """Return what the host knows of the worker. Raises if that is a reason to refuse."""
+    if cached:
+        with suppress(_GateError):  # Never refuse on an old answer: the worker may have been deployed since.
+            return _passing_worker(host, wanted, writing=writing, cached=True)
+    return _passing_worker(host, wanted, writing=writing, cached=False)
+
+
+def _passing_worker(host: Host, wanted: _WorkerReference, *, writing: bool, cached: bool) -> WorkerFacts:
     facts = host.worker(wanted.space, wanted.worker, wanted.deployment, cached=cached)
     if facts is None:
         other_api = "" if host.embedded else f" This asked Host API {host.api}; takoform:api picks another."
@@ -68,7 +78,7 @@ def passing_worker(host: Host, wanted: _WorkerReference, *, writing: bool, cache
 
 
 def _by_the_program(review: Review[Any]) -> bool | None:
-    """An HttpWorker is judged by what the program declares, so that a handler and its trigger can arrive together."""
+    """Judge a worker resource by what the program declares, so that a handler and its trigger can arrive together."""
     wanted, handlers, space = review.wanted, review.declaration.worker_handlers, review.declaration.worker_space
     if not is_unknown(space) and review.knows("space") and space != wanted.space:
         raise TakoformError(
@@ -83,10 +93,7 @@ def _by_the_program(review: Review[Any]) -> bool | None:
 
 def _ask(host: Host, review: Review[Any]) -> WorkerFacts:
     writing = review.step is not None or review.previous.get("cron") != review.wanted.cron
-    if review.cached:
-        with suppress(_GateError):  # Never refuse on an old answer: the worker may have been deployed since.
-            return passing_worker(host, review.wanted, writing=writing, cached=True)
-    return passing_worker(host, review.wanted, writing=writing, cached=False)
+    return passing_worker(host, review.wanted, writing=writing, cached=review.cached)
 
 
 def _leaves_its_worker(review: Review[Any]) -> bool:

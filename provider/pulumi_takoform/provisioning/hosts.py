@@ -18,6 +18,7 @@ from pulumi_takoform.client.settings import (
     retry_seconds,
 )
 from pulumi_takoform.client.transport import Transport
+from pulumi_takoform.provisioning.locating import is_rebuilding
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import Connection, State
 
@@ -43,11 +44,12 @@ class Hosts:
         self._lock = threading.Lock()
 
     def configure(self, endpoint: object, token: object) -> None:
-        """Stack config, where the CLI delivers it."""
+        """Take the stack's config, which only newer CLIs deliver."""
         self._config_endpoint = str(endpoint or "").strip() or None
         self._token = str(token or "").strip() or None
 
     def note_program(self, connection: Connection, *, token_in_config: bool) -> None:
+        """Take the connection that the running program has worked out."""
         if connection.endpoint is None:
             raise TakoformError(NO_ENDPOINT)
         self._program = connection
@@ -55,20 +57,22 @@ class Hosts:
             self._token_undelivered = True
 
     def connection_for(self, state: State) -> Connection:
-        """The host that is configured now. On a refresh or a destroy the program does not run to say."""
+        """Return the host that is configured now. On a refresh or a destroy the program does not run to say."""
         if self._program:
             return self._program
         override = from_environment("RETRY_SECONDS")
-        patience = retry_seconds(override) if override else state.retry_seconds
-        if self._config_endpoint or state.endpoint_source == "config":
+        seconds = retry_seconds(override) if override else state.retry_seconds
+        fresh = from_environment("ENDPOINT")
+        # A refresh gets the config of the last `up`, so for a move only the environment can name the new host.
+        if (self._config_endpoint or state.endpoint_source == "config") and not (fresh and is_rebuilding()):
             endpoint = normal_endpoint(self._config_endpoint or state.endpoint or "")
-            return Connection(endpoint=endpoint, endpoint_source="config", retry_seconds=patience)
-        if fresh := from_environment("ENDPOINT"):
-            return Connection(endpoint=normal_endpoint(fresh), endpoint_source="environment", retry_seconds=patience)
+            return Connection(endpoint=endpoint, endpoint_source="config", retry_seconds=seconds)
+        if fresh:
+            return Connection(endpoint=normal_endpoint(fresh), endpoint_source="environment", retry_seconds=seconds)
         raise TakoformError(f"TAKOFORM_ENDPOINT is not set. This resource was made on {state.endpoint}.")
 
     def connect(self, connection: Connection, api: str | None = None) -> Host:
-        """Discovers a host once. A failure is kept too, so that a thousand resources do not each wait for it."""
+        """Discover a host once. A failure is kept too, so that a thousand resources do not each wait for it."""
         if connection.endpoint is None:
             raise TakoformError(NO_ENDPOINT)
         key = (connection.endpoint, api)
@@ -85,8 +89,12 @@ class Hosts:
             raise TakoformError(str(host))
         return host
 
+    def for_state(self, state: State) -> Host:
+        """Return the configured host, on the Host API that made the resource."""
+        return self.connect(self.connection_for(state), state.api)
+
     def for_review(self, review: Review[Any]) -> Host:
-        """A replacement stays on the Host API of the resource that it replaces."""
+        """Return the declaration's host. A replacement stays on the Host API of the resource that it replaces."""
         old = review.predecessor and review.predecessor.state
         api = old.api if old else review.declaration.api
         host = self.connect(review.wanted, api)
@@ -95,6 +103,7 @@ class Hosts:
         return host
 
     def on_other_apis(self, connection: Connection, host: Host) -> Iterator[Host]:
+        """Yield the same outside host on each other Host API that it serves."""
         for api in () if host.embedded else APIS:
             with suppress(TakoformError):
                 if (other := self.connect(connection, api)).api == api != host.api:
@@ -104,11 +113,11 @@ class Hosts:
         for transport in self._transports.values():
             transport.close()
 
-    def _transport(self, endpoint: str, patience: float) -> Transport:
+    def _transport(self, endpoint: str, seconds: float) -> Transport:
         if endpoint not in self._transports:
             token = self._token or from_environment("TOKEN")
             newer = None if self._program else from_environment("TOKEN")
-            settings = Settings(endpoint, token, patience, self._token_advice(token), newer)
+            settings = Settings(endpoint, token, seconds, self._token_advice(token), newer)
             self._transports[endpoint] = Transport(settings)
         return self._transports[endpoint]
 

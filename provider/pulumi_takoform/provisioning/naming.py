@@ -1,9 +1,9 @@
-"""Find out whose resource has a wanted name, decide, and say why a name is refused."""
+"""Find out whose resource has a wanted name, decide what to do about it, and say why a name is refused."""
 
 from typing import Any
 
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.client.port import Host, Resource
+from pulumi_takoform.client.port import Attachment, Host, Resource
 from pulumi_takoform.client.settings import from_environment
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.provisioning.decision import CreateOptions, Decision, ExistingResource, Holder, decide
@@ -11,78 +11,119 @@ from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.text import quote
 
-RECOVERY = "`TAKOFORM_ADOPT=1 pulumi up`"
-_ALLOWED = (Decision.CREATE, Decision.CREATE_IF_DELETED, Decision.RESUME, Decision.TAKE_OVER)
+ADOPT_COMMAND = "`TAKOFORM_ADOPT=1 pulumi up`"
+AUDIT_COMMAND = "`pulumi stack export | takoform-cron audit --delete`"
+_ALLOWED = (Decision.CREATE, Decision.CREATE_IF_DELETED, Decision.SWAP, Decision.TAKE_OVER)
+_WAY_OUT = {
+    Holder.NAMESAKE: "If `--replace` or a taint hides that it is this resource, make the change without that.",
+    Holder.SAME_STACK_NAME: (
+        "If it is this resource, renamed in the program, give it an alias. If it is another that gives up the name, "
+        "list that one in depends_on."
+    ),
+}
 
 
 def review_name(kind: ResourceKind[Any], host: Host, review: Review[Any], *, cached: bool) -> None:
-    """Fill in the review's existing and decision. Raises if the decision is to refuse."""
-    wanted = review.wanted
-    review.existing = found = host.find(wanted.space, wanted.name, cached=cached)
+    """Fill in the review's `existing` and `decision`. Raises if the decision is to refuse."""
+    review.existing = found = host.find(review.wanted.space, review.wanted.name, cached=cached)
     review.decision = Decision.CREATE
-    if found is None:
-        return
-    taken = f"name {quote(wanted.name)} is taken in space {quote(wanted.space)}"
-    fits = kind.holds(found.content)
-    obstacle = kind.obstacle(found, review) if fits else None
-    owner = host.ownership(found).owner if fits else None
-    # While a value is unknown the two may be identical, and `up` looks again.
-    identical = (
-        fits and not obstacle and (kind.is_same(found.content, wanted) or bool({*review.unknown} - {"worker_uid"}))
-    )
-    recover = from_environment("ADOPT") == "1"
-    assert review.step is not None
-    review.decision = decide(
-        review.step,
-        CreateOptions(wanted.derived_name, wanted.adopt, recover, review.declaration.retained),
-        ExistingResource(_holder(found, owner, review), fits and not obstacle, identical),
-    )
-    if review.decision in _ALLOWED:
+    if found is None or not (reason := _decide(kind, host, review, found)):
         return
     if cached:  # Never refuse on an old answer.
         review_name(kind, host, review, cached=False)
-    elif fits:
-        raise TakoformError(taken + _reason(review.decision, kind.noun, owner, obstacle))
     else:
-        raise TakoformError(f"{taken} by something that is not a {kind.noun} ({quote(found.form)}). Pass another name.")
+        raise TakoformError(f"name {quote(found.name)} is taken in space {quote(found.space)}{reason}")
+
+
+def _decide(kind: ResourceKind[Any], host: Host, review: Review[Any], found: Resource) -> str | None:
+    """Set the review's decision, and return the rest of the message if that is a refusal."""
+    wanted, declaration = review.wanted, review.declaration
+    same_kind = kind.holds(found.content)
+    if not (same_kind or (isinstance(found.content, Attachment) and not kind.is_worker)):
+        return f" by something that is not a {kind.noun} ({quote(found.form)}). Pass another name."
+    obstacle = kind.obstacle(found, review)
+    owner = host.ownership(found).owner
+    holder = _holder(found, owner, review)
+    # While a value is unknown the two may be identical, and `up` looks again.
+    identical = not obstacle and (kind.is_same(found.content, wanted) or bool(review.unknown - {"worker_uid"}))
+    options = CreateOptions(
+        worker=kind.is_worker,
+        derived_name=wanted.derived_name,
+        adopt=wanted.adopt,
+        recover=from_environment("ADOPT") == "1",
+        retained=declaration.retained,
+        deletes_first=declaration.deletes_first,
+    )
+    existing = ExistingResource(holder, not obstacle, identical, _calls_our_worker(found, review))
+    assert review.step is not None
+    review.decision = decide(review.step, options, existing)
+    if review.decision in _ALLOWED:
+        return None
+    if not same_kind and review.decision is not Decision.REFUSE_RETAINED:
+        return _other_class(found)
+    return _reason(review.decision, kind.noun, holder, owner, obstacle)
 
 
 def _holder(found: Resource, owner: Owner | None, review: Review[Any]) -> Holder:
     declaration, old = review.declaration, review.predecessor
-    if old and old.state:
-        if old.state.uid == found.uid and (owner is None or owner.id == old.state.owner_id):
+    if old:
+        in_state = old.state.uid == found.uid if old.state else (old.space, old.name) == (found.space, found.name)
+        if owner and old.lineage:
+            if owner.lineage == old.lineage:
+                return Holder.PREDECESSOR if in_state else Holder.SAME_LINEAGE
+        elif in_state and (owner is None or declaration.shares_stack_name(owner)):
             return Holder.PREDECESSOR
-    elif (
-        old
-        and (old.space, old.name) == (found.space, found.name)
-        and (not owner or declaration.shares_stack_name(owner))
-    ):
-        return Holder.PREDECESSOR
     if owner and not declaration.shares_stack_name(owner):
         return Holder.ANOTHER_STACK
-    if found.uid in review.leaving and not (old and old.state and old.state.uid == found.uid):
+    if review.is_leaving(found.uid) and not (old and old.state and old.state.uid == found.uid):
         return Holder.LEAVING
     if owner is None:
         return Holder.UNRECORDED
     return Holder.NAMESAKE if owner.resource == declaration.default_name else Holder.SAME_STACK_NAME
 
 
-def _reason(decision: Decision, noun: str, owner: Owner | None, obstacle: str | None) -> str:
+def _calls_our_worker(found: Resource, review: Review[Any]) -> bool:
+    """Say whether `found` calls this state's worker. That is the proof under `--replace`, which shows no old inputs."""
+    live = found.content
+    if review.predecessor or not isinstance(live, Attachment):
+        return False
+    if not review.knows("worker_uid"):  # The worker is being made or taken over, and `up` looks again.
+        return bool(live.worker == review.wanted.worker)
+    return review.wanted.worker_uid is not None and live.worker_uid == review.wanted.worker_uid
+
+
+def _other_class(found: Resource) -> str:
+    assert isinstance(found.content, Attachment)
+    theirs = "TimezoneSchedule" if found.content.timezone else "WorkerCronTrigger"
+    return (
+        f" by a {theirs}. If that is this resource, whose class you changed, give it "
+        f'aliases=[pulumi.Alias(type_="pulumi-python:dynamic/takoform:{theirs}")]. If not, pass another name.'
+    )
+
+
+def _reason(decision: Decision, noun: str, holder: Holder, owner: Owner | None, obstacle: str | None) -> str:
     owned = f" that {owner} owns" if owner else ""
-    match decision:
-        case Decision.REFUSE_KEPT:
-            return (
-                f" by the {noun} that this one replaces, which is retained or could not be deleted. It is still live. "
-                "Pass another name, or undo the change and run `pulumi up`."
-            )
-        case Decision.REFUSE_TWIN:
-            return (
-                f" by an identical {noun}. Either an update of this stack was cut off while it made that {noun}, or it "
-                "belongs to a stack of the same name on another backend. If it is this stack's, run "
-                f"{RECOVERY} once. If not, pass another name or space."
-            )
-        case Decision.REFUSE_UNFIT:
-            return f" by a {noun}{owned} {obstacle}, so even adopt=True will not take it over. Pass another name."
+    if decision is Decision.REFUSE_RETAINED:
+        return (
+            f" by the {noun} that this one replaces, which is retained. It is still live. Pass another name, or undo "
+            "the change and run `pulumi up`."
+        )
+    if decision is Decision.REFUSE_UNPROVED:
+        forced = "`--replace` or a taint hides that it is this stack's, " if noun == "worker" else ""
+        return (
+            f" by a {noun} that looks like this one. Either {forced}an update of this stack was cut off while it made "
+            f"that {noun}, or it belongs to a stack of the same name on another backend. If it is this stack's, run "
+            f"{ADOPT_COMMAND} once, with the same options. If not, pass another name or space."
+        )
+    if holder in _WAY_OUT:
+        adopting = "" if obstacle else " To take it over, pass adopt=True."
+        return (
+            f" by a {noun}{owned}{f', {obstacle}' if obstacle else ''}. {_WAY_OUT[holder]} If a restore or a cut-off "
+            f"update left it, {AUDIT_COMMAND} removes it.{adopting} If it belongs to a stack of the same name on "
+            "another backend, choose another name."
+        )
+    if decision is Decision.REFUSE_UNFIT:
+        return f" by a {noun}{owned}, {obstacle}, so even adopt=True will not take it over. Pass another name."
     return (
         f"{f' by a {noun}{owned}' if owner else ''}. Pass adopt=True to take that {noun} over, or another name. If it "
         "is this resource, renamed in the program, give it an alias."

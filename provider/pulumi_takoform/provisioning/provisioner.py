@@ -3,31 +3,26 @@
 import re
 import secrets
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Generic
 
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
-from pulumi_takoform.client.port import Host, Resource
+from pulumi_takoform.client.port import Content, Host, Resource
+from pulumi_takoform.form.gate import named_with_owners
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN, check_space
 from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER, Owner
 from pulumi_takoform.provisioning.decision import Decision
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
-from pulumi_takoform.provisioning.naming import RECOVERY, review_name
+from pulumi_takoform.provisioning.locating import LocatedResource, find_successor, locate
+from pulumi_takoform.provisioning.naming import ADOPT_COMMAND, AUDIT_COMMAND, review_name
 from pulumi_takoform.provisioning.review import InputsT, Review
-from pulumi_takoform.provisioning.stored import Connection, Inputs, State, Values
+from pulumi_takoform.provisioning.stored import Connection, State, Values
 from pulumi_takoform.text import quote
 
 
-@dataclass(frozen=True)
-class LocatedResource:
-    """A resource, where it is, and whose."""
-
-    host: Host
-    resource: Resource
-    owner_id: str
-    default_name: str
+def new_lineage() -> str:
+    return secrets.token_hex(8)
 
 
 class Provisioner(Generic[InputsT]):
@@ -36,59 +31,39 @@ class Provisioner(Generic[InputsT]):
         self.hosts = hosts
 
     def review(self, review: Review[InputsT]) -> Values:
-        """Raises for whatever could refuse the declaration later. Returns the inputs that are set for the user."""
+        """Raise for whatever could refuse the declaration later, and return the inputs that are set for the user."""
         if review.step and review.knows("space", "name"):
             review_name(self.kind, self.hosts.for_review(review), review, cached=review.cached)
-        return self.kind.judge(review, self.hosts)
+        return self.kind.review(review, self.hosts)
 
-    def create(self, review: Review[InputsT]) -> LocatedResource:
-        """It deletes nothing, whatever has the name."""
+    def create(self, review: Review[InputsT], *, name_was_free: bool) -> LocatedResource:
+        """Make the resource, or swap or take over the one that has its name."""
         wanted, host = review.wanted, self.hosts.for_review(review)
-        review_name(self.kind, host, review, cached=False)
-        resumed = review.predecessor.state if review.predecessor and review.decision is Decision.RESUME else None
-        owner = review.declaration.as_owner(resumed.owner_id if resumed else secrets.token_hex(8))
+        owner = review.declaration.as_owner(f"{wanted.lineage or new_lineage()}-{secrets.token_hex(8)}")
         self.kind.before_write(host, wanted)
-        if review.existing is None:
-            made = self._make(host, wanted, owner)
-            self._configure_or_undo(host, made, wanted, owner)
-            return LocatedResource(host, made, owner.id, owner.resource)
-        self.kind.prepare(host, review.existing, wanted, None)  # The recorded owner may be about to change.
-        if review.decision is Decision.TAKE_OVER and host.embedded:  # Even with no change, to record the owner.
-            made = host.update(review.existing, self.kind.content_to_send(host, wanted), owner, adopt=True)
-        else:
-            made = self._make_match(host, review.existing, wanted, owner)
-        self.kind.configure(host, made.uid, wanted, owner)
-        return LocatedResource(host, made, owner.id, owner.resource)
+        made = self._create_without_looking(host, review, owner) if name_was_free and host.embedded else None
+        if made is None:
+            review_name(self.kind, host, review, cached=False)
+            if review.existing and review.decision is Decision.TAKE_OVER:
+                return self._take_over(host, review.existing, wanted, owner)
+            old = review.existing if review.decision is Decision.SWAP else None
+            made = self._create(host, review, self.kind.content_to_send(host, wanted), owner, old)
+        try:
+            revision = self.kind.configure(host, made.uid, wanted, owner, is_new=True)
+        except TakoformError as error:
+            try:
+                host.delete(made, owner)  # No state will know of it.
+            except TakoformError:
+                raise UncertainError(f"{error} The {self.kind.noun} was made. {_recovery(review)}") from None
+            raise
+        return LocatedResource(host, made, owner.id, owner.resource, revision)
 
-    def find(self, state: State) -> LocatedResource | None:
-        """The resource, on the configured host. Only the host that made it can say that it is gone."""
-        host = self.hosts.connect(self.hosts.connection_for(state), state.api)
-        found = host.read(state.space, state.name, state.uid)
-        if found and (found.space, found.name) == state.address and self.kind.holds(found.content):
-            return LocatedResource(host, found, state.owner_id, state.default_name)
-        subject = f"{self.kind.noun} {quote(state.name)} (uid {quote(state.uid)})"
-        if host.endpoint != state.endpoint:
-            raise TakoformError(
-                f"{subject} was made on {state.endpoint}, but the endpoint is now {host.endpoint}, which does not have "
-                "it. It may still be live, so it stays in state. Set the endpoint back; to move to another host, "
-                "destroy the stack on the old one first, or use `pulumi state delete` if that one is gone for good."
-            )
-        if found or host.api != state.api or state.form not in host.forms:
-            raise TakoformError(
-                f"{subject} was made through Host API {state.api} as {quote(state.form)}, which {host.endpoint} no "
-                "longer serves. It may still be live, so it stays in state."
-            )
-        if doubt := host.absence_doubt(
-            state.space, state.uid, state.form, state.form_digest, state.worker or state.name
-        ):
-            raise TakoformError(
-                f"{subject} is not found, but {doubt}. It may still be live, so it stays in state. If it is really "
-                "gone, use `pulumi state delete`."
-            )
-        return None
+    def find(self, state: State, *, rebuilding: bool = False) -> LocatedResource | None:
+        """Return the resource on the configured host, or None if it is gone."""
+        return locate(self.hosts.for_state(state), state, self.kind.noun, rebuilding=rebuilding)
 
     def look_up(self, connection: Connection, api: str | None, space: str, reference: str) -> LocatedResource:
-        """A resource that the program only reads. `reference` is NAME, SPACE/NAME or a uid."""
+        """Return a resource that the program only reads. `reference` is NAME, SPACE/NAME or a uid."""
         given_space, _, name = reference.rpartition("/")
         try:
             space = check_space(given_space or space)
@@ -102,19 +77,21 @@ class Provisioner(Generic[InputsT]):
         return LocatedResource(host, found, "", "")
 
     def update(self, state: State, seen: Values, wanted: InputsT, declaration: Declaration) -> LocatedResource:
-        """`seen` is what the resource said when this stack last looked."""
+        """Change the resource in place. `seen` is what it said when this stack last looked."""
         located, subject = self.find(state), f"{self.kind.noun} {quote(state.name)}"
         if located is None:
             raise TakoformError(f"{subject} has been deleted on the host. `pulumi up --refresh` makes it again.")
-        host, found, owner = located.host, located.resource, declaration.as_owner(state.owner_id)
-        assert found.content is not None
+        host, found = located.host, located.resource
+        recorded = host.ownership(found).owner
+        # Within a lineage the host's id is the right one: a take-over was cut off, or the host was restored.
+        owner = declaration.as_owner(recorded.id if recorded and recorded.lineage == state.lineage else state.owner_id)
         if not self.kind.is_same(found.content, wanted):
-            self._refuse_if_adopted(located)
-            now = self.kind.observed(found.content, seen)
-            edited = any(
-                seen.get(field) != now[field] for field in self.kind.model.fields_that("update") if field in now
-            )
-            if edited and not found.trouble:
+            if recorded and recorded.id != owner.id:
+                raise TakoformError(
+                    f"{subject} has been adopted by {recorded}, so this stack cannot change it. Remove it from this "
+                    "program, which leaves it on the host."
+                )
+            if self._was_edited(found, seen):
                 raise TakoformError(
                     f"{subject} has been changed on the host since this stack last saw it, so the plan was made from "
                     "old facts. `pulumi up --refresh` shows the change, and then overwrites it."
@@ -122,20 +99,52 @@ class Provisioner(Generic[InputsT]):
         self.kind.before_write(host, wanted)
         self.kind.prepare(host, found, wanted, owner)
         changed = self._make_match(host, found, wanted, owner)
-        self.kind.configure(host, found.uid, wanted, owner)
-        return LocatedResource(host, changed, owner.id, owner.resource)
+        revision = self.kind.configure(host, found.uid, wanted, owner)
+        return LocatedResource(host, changed, owner.id, owner.resource, revision)
 
-    def _refuse_if_adopted(self, located: LocatedResource) -> None:
-        if owner := _new_owner(located):
-            raise TakoformError(
-                f"{self.kind.noun} {quote(located.resource.name)} has been adopted by {owner}, so this stack cannot "
-                "change it. Remove it from this program, which leaves it on the host."
-            )
+    def delete(self, state: State, *, name_is_wanted: bool) -> Owner | None:
+        """Delete the resource. If another declaration has adopted it, return that owner instead.
 
-    def _make(self, host: Host, wanted: InputsT, owner: Owner) -> Resource:
-        content = self.kind.content_to_send(host, wanted)
+        Unless the program still wants the name, this also deletes what has succeeded the resource under it within its
+        lineage. Pulumi has no record of a successor whose create was cut off.
+        """
+        host = self.hosts.for_state(state)
+        located = locate(host, state, self.kind.noun)
+        if located is None:
+            if not name_is_wanted and (successor := find_successor(host, state)):
+                self._delete(host, *successor)
+            return None
         try:
-            return host.create(wanted.space, wanted.name, content, self.kind.offering(wanted), owner)
+            self._delete(host, located.resource, Owner(id=state.owner_id))
+        except RefusedError as refusal:
+            owner = host.ownership(located.resource).owner if refusal.code == OWNED_BY_ANOTHER else None
+            if owner is None:
+                raise
+            if owner.lineage != state.lineage:
+                return owner
+            if not name_is_wanted:
+                self._delete(host, located.resource, owner)
+        return None
+
+    def _create_without_looking(self, host: Host, review: Review[InputsT], owner: Owner) -> Resource | None:
+        """Create from what the check saw, since the embedded host applies every rule in the create's transaction.
+
+        Returns None if the name or the worker has changed since, and nothing was made.
+        """
+        content = self.kind.content_to_send(host, review.wanted, cached=True)
+        try:
+            return self._create(host, review, content, owner, None)
+        except RefusedError as refusal:
+            if refusal.code in ("name_conflict", "invalid_spec"):
+                return None
+            raise
+
+    def _create(
+        self, host: Host, review: Review[InputsT], content: Content, owner: Owner, old: Resource | None
+    ) -> Resource:
+        wanted = review.wanted
+        try:
+            return host.create(wanted.space, wanted.name, content, self.kind.offering(wanted), owner, replaces=old)
         except UncertainError as error:
             with suppress(TakoformError):
                 found = host.find(wanted.space, wanted.name)
@@ -145,17 +154,22 @@ class Provisioner(Generic[InputsT]):
                     and (found.uid == error.accepted_uid or host.ownership(found).owner == owner)
                 ):
                     return found
-            raise UncertainError(f"{error} The {self.kind.noun} may have been made. {_recovery(wanted)}") from None
+            raise UncertainError(f"{error} The {self.kind.noun} may have been made. {_recovery(review)}") from None
 
-    def _configure_or_undo(self, host: Host, made: Resource, wanted: InputsT, owner: Owner) -> None:
-        try:
-            self.kind.configure(host, made.uid, wanted, owner, is_new=True)
-        except TakoformError as error:
-            try:
-                host.delete(made, owner)  # No state will know of it.
-            except TakoformError:
-                raise UncertainError(f"{error} The {self.kind.noun} was made. {_recovery(wanted)}") from None
-            raise
+    def _take_over(self, host: Host, existing: Resource, wanted: InputsT, owner: Owner) -> LocatedResource:
+        self.kind.prepare(host, existing, wanted, None)  # The recorded owner is about to change.
+        if host.embedded:  # Even with no change, to record the owner.
+            taken = host.update(existing, self.kind.content_to_send(host, wanted), owner, adopt=True)
+        else:
+            taken = self._make_match(host, existing, wanted, owner)
+        revision = self.kind.configure(host, taken.uid, wanted, owner)
+        return LocatedResource(host, taken, owner.id, owner.resource, revision)
+
+    def _was_edited(self, found: Resource, seen: Values) -> bool:
+        assert found.content is not None
+        now = self.kind.observed(found.content, seen)
+        fields = (field for field in self.kind.model.fields_that("update") if field in now)
+        return not found.trouble and any(seen.get(field) != now[field] for field in fields)
 
     def _make_match(self, host: Host, found: Resource, wanted: InputsT, owner: Owner) -> Resource:
         if not found.trouble and self.kind.is_same(found.content, wanted):
@@ -168,24 +182,22 @@ class Provisioner(Generic[InputsT]):
             )
         return changed
 
+    def _delete(self, host: Host, resource: Resource, owner: Owner) -> None:
+        try:
+            host.delete(resource, owner)
+        except RefusedError as refusal:
+            in_use = self.kind.is_worker and refusal.code == "dependency_conflict"
+            if not (in_use and (triggers := host.ownership(resource).triggers)):
+                raise
+            raise TakoformError(
+                f"worker {quote(resource.name)} cannot be deleted while these triggers call it: "
+                f"{named_with_owners(triggers)}. They keep firing, and Pulumi tries the delete again next time. If "
+                "this program declares them, pass them the worker resource, and run `pulumi up` with no --target. If "
+                "another stack does, move or delete them there first. If they were retained, or a restore or a "
+                f"cut-off update left them, {AUDIT_COMMAND} removes them."
+            ) from None
 
-def _recovery(wanted: Inputs) -> str:
-    step = f"run {RECOVERY}" if wanted.derived_name else "pass adopt=True"
+
+def _recovery(review: Review[InputsT]) -> str:
+    step = f"run {ADOPT_COMMAND}" if review.wanted.derived_name else "pass adopt=True"
     return f"Run `pulumi up` again, and {step} if it says that the name is taken."
-
-
-def _new_owner(located: LocatedResource) -> Owner | None:
-    """Who has adopted the resource since this stack made or adopted it."""
-    owner = located.host.ownership(located.resource).owner
-    return owner if owner and owner.id != located.owner_id else None
-
-
-def delete(located: LocatedResource) -> Owner | None:
-    """Returns the new owner instead, if the resource has one."""
-    try:
-        located.host.delete(located.resource, Owner(id=located.owner_id))
-    except RefusedError as refusal:
-        if refusal.code == OWNED_BY_ANOTHER and (owner := _new_owner(located)):
-            return owner
-        raise
-    return None

@@ -1,6 +1,6 @@
 """One look at a declaration, before anything is done for it."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -19,34 +19,45 @@ class Predecessor:
     space: str
     name: str
     worker: str | None
+    lineage: str | None
+    """None if the engine has shown only inputs of format 1."""
     state: State | None = None
     """None if the engine has shown only its inputs."""
+
+    @classmethod
+    def from_inputs(cls, inputs: Values) -> "Predecessor":
+        return cls(inputs["space"], inputs["name"], inputs.get("worker"), inputs.get("lineage"))
+
+    @classmethod
+    def from_state(cls, state: State) -> "Predecessor":
+        return cls(state.space, state.name, state.worker, state.lineage, state)
 
 
 @dataclass
 class Review(Generic[InputsT]):
     wanted: InputsT
-    """Valid, with a stand-in for each field in `unknown`."""
+    """The inputs. They are valid, with a stand-in for each field in `unknown`."""
     declaration: Declaration
-    unknown: Collection[str] = ()
+    unknown: frozenset[str] = frozenset()
     step: Step | None = None
     """None if the resource exists, and may only change in place."""
     previous: Values = field(default_factory=dict)
     """The inputs that it had, if `step` is None."""
     predecessor: Predecessor | None = None
-    leaving: Collection[str] = ()
-    """The uids of this stack's resources that are being replaced."""
+    is_leaving: Callable[[str], bool] = lambda uid: False
+    """Whether a uid is that of a trigger whose delete this preview has planned ahead of its replacement."""
 
+    # The review fills in the rest.
     existing: Resource | None = None
-    """What has the wanted name. The review fills this in, and the two below."""
+    """The resource that has the wanted name."""
     decision: Decision = Decision.CREATE
     verified: bool = True
-    """Whether the host is known to accept the create, as far as the worker goes."""
+    """Whether the worker is known to have a scheduled handler."""
 
     def knows(self, *fields: str) -> bool:
-        return not any(name in self.unknown for name in fields)
+        return self.unknown.isdisjoint(fields)
 
     @property
     def cached(self) -> bool:
-        """Whether an earlier answer from the host will do. Right before a real delete, it will not."""
-        return self.declaration.preview or (self.step is not Step.REPLACING and self.existing is None)
+        """Say whether an earlier answer from the host will do. Right before a real delete, it will not."""
+        return self.declaration.preview or (self.step is not Step.DELETE_FIRST and self.existing is None)

@@ -2,15 +2,22 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import DEFAULT_RETRY_SECONDS
 from pulumi_takoform.form.names import NAME_PATTERN, check_name, check_space
+from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import Whole
 
-FORMAT = 1
+FORMAT = 2
+HIDDEN_KEY = "__takoform"
+"""The input that holds what only the provider reads. Pulumi leaves a key with two underscores out of a diff."""
+_HIDDEN_FIELDS = ("format", "derived_name", "endpoint_source", "retry_seconds", "lineage", "worker_uid")
+
 Values = dict[str, Any]
-"""Fields by name. In a preview, a value may be UNKNOWN, or have it inside."""
+"""Fields by name, in one flat dict. In a preview, a value may be UNKNOWN, or have it inside."""
 
 ON_CHANGE = "x-on-change"
 REPLACES: Any = {ON_CHANGE: "replace"}
@@ -29,18 +36,42 @@ def is_unknown(value: object) -> bool:
     return value is UNKNOWN
 
 
+def upgrade(stored: dict[str, Any]) -> Values:
+    """Read a resource's inputs or outputs, in any released format, as the flat fields of today's.
+
+    Format 1 has every field at the top. Format 2 nests some inputs, and adds only fields that may be absent.
+    """
+    values: Values = stored | stored.get(HIDDEN_KEY, {})
+    values.pop(HIDDEN_KEY, None)
+    if values.get("format", FORMAT) not in (1, FORMAT):
+        raise TakoformError("This stack was last updated with a newer pulumi-takoform. Upgrade the package.")
+    return values | {"format": FORMAT}
+
+
+def stored_inputs(values: Values) -> dict[str, Any]:
+    """Lay out a resource's inputs as plans and state have them. `adopt` is left out while it is false."""
+    shown = {field: value for field, value in values.items() if (field, value) != ("adopt", False)}
+    hidden = {field: shown.pop(field) for field in _HIDDEN_FIELDS if field in shown}
+    return shown | {HIDDEN_KEY: hidden}
+
+
 def set_for_you(description: str, default: object = None) -> Any:
-    """A field that only describes the others, so its change is no change."""
+    """Declare a field that only describes the others, so that its change is no change."""
     return Field(default, description=f"Set for you: {description}", json_schema_extra=CHANGES_NOTHING)
 
 
-def _complete_schema(schema: Values, model: Any) -> None:
+def _complete_schema(schema: dict[str, Any], model: Any) -> None:
     schema |= model.schema_rules
     for field in schema["properties"].values():
         field.setdefault(ON_CHANGE, "update")
+    properties = stored_inputs(schema["properties"])
+    hidden = {"description": "What only the provider reads.", "type": "object", "properties": properties[HIDDEN_KEY]}
+    schema["properties"] = properties | {HIDDEN_KEY: hidden}
 
 
 class Connection(BaseModel):
+    """Which host a resource is on, and how long to keep trying it."""
+
     model_config = ConfigDict(frozen=True)
 
     endpoint: str | None = Field(None, description="Set for you: the host.")
@@ -51,9 +82,11 @@ class Connection(BaseModel):
 
 
 class Inputs(Connection):
+    """The inputs that every kind of resource has."""
+
     model_config = ConfigDict(strict=True, json_schema_extra=_complete_schema)
-    schema_rules: ClassVar[Values] = {}
-    """For the JSON Schema: the rules that go across fields."""
+    schema_rules: ClassVar[dict[str, Any]] = {}
+    """The rules of the JSON Schema that go across fields."""
 
     format: Annotated[int, Whole] = set_for_you("the version of this layout.", FORMAT)
     name: Annotated[str, AfterValidator(check_name)] = Field(
@@ -66,11 +99,12 @@ class Inputs(Connection):
     adopt: bool = Field(
         False, description="Take over the resource that has this name, if any.", json_schema_extra=CHANGES_NOTHING
     )
+    lineage: str | None = set_for_you("the part of the owner's id that a replacement inherits.")
     trouble: str | None = Field(None, description="Set by a refresh: why the host may not be running it.")
 
     @classmethod
     def fields_that(cls, change: str) -> list[str]:
-        """The fields whose change is an "update", or a "replace"."""
+        """List the fields whose change is an "update", or a "replace"."""
         extras: Values = {name: field.json_schema_extra or {} for name, field in cls.model_fields.items()}
         return [name for name, extra in extras.items() if extra.get(ON_CHANGE, "update") == change]
 
@@ -85,10 +119,24 @@ class State(Connection):
     form: str
     form_digest: str | None = None
     worker: str | None = None
-    """Of a trigger: its worker's name."""
+    """The name of a trigger's worker. A worker has none."""
     owner_id: str = Field(alias="claim")
     default_name: str = ""
+    host_id: str | None = None
+    """The id of the embedded host's database. An outside host has none, and format 1 did not keep it."""
 
     @property
     def address(self) -> tuple[str, str]:
         return self.space, self.name
+
+    @property
+    def lineage(self) -> str:
+        return Owner.model_construct(id=self.owner_id).lineage
+
+
+def read_state(outputs: dict[str, Any]) -> State:
+    """Read a resource's outputs, in any released format."""
+    try:
+        return State.model_validate(upgrade(outputs))
+    except ValidationError as error:
+        raise TakoformError(f"This resource's state is damaged. {summary_of(error)}") from None

@@ -15,22 +15,25 @@ def is_deferred(value: object) -> bool:
 
 
 def rereadable(value: Any) -> Any:
-    """An awaitable as an Output, which can be read more than once; anything else as it is."""
+    """Turn an awaitable into an Output, which can be read more than once. Anything else stays as it is."""
     return pulumi.Output.from_input(value) if inspect.isawaitable(value) else value
 
 
 def then(value: Any, function: Callable[[Any], T]) -> T | pulumi.Output[T]:
+    """Apply `function` to a plain value now, or to a deferred one once it is known."""
     return pulumi.Output.from_input(value).apply(function) if is_deferred(value) else function(value)
 
 
 @dataclass(frozen=True)
 class Shape:
+    """The Python type that an argument must have, and how a message says it."""
+
     types: type | tuple[type, ...]
     words: str
     items: "Shape | None" = None
 
     def take(self, field: str, value: Any, problems: list[str]) -> Any:
-        """`value` if it has this shape, or may yet have; else None, with a problem added."""
+        """Return `value` if it has this shape, or may yet have. Otherwise add a problem, and return None."""
         if value is None:
             return None
         if found := self._misfit(value):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import pulumi
-from pulumi import dynamic
 
 from pulumi_takoform.form.addresses import check_worker_url
 from pulumi_takoform.form.call_settings import check_call_token
 from pulumi_takoform.resources.arguments import FLAG, NUMBER, TEXT, Shape, rereadable, then
-from pulumi_takoform.resources.attached import Attached
+from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import WorkerProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
+from pulumi_takoform.resources.worker import WorkerResource
 
 Handlers = pulumi.Input[Sequence[pulumi.Input[str]]]
 
@@ -26,14 +26,13 @@ class WorkerVersion:
     weight: pulumi.Input[int] = 10_000
 
 
-_WORKER_OF_NAME = "_takoform_worker"
 _HANDLERS = Shape(Sequence, 'a list of names, such as ["scheduled"]', TEXT)
 _HEADERS = Shape(Mapping, 'a mapping, such as {"X-Api-Key": key}')
 _STATUSES = Shape(Sequence, "a list of HTTP statuses, such as [502, 503]", NUMBER)
 _VERSIONS = Shape((list, tuple), "a list of WorkerVersion", Shape((WorkerVersion, dict), "a WorkerVersion"))
 
 
-class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
+class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
     """A service that answers the cyclic trigger protocol, as a worker on the embedded host.
 
     Give `url` and `handlers` for one version, or `versions` for up to eight. They change in place.
@@ -79,7 +78,7 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
         adopt: pulumi.Input[bool] = False,
     ) -> None:
         paths = {"url": ["versions[*].url"], "handlers": ["versions[*].handlers"]}
-        worker = Registration("HttpWorker", resource_name, opts, name, space, adopt, paths)
+        worker = Registration("HttpWorker", resource_name, worker_options(opts, paths), name, space, adopt)
         problems = worker.problems
         if versions is None and url is not None and handlers is not None:
             handlers = rereadable(handlers)
@@ -104,16 +103,11 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
         }
         inputs |= _call_inputs(token, headers, retry_statuses, verify, problems)
-        self._attached = Attached()
-        props = worker.props(
-            inputs,
-            {"triggers": self._attached.described()},
-            {name: inputs.get(name) for name in ("versions", "token", "headers")},
-        )
-        super().__init__(WorkerProvider(), resource_name, props, worker.opts)
+        provider = WorkerProvider()
+        may_be_secret = {name: inputs.get(name) for name in ("versions", "token", "headers")}
+        super().__init__(provider, resource_name, worker.props(provider, inputs, {}, may_be_secret), worker.opts)
         self.versions = self.versions.apply(_with_whole_weights)
         self.adopt = pulumi.Output.from_input(worker.adopt)
-        vars(self.name)[_WORKER_OF_NAME] = self
 
     @property
     def url(self) -> pulumi.Output[str]:
@@ -121,13 +115,8 @@ class HttpWorker(dynamic.Resource, module="takoform", name="HttpWorker"):
         return self.versions.apply(lambda versions: str(max(versions, key=lambda version: version["weight"])["url"]))
 
 
-def worker_named_by(name: object) -> HttpWorker | None:
-    """The worker whose output `name` is."""
-    return vars(name).get(_WORKER_OF_NAME) if isinstance(name, pulumi.Output) else None
-
-
 def _call_inputs(token: Any, headers: Any, retry_statuses: Any, verify: Any, problems: list[str]) -> dict[str, Any]:
-    """Only those that are set, so that a worker without them is stored as it always was."""
+    """Give the inputs that say how the host calls the worker. One that is not set stays out of state."""
     token, headers = TEXT.take("token", token, problems), _HEADERS.take("headers", headers, problems)
     problems += problems_with([(check_call_token, token)])
     if isinstance(headers, Mapping):
@@ -142,14 +131,14 @@ def _call_inputs(token: Any, headers: Any, retry_statuses: Any, verify: Any, pro
 
 
 def _with_no_none(headers: Any) -> Any:
-    """An unset variable gives None, which the SDK would drop. An empty value is refused."""
+    """Turn a header whose variable is unset into an empty one, which is refused. The SDK would drop a None."""
     if not isinstance(headers, Mapping):
         return headers
     return {name: "" if value is None else value for name, value in headers.items()} or None
 
 
 def _plain(versions: Any) -> Any:
-    """Dicts for the engine. Whatever is not a version passes through, for `check` to refuse."""
+    """Turn versions into dicts for the engine. Whatever is not a version passes through, for `check` to refuse."""
     if not isinstance(versions, list | tuple):
         return None if isinstance(versions, WorkerVersion) else versions
     return [then(version, _fields) for version in versions]
@@ -166,7 +155,7 @@ def _fields(version: Any) -> Any:
 
 
 def _with_whole_weights(versions: Any) -> Any:
-    """The engine hands every number back as a float."""
+    """Make the weights ints again. The engine hands every number back as a float."""
     return versions and [
         version | {"weight": int(version["weight"])} if isinstance(version.get("weight"), float) else version
         for version in versions

@@ -1,7 +1,7 @@
 """The dynamic providers, as Pulumi's engine sees them.
 
 Every stack's state holds this module's path and these class names in a pickle. They can never move or be renamed, and
-an instance must have no attributes. The work is in `dynamic`, which only the provider's process imports.
+an instance must have no attributes. The work is in `dynamic`, which is imported when it is first needed.
 """
 
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -17,22 +17,28 @@ Props = dict[str, Any]
 
 
 def _process() -> "Process":
-    collect_rarely()
     from pulumi_takoform.dynamic import process
 
     return process.current
 
 
-class _Provider(dynamic.ResourceProvider):
+class Provider(dynamic.ResourceProvider):
     serialize_as_secret_always = False
     _kind: ClassVar[str]
+    """The name of its module in `provisioning.kinds`."""
 
     def configure(self, req: dynamic.ConfigureRequest) -> None:
+        collect_rarely()
         _process().hosts.configure(req.config.get("takoform:endpoint"), req.config.get("takoform:token"))
 
     def check(self, _olds: Props, news: Props) -> dynamic.CheckResult:
         with _process().answering(self._kind) as edge:
             return edge.check(_olds, news)
+
+    def problems_without_a_host(self, news: Props) -> list[str]:
+        """List what `check` would refuse in the arguments themselves. A program under mocks calls this itself."""
+        with _process().answering(self._kind) as edge:
+            return edge.problems_without_a_host(news)
 
     def diff(self, _id: str, _olds: Props, _news: Props) -> dynamic.DiffResult:
         with _process().answering(self._kind, _olds) as edge:
@@ -55,13 +61,13 @@ class _Provider(dynamic.ResourceProvider):
             edge.delete(_props)
 
 
-class TriggerProvider(_Provider):
+class TriggerProvider(Provider):
     _kind = "trigger"
 
 
-class WorkerProvider(_Provider):
+class WorkerProvider(Provider):
     _kind = "worker"
 
 
-class TimezoneScheduleProvider(_Provider):
-    _kind = "timezone schedule"
+class TimezoneScheduleProvider(Provider):
+    _kind = "timezone_schedule"

@@ -14,8 +14,10 @@ import pulumi
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import chosen_api, from_environment, normal_endpoint, retry_seconds
 from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
+from pulumi_takoform.resources import options
 from pulumi_takoform.resources.arguments import FLAG, TEXT, is_deferred, rereadable, then
 from pulumi_takoform.resources.garbage import collect_rarely
+from pulumi_takoform.resources.providers import Provider
 from pulumi_takoform.text import quote
 
 Rule = tuple[Callable[[str], object], object]
@@ -29,7 +31,7 @@ def _config(key: str) -> str | None:
 
 
 def connection_props() -> dict[str, Any]:
-    """Raises TakoformError for a setting that is malformed."""
+    """Work out the host from stack config and the environment. Raises TakoformError for a malformed setting."""
     configured = _config("endpoint")
     endpoint = configured or from_environment("ENDPOINT")
     return {
@@ -48,7 +50,7 @@ def space_or_default(space: pulumi.Input[str] | None) -> Any:
 
 
 def problems_with(rules: Sequence[Rule]) -> list[str]:
-    """Of the values that are plain strings."""
+    """Apply each rule to its value, if that is a plain string, and list what they refuse."""
     problems = []
     for rule, value in rules:
         try:
@@ -60,22 +62,14 @@ def problems_with(rules: Sequence[Rule]) -> list[str]:
 
 
 class Registration:
-    """The arguments that every resource has."""
+    """Checks and packs the arguments that every resource has."""
 
     def __init__(
-        self,
-        type_name: str,
-        logical_name: str,
-        opts: pulumi.ResourceOptions | None,
-        name: Any,
-        space: Any,
-        adopt: Any,
-        paths: Mapping[str, Sequence[str]],
+        self, type_name: str, logical_name: str, opts: pulumi.ResourceOptions, name: Any, space: Any, adopt: Any
     ) -> None:
-        """`paths` gives, for an argument that an option may name, the other inputs that it travels in."""
         if next(_registered) == _LARGE_PROGRAM:
             collect_rarely()
-        self.type_name, self.logical_name, self.opts = type_name, logical_name, _options(opts, paths)
+        self.type_name, self.logical_name, self.opts = type_name, logical_name, opts
         self.problems: list[str] = []
         self.default_name = _default_name(type_name, logical_name, self.opts.parent)
         given = rereadable(TEXT.take("name", name, self.problems))
@@ -86,9 +80,13 @@ class Registration:
         self.problems += problems_with([(check_name, given), (check_space, self.space)])
 
     def props(
-        self, inputs: Mapping[str, Any], facts: Mapping[str, Any], may_be_secret: Mapping[str, Any]
+        self,
+        provider: Provider,
+        inputs: Mapping[str, Any],
+        facts: Mapping[str, Any],
+        may_be_secret: Mapping[str, Any],
     ) -> dict[str, Any]:
-        """`dynamic.values` takes `declaration` apart again. `facts` are for the provider, and stay out of state.
+        """Give the props to register. `facts` are for the provider, and travel in `declaration` with the rest.
 
         A preview ends at its first failed check, so what can be refused here is reported here, for every resource. The
         resource is still registered, and fails its check: one that was left out would be deleted.
@@ -98,40 +96,50 @@ class Registration:
         except TakoformError as error:
             connection = {}
             self.problems.append(str(error))
+        mocked = options.under_mocks()
+        if mocked:
+            self._raise_for(self.problems)
         for problem in self.problems:
-            pulumi.log.error(f"{self.type_name} {quote(self.logical_name)}: {problem}")
+            pulumi.log.error(self._about(problem))
         arguments = {"name": self.name, "space": self.space, **may_be_secret}
         deferred = {name: value for name, value in arguments.items() if _has_deferred(value)}
         packed = {
             **connection,
             "derived_name": self.derived_name,
             "secret_inputs": _secret_ones(deferred) if deferred else (),
-            "logical_name": self.logical_name,
             "default_name": self.default_name,
             "project": pulumi.get_project(),
             "stack": pulumi.get_stack(),
             "refused": bool(self.problems),
             "preview": pulumi.runtime.is_dry_run(),
             "retained": bool(self.opts.retain_on_delete),
+            "deletes_first": bool(self.opts.delete_before_replace),
             "token_in_config": bool(_config("token")),
             **facts,
         }
+        packed = {name: value for name, value in packed.items() if value is not None}
         later = {name: packed.pop(name) for name in [*packed] if _has_deferred(packed[name])}
         common = {"name": self.name, "space": self.space, "uid": None, "generation": None}
         adopting = {} if self.adopt is False else {"adopt": self.adopt}
-        return {**common, **adopting, **inputs, "declaration": {"known": json.dumps(packed), **later}}
+        props = {**common, **adopting, **inputs, "declaration": {"known": json.dumps(packed), **later}}
+        return self._checked_here(provider, props) if mocked else props
 
+    def _checked_here(self, provider: Provider, props: dict[str, Any]) -> dict[str, Any]:
+        """Make the registration raise for what the provider would refuse, Outputs included. Mocks call no provider."""
 
-def _options(opts: pulumi.ResourceOptions | None, paths: Mapping[str, Sequence[str]]) -> pulumi.ResourceOptions:
-    """Without delete_before_replace, `pulumi up --replace` creates first, whatever the provider's diff says."""
-    if opts is None:
-        return pulumi.ResourceOptions(delete_before_replace=True)
-    ignoring, replacing = (
-        [path for argument in named or () for path in paths.get(argument, ())] or None
-        for named in (opts.ignore_changes, opts.replace_on_changes)
-    )
-    ours = pulumi.ResourceOptions(delete_before_replace=True, ignore_changes=ignoring, replace_on_changes=replacing)
-    return pulumi.ResourceOptions.merge(opts, ours)
+        def check(known: dict[str, Any]) -> Any:
+            self._raise_for(provider.problems_without_a_host(known))
+            return known["declaration"]
+
+        props = {name: rereadable(value) for name, value in props.items()}
+        return props | {"declaration": pulumi.Output.from_input(props).apply(check)}
+
+    def _raise_for(self, problems: Sequence[str]) -> None:
+        if problems:
+            raise ValueError(self._about(" ".join(problems)))
+
+    def _about(self, problem: str) -> str:
+        return f"{self.type_name} {quote(self.logical_name)}: {problem}"
 
 
 def _has_deferred(value: object) -> bool:

@@ -4,7 +4,7 @@ import pulumi
 
 from pulumi_takoform.resources.providers import TimezoneScheduleProvider
 from pulumi_takoform.resources.registration import Registration
-from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, WorkerInput
+from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, WorkerInput, options_for
 
 
 class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedule"):
@@ -17,9 +17,10 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
     """
 
     _provider_class = TimezoneScheduleProvider
-    _reading = "timezone"
+    _cron_qualifier = "timezone"
 
     timezone: pulumi.Output[str]
+    generation: pulumi.Output[int]  # Here, since the SDK makes it an int only by the class's own annotations.
 
     def __init__(
         self,
@@ -35,5 +36,5 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
         deployment: pulumi.Input[str] | None = None,
         offering: OfferingInput | None = None,
     ) -> None:
-        trigger = Registration("TimezoneSchedule", resource_name, opts, name, space, adopt, {"worker": ["worker_uid"]})
+        trigger = Registration("TimezoneSchedule", resource_name, options_for(worker, opts), name, space, adopt)
         self._register(trigger, worker, cron, timezone, deployment, offering)

@@ -11,13 +11,15 @@ from pulumi import dynamic
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.cron.api import check_zone, describe_typed, read
 from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred, rereadable, then
-from pulumi_takoform.resources.http_worker import HttpWorker, worker_named_by
+from pulumi_takoform.resources.options import trigger_options
+from pulumi_takoform.resources.providers import Provider
 from pulumi_takoform.resources.registration import (
     Registration,
     connection_props,
     problems_with,
     space_or_default,
 )
+from pulumi_takoform.resources.worker import WorkerResource
 
 _OUTPUTS = ("cron", "worker", "name", "adopt", "deployment", "offering", "uid", "generation", "schedule")
 
@@ -30,16 +32,18 @@ class Offering:
     revision: pulumi.Input[str]
 
 
-WorkerInput = pulumi.Input[HttpWorker] | pulumi.Input[str]
+WorkerInput = pulumi.Input[WorkerResource] | pulumi.Input[str]
 OfferingInput = pulumi.Input[Offering] | pulumi.Input[Mapping[str, pulumi.Input[str]]]
 
-_WORKER = Shape((HttpWorker, str), "an HttpWorker or a worker's name")
+_WORKER = Shape((WorkerResource, str), "an HttpWorker or a worker's name")
 _OFFERING = Shape((Offering, Mapping), "an Offering")
 
 
 class TriggerResource(dynamic.Resource):
-    _provider_class: ClassVar[type[dynamic.ResourceProvider]]
-    _reading: ClassVar[str]
+    """The base of both classes of trigger."""
+
+    _provider_class: ClassVar[type[Provider]]
+    _cron_qualifier: ClassVar[str]
     """The argument that says how `cron` is read."""
 
     cron: pulumi.Output[str]
@@ -48,37 +52,41 @@ class TriggerResource(dynamic.Resource):
     name: pulumi.Output[str]
     space: pulumi.Output[str]
     uid: pulumi.Output[str]
-    generation: pulumi.Output[int]
 
     def _register(
-        self, trigger: Registration, worker: Any, cron: Any, reading: Any, deployment: Any, offering: Any
+        self, trigger: Registration, worker: Any, cron: Any, qualifier: Any, deployment: Any, offering: Any
     ) -> None:
         problems = trigger.problems
         worker = rereadable(_WORKER.take("worker", worker, problems))
         when = {
             name: rereadable(TEXT.take(name, value, problems))
-            for name, value in (("cron", cron), (self._reading, reading))
+            for name, value in (("cron", cron), (self._cron_qualifier, qualifier))
         }
         problems += _schedule_problems(**when)
-        if declared := worker if isinstance(worker, HttpWorker) else worker_named_by(worker):
-            declared._attached.add(trigger, when, _schedule_problems)
         offering = _OFFERING.take("offering", offering, problems)
         optional = {
             # The default stays out of state, as it did before there was a choice.
-            self._reading: then(when[self._reading], lambda given: None if given == "closed" else given),
-            # Not `uid`: a preview forgets that output whenever the worker is updated, and would show a replacement.
-            "worker_uid": _of_http_worker(worker, "id"),
+            self._cron_qualifier: then(when[self._cron_qualifier], lambda given: None if given == "closed" else given),
             # `check` sets this anyway. Deriving it here makes it a secret when the cron is one.
             "schedule": _words(when) if any(map(is_deferred, when.values())) else None,
             "deployment": rereadable(TEXT.take("deployment", deployment, problems)),
             "offering": then(offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given),
         }
-        inputs = {"cron": when["cron"], "worker": then(worker, lambda w: w.name if isinstance(w, HttpWorker) else w)}
+        worker_name = then(worker, lambda given: given.name if isinstance(given, WorkerResource) else given)
+        inputs = {"cron": when["cron"], "worker": worker_name}
         inputs |= {key: value for key, value in optional.items() if value is not None}
-        facts = {f"worker_{output}": _of_http_worker(worker, output) for output in ("handlers", "space")}
-        # An HttpWorker declares its own secrets.
-        props = trigger.props(inputs, facts, when | {"worker": worker, "deployment": optional["deployment"]})
-        super().__init__(self._provider_class(), trigger.logical_name, props, trigger.opts)
+        facts = {
+            # Not `uid`: a preview forgets that output whenever the worker is updated, and would show a replacement.
+            "worker_uid": _of_worker_resource(worker, "id"),
+            "worker_handlers": _of_worker_resource(worker, "handlers"),
+            "worker_space": _of_worker_resource(worker, "space"),
+            "ignores_worker": "worker" in (trigger.opts.ignore_changes or ()) or None,
+        }
+        # A worker resource declares its own secrets.
+        may_be_secret = when | {"worker": worker, "deployment": optional["deployment"]}
+        provider = self._provider_class()
+        props = trigger.props(provider, inputs, facts, may_be_secret)
+        super().__init__(provider, trigger.logical_name, props, trigger.opts)
         if trigger.adopt is not False:  # Changing it is no update, so the one in state may be old.
             self.adopt = pulumi.Output.from_input(trigger.adopt)
 
@@ -87,7 +95,7 @@ class TriggerResource(dynamic.Resource):
     @cached_property
     def schedule(self) -> pulumi.Output[str]:
         """The cron in words."""
-        return _words({name: getattr(self, name) for name in ("cron", self._reading)})
+        return _words({name: getattr(self, name) for name in ("cron", self._cron_qualifier)})
 
     @cached_property
     def adopt(self) -> pulumi.Output[bool]:
@@ -112,7 +120,11 @@ class TriggerResource(dynamic.Resource):
     ) -> Self:
         """Read a trigger without owning it. `id` is its name, `SPACE/NAME` or, on a v2 host, its uid."""
         try:
-            props = dict.fromkeys((*_OUTPUTS, cls._reading)) | connection_props() | {"space": space_or_default(space)}
+            props = (
+                dict.fromkeys((*_OUTPUTS, cls._cron_qualifier))
+                | connection_props()
+                | {"space": space_or_default(space)}
+            )
         except TakoformError as error:
             raise pulumi.RunError(str(error)) from None
         trigger = cls.__new__(cls)
@@ -122,11 +134,15 @@ class TriggerResource(dynamic.Resource):
         return trigger
 
     def _fill_in_defaults(self) -> None:
-        """For the outputs that state leaves out while they have their default."""
+        """Give their default to the outputs that state leaves out while they have it."""
+
+
+def options_for(worker: object, opts: pulumi.ResourceOptions | None) -> pulumi.ResourceOptions:
+    return trigger_options(opts, on_worker_resource=isinstance(worker, WorkerResource))
 
 
 def _schedule_problems(cron: object, grammar: object = "standard", timezone: object = None) -> list[str]:
-    """Of what is known. The standard grammar takes all that the closed one does, so it stands in for an unknown one."""
+    """List the problems in what is known. The standard grammar, which is the wider, stands in for an unknown one."""
     if isinstance(grammar, str) and grammar not in ("closed", "standard"):
         return ['grammar must be "closed" or "standard".']
     closed = grammar == "closed"
@@ -146,5 +162,5 @@ def _words(when: Mapping[str, Any]) -> pulumi.Output[str]:
     return pulumi.Output.all(**when).apply(words)
 
 
-def _of_http_worker(worker: object, output: str) -> Any:
-    return then(worker, lambda given: getattr(given, output) if isinstance(given, HttpWorker) else None)
+def _of_worker_resource(worker: object, output: str) -> Any:
+    return then(worker, lambda given: getattr(given, output) if isinstance(given, WorkerResource) else None)

@@ -7,7 +7,7 @@ import pulumi
 from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.resources.providers import TriggerProvider
 from pulumi_takoform.resources.registration import Registration
-from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, WorkerInput
+from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, WorkerInput, options_for
 
 
 class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrigger"):
@@ -26,7 +26,9 @@ class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrig
     """
 
     _provider_class = TriggerProvider
-    _reading = "grammar"
+    _cron_qualifier = "grammar"
+
+    generation: pulumi.Output[int]  # Here, since the SDK makes it an int only by the class's own annotations.
 
     def __init__(
         self,
@@ -42,7 +44,7 @@ class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrig
         deployment: pulumi.Input[str] | None = None,
         offering: OfferingInput | None = None,
     ) -> None:
-        trigger = Registration("WorkerCronTrigger", resource_name, opts, name, space, adopt, {"worker": ["worker_uid"]})
+        trigger = Registration("WorkerCronTrigger", resource_name, options_for(worker, opts), name, space, adopt)
         self._register(trigger, worker, cron, "closed" if grammar is None else grammar, deployment, offering)
         self._fill_in_defaults()
 

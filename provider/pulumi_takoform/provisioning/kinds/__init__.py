@@ -1,1 +1,1 @@
-"""What differs between the kinds of resource: one module a kind, and `base` for what each must define."""
+"""What differs between the kinds of resource: one module a kind, with its `KIND`, and `base` for what each defines."""

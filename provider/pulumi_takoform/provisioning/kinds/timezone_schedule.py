@@ -23,7 +23,7 @@ class TimezoneScheduleInputs(AnyTriggerInputs):
         return cron
 
     @property
-    def how(self) -> tuple[Grammar, str | None]:
+    def grammar_and_zone(self) -> tuple[Grammar, str | None]:
         return "standard", self.timezone
 
 
@@ -36,3 +36,6 @@ class TimezoneScheduleKind(WorkerCronTriggerKind):
 
     def stand_ins(self, given: Values) -> Values:
         return super().stand_ins(given) | {"timezone": "Europe/London"}
+
+
+KIND = TimezoneScheduleKind()

@@ -16,10 +16,10 @@ from pulumi_takoform.provisioning.decision import Decision
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
-from pulumi_takoform.provisioning.stored import REPLACES, UNKNOWN, Inputs, Values, is_unknown, set_for_you
+from pulumi_takoform.provisioning.stored import REPLACES, UNKNOWN, Inputs, Values, set_for_you
 from pulumi_takoform.text import quote
 
-_WHEN = ("cron", "grammar", "timezone")
+_SCHEDULE_FIELDS = ("cron", "grammar", "timezone")
 
 
 class OfferingInput(BaseModel):
@@ -30,6 +30,8 @@ class OfferingInput(BaseModel):
 
 
 class AnyTriggerInputs(Inputs):
+    """The inputs that both classes of trigger have."""
+
     cron: str
     worker: Annotated[str, AfterValidator(check_worker_name)] = Field(
         description="The worker's name on the host.", json_schema_extra=REPLACES | {"pattern": IDENTIFIER_PATTERN}
@@ -47,13 +49,13 @@ class AnyTriggerInputs(Inputs):
     live_schedule: str | None = set_for_you("that cron in words.")
 
     @property
-    def how(self) -> tuple[Grammar, str | None]:
-        """The grammar and the zone in which `cron` is read."""
+    def grammar_and_zone(self) -> tuple[Grammar, str | None]:
+        """Give the grammar and the zone in which `cron` is read."""
         raise NotImplementedError
 
     @property
     def meaning(self) -> Cron:
-        return read(self.cron, *self.how)
+        return read(self.cron, *self.grammar_and_zone)
 
 
 class _HasGrammar(Inputs):
@@ -81,7 +83,7 @@ class TriggerInputs(AnyTriggerInputs, _HasGrammar):
         return cron
 
     @property
-    def how(self) -> tuple[Grammar, str | None]:
+    def grammar_and_zone(self) -> tuple[Grammar, str | None]:
         return self.grammar or "closed", None
 
 
@@ -95,10 +97,14 @@ class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
     def stand_ins(self, given: Values) -> Values:
         return {"cron": "0 0 * * *", "worker": "unknown", "grammar": "standard"}
 
-    def judge(self, review: Review[AnyTriggerInputs], hosts: Hosts) -> Values:
+    def review(self, review: Review[AnyTriggerInputs], hosts: Hosts) -> Values:
         wanted = review.wanted
         # The embedded host's limits are the grammar's, so an edit on an HttpWorker needs no request.
-        if review.knows("grammar") and (review.step or not wanted.worker_uid) and wanted.how[0] == "standard":
+        if (
+            review.knows("grammar")
+            and (review.step or not wanted.worker_uid)
+            and wanted.grammar_and_zone[0] == "standard"
+        ):
             hosts.for_review(review).check_schedule(self.content(wanted))
         if review.step and review.knows("offering", "space"):
             host = hosts.for_review(review)
@@ -107,25 +113,25 @@ class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
         verified = gate.is_verified(review, hosts)
         review.verified = bool(verified)
         return {
-            "schedule": describe(wanted.meaning) if review.knows(*_WHEN) else UNKNOWN,
+            "schedule": describe(wanted.meaning) if review.knows(*_SCHEDULE_FIELDS) else UNKNOWN,
             "gate": UNKNOWN if verified is None else "verified" if verified else "unverified",
-            **self._live(review),
+            **self._adopted_values(review),
         }
 
     def content(self, wanted: AnyTriggerInputs) -> Attachment:
-        grammar, zone = wanted.how
+        grammar, zone = wanted.grammar_and_zone
         cron = wanted.cron if grammar == "closed" else wanted.meaning.portable
         return Attachment(wanted.worker, cron, wanted.worker_uid, grammar, zone)
 
-    def content_to_send(self, host: Host, wanted: AnyTriggerInputs) -> Content:
+    def content_to_send(self, host: Host, wanted: AnyTriggerInputs, *, cached: bool = False) -> Content:
         # An HttpWorker's host applies the gate in the change's own transaction.
-        uid = wanted.worker_uid or gate.passing_worker(host, wanted, writing=True, cached=False).uid
+        uid = wanted.worker_uid or gate.passing_worker(host, wanted, writing=True, cached=cached).uid
         return replace(self.content(wanted), worker_uid=uid)
 
     def is_same(self, live: Content | None, wanted: AnyTriggerInputs) -> bool:
         return (
             isinstance(live, Attachment)
-            and (live.worker, live.timezone) == (wanted.worker, wanted.how[1])
+            and (live.worker, live.timezone) == (wanted.worker, wanted.grammar_and_zone[1])
             and compare(live.cron, wanted.meaning) is Comparison.SAME
         )
 
@@ -150,23 +156,28 @@ class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
     def obstacle(self, existing: Resource, review: Review[AnyTriggerInputs]) -> str | None:
         wanted, live = review.wanted, existing.content
         assert isinstance(live, Attachment)
+        if not self.holds(live):
+            return "of the other class"
         if review.knows("worker") and live.worker != wanted.worker:
             return f"on another worker, {quote(live.worker)}"
-        if review.knows("grammar") and live.grammar not in (None, wanted.how[0]):
+        if review.knows("grammar") and live.grammar not in (None, wanted.grammar_and_zone[0]):
             return f"with grammar={quote(str(live.grammar))}"
         if existing.offering and wanted.offering and existing.offering.id != wanted.offering.id:
             return f"with another offering, {quote(existing.offering.id)}"
         return None
 
-    def differs(self, field: str, old: Values, new: Values) -> bool:
-        if field == "offering" and isinstance(old.get(field), dict) and isinstance(new.get(field), dict):
-            return super().differs("id", old[field], new[field])
-        if field == "worker" and "worker_uid" in new and (is_unknown(new["worker_uid"]) or "worker_uid" in old):
-            return super().differs("worker_uid", old, new)  # A worker that is replaced may keep its name.
-        return super().differs(field, old, new)
+    def replacing_changes(self, old: Values, new: Values) -> list[str]:
+        changed = super().replacing_changes(_without_revision(old), _without_revision(new))
+        # A worker that was made anew may have kept its name.
+        uids = old.get("worker_uid"), new.get("worker_uid")
+        if "worker" not in changed and (uids[1] is UNKNOWN or (all(uids) and uids[0] != uids[1])):
+            changed.append("worker")
+        if ("timezone" in old) != ("timezone" in new):  # The class has changed, under an alias.
+            changed.append("timezone")
+        return changed
 
-    def _live(self, review: Review[AnyTriggerInputs]) -> Values:
-        """What an adoption overwrites. Pulumi shows it as a create, which has no "before" of its own."""
+    def _adopted_values(self, review: Review[AnyTriggerInputs]) -> Values:
+        """Give what an adoption overwrites. Pulumi shows an adoption as a create, which has no "before" of its own."""
         fields = [field for field in self.model.model_fields if field.startswith("live_")]
         may_adopt = review.wanted.adopt or not review.knows("adopt")
         if review.step and may_adopt and not review.knows("adopt", "name", "space"):
@@ -174,7 +185,16 @@ class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
         live = review.existing.content if review.existing and review.decision is Decision.TAKE_OVER else None
         if not isinstance(live, Attachment):
             return {}
-        if {*_WHEN} & {*review.declaration.secret_inputs}:
+        if {*_SCHEDULE_FIELDS} & {*review.declaration.secret_inputs}:
             return dict.fromkeys(fields, "[secret]")
         shown = {"cron": live.cron, "schedule": describe_stored(live.cron, live.timezone), "timezone": live.timezone}
         return {field: shown[field.removeprefix("live_")] for field in fields}
+
+
+def _without_revision(values: Values) -> Values:
+    """Reduce an offering to its id, since a new revision of it is no change."""
+    offering = values.get("offering")
+    return values | {"offering": offering.get("id")} if isinstance(offering, dict) else values
+
+
+KIND = WorkerCronTriggerKind()

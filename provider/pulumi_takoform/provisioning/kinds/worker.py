@@ -8,7 +8,6 @@ from pulumi_takoform.client.embedded.provisioning import CallSettings, EmbeddedR
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Content, Host, Resource
 from pulumi_takoform.form.call_settings import check_call_token, check_headers, check_retry_statuses
-from pulumi_takoform.form.gate import gate_problem
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.form.specs import (
     DEFAULT_TIMEOUT_SECONDS,
@@ -18,13 +17,10 @@ from pulumi_takoform.form.specs import (
     Whole,
     WorkerSpec,
 )
-from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import UNKNOWN, Inputs, Values, is_unknown, set_for_you
-from pulumi_takoform.provisioning.worker_replacement import review_replacement
-from pulumi_takoform.text import quote_all
 
 _SETTINGS = ("token", "headers", "retry_statuses")
 _UNKNOWN_URL = "https://not-known-yet.invalid"
@@ -49,7 +45,7 @@ class WorkerInputs(Inputs):
     @field_validator("headers", mode="before")
     @classmethod
     def _sendable(cls, headers: object, info: ValidationInfo) -> dict[str, str] | None:
-        """Before pydantic's own check, whose message would quote a name that has the value in it."""
+        """Check the headers before pydantic does, since its message would quote a name that has the value in it."""
         return None if headers is None else check_headers(headers, info.data.get("token") is not None)
 
     @property
@@ -60,13 +56,14 @@ class WorkerInputs(Inputs):
 
 class HttpWorkerKind(ResourceKind[WorkerInputs]):
     noun = "worker"
+    is_worker = True
     model = WorkerInputs
 
     def holds(self, content: Content | None) -> bool:
         return isinstance(content, WorkerSpec)
 
     def stand_ins(self, given: Values) -> Values:
-        """A URL is often another resource's output. While only that is unknown, the handlers can still be judged."""
+        """Keep the handlers while only a URL is unknown, as it often is, so that the gate still applies."""
         versions = given.get("versions")
         if isinstance(versions, list):
             versions = [
@@ -77,21 +74,13 @@ class HttpWorkerKind(ResourceKind[WorkerInputs]):
             ]
         return {"versions": _UNKNOWN_DEPLOYMENT if is_unknown(versions) else versions}
 
-    def judge(self, review: Review[WorkerInputs], hosts: Hosts) -> Values:
-        wanted, declaration, spec = review.wanted, review.declaration, self.content(review.wanted)
+    def review(self, review: Review[WorkerInputs], hosts: Hosts) -> Values:
+        wanted, spec = review.wanted, self.content(review.wanted)
         if review.step:
             _routes(hosts.for_review(review))
-        known = spec.model_dump()["versions"] != _UNKNOWN_DEPLOYMENT
-        if known and declaration.triggers and (problem := gate_problem(declaration.logical_name, spec.handlers)):
-            callers = quote_all(trigger.logical_name for trigger in declaration.triggers)
-            raise TakoformError(f"{problem} These triggers call it: {callers}.")
-        old = review.predecessor if review.step is Step.REPLACING else None
-        if old:
-            review_replacement(hosts.for_review(review), review, old)
-        if review.knows("versions", *_SETTINGS) and (old or _has_new_settings(review)):
+        if review.knows("versions", *_SETTINGS) and (review.predecessor or _has_new_settings(review)):
             _routes(hosts.for_review(review)).check(spec, wanted.settings)
-        if old and not declaration.preview:
-            self.before_write(hosts.for_review(review), wanted)
+        known = spec.model_dump()["versions"] != _UNKNOWN_DEPLOYMENT
         return {"handlers": self.observed(spec, {})["handlers"] if known else UNKNOWN}
 
     def before_write(self, host: Host, wanted: WorkerInputs) -> None:
@@ -105,14 +94,21 @@ class HttpWorkerKind(ResourceKind[WorkerInputs]):
         if new := [url for url in wanted.settings.urls if url not in called]:
             _routes(host).set_settings(live.uid, wanted.settings.model_copy(update={"urls": new}), owner)
 
-    def configure(self, host: Host, uid: str, wanted: WorkerInputs, owner: Owner, *, is_new: bool = False) -> None:
-        """Whatever state says: an update that failed halfway may have set some."""
-        if not (is_new and wanted.settings.is_default):
-            _routes(host).set_settings(uid, wanted.settings, owner)
+    def configure(
+        self, host: Host, uid: str, wanted: WorkerInputs, owner: Owner, *, is_new: bool = False
+    ) -> str | None:
+        """Put the settings even if state shows no change in them: an update that failed halfway may have put others."""
+        if is_new and wanted.settings.is_default:
+            return None
+        return _routes(host).set_settings(uid, wanted.settings, owner)
 
     def settings_drift(self, host: Host, uid: str, outputs: Values) -> str | None:
-        as_set = _routes(host).has_settings(uid, WorkerInputs.model_validate(outputs).settings)
-        return None if as_set else "its token, headers or retry_statuses are not as this stack set them"
+        """The host never returns a secret, but it gives each put a random revision, which state keeps."""
+        routes = _routes(host)
+        same_put = routes.settings_revision(uid) == outputs.get("settings_revision")
+        if same_put and routes.has_settings(uid, WorkerInputs.model_validate(outputs).settings):
+            return None
+        return "its token, headers or retry_statuses are not as this stack set them"
 
     def content(self, wanted: WorkerInputs) -> WorkerSpec:
         return WorkerSpec.model_construct(versions=wanted.versions, timeout_seconds=wanted.timeout_seconds)
@@ -124,7 +120,7 @@ class HttpWorkerKind(ResourceKind[WorkerInputs]):
 
 
 def _has_new_settings(review: Review[WorkerInputs]) -> bool:
-    """A preview of a worker that does not change needs no host."""
+    """Say whether the host must check the settings. A preview of a worker that does not change needs no host."""
     if review.wanted.settings.is_default and not review.wanted.verify:
         return False
     inputs = review.wanted.model_dump()
@@ -138,3 +134,6 @@ def _routes(host: Host) -> EmbeddedRoutes:
             'deploy the worker with its own tools, and pass its name: worker="api".'
         )
     return host.embedded
+
+
+KIND = HttpWorkerKind()

@@ -1,0 +1,152 @@
+"""Each fault at each changing request of a replacement, and after it each thing that a user may do next.
+
+The follow-ups share one run of the fault. Each gets a copy of the stack, in another PULUMI_HOME, and of the database.
+`make test-current` runs every cell. `make test` runs some, or all with ARGS=--full-table.
+"""
+
+import json
+import threading
+from dataclasses import dataclass, replace
+
+import pytest
+
+from tests.support.api import NOWHERE, WORKER
+from tests.support.servers import Response
+from tests.support.stacks import Stack, kill_with_descendants
+from tests.support.tables import table
+
+
+@dataclass(frozen=True)
+class Program:
+    api: str = "api"
+    """The name of the worker that both triggers start on."""
+    first_on: str = "api"
+    """The variable that holds the first trigger's worker. Empty if that trigger is not declared."""
+
+    def __str__(self):
+        first = f'WorkerCronTrigger("first", name="first", worker={self.first_on}, cron="0 2 * * *")'
+        return f"""
+            api = HttpWorker("api", name="{self.api}", url="{NOWHERE}", handlers=["scheduled"], token="the-token")
+            jobs = HttpWorker("jobs", name="jobs", url="{NOWHERE}", handlers=["scheduled"])
+            {first if self.first_on else ""}
+            WorkerCronTrigger("second", name="second", worker=api, cron="0 3 * * *")
+            """
+
+    @property
+    def triggers(self):
+        """{name: its worker's name}"""
+        first = {"first": self.api if self.first_on == "api" else self.first_on} if self.first_on else {}
+        return first | {"second": self.api}
+
+
+OLD = Program()
+CHANGES = {"rename": replace(OLD, api="api-2"), "move": replace(OLD, first_on="jobs")}
+REQUESTS = {"rename": ["create api-2", "settings", "create first", "create second", "delete"], "move": ["create first"]}
+POINTS = [f"{change}: {request}" for change, requests in REQUESTS.items() for request in requests]
+FAULTS = ["503", "killed before", "killed after"]
+SAMPLE = {("rename: create api-2", "503"), ("rename: create first", "killed after"), ("rename: delete", "503")}
+
+
+def what_it_changes(request):
+    """A request's name in REQUESTS, or None if it changes nothing."""
+    if request.method == "POST" and request.path.endswith("/resources"):
+        return f"create {request.json['name']}"
+    if request.method == "GET" or request.path.endswith("/checks"):
+        return None
+    return "settings" if request.path.endswith("/settings") else request.method.lower()
+
+
+@pytest.fixture
+def stack(tmp_path, installation):
+    deployed = Stack(tmp_path / "first job", installation.environment)
+    deployed.apply(str(OLD))
+    return deployed
+
+
+def fail_with_503(stack, installation, target):
+    forward = installation.forward
+    installation.front.respond = lambda request: (
+        Response(503) if what_it_changes(request) == target else forward(request)
+    )
+    assert "503" in stack.refused("up", "-yf")
+
+
+def kill(stack, installation, target, *, after):
+    reached, killed, one_at_a_time = threading.Event(), threading.Event(), threading.Lock()
+
+    def hang_at_the_target(request):
+        with one_at_a_time:  # So that nothing is still on its way to the host when the database is copied.
+            if not reached.is_set():
+                if what_it_changes(request) != target:
+                    return installation.forward(request)
+                if after:
+                    installation.forward(request)
+                reached.set()
+        killed.wait()
+        return None
+
+    installation.front.respond = hang_at_the_target
+    with stack.start("up", "-yf") as pulumi:
+        try:
+            assert reached.wait(120)
+        finally:
+            kill_with_descendants(pulumi)
+            killed.set()
+    stack.run("cancel", "--yes")  # Pulumi's own lock, whose message gives this command.
+
+
+def run_and_heal(stack, command):
+    """Run a command. If it fails, take the step that its message gives, and it must then pass."""
+    done = stack.attempt(command, "-yf")
+    if done.returncode != 0:
+        assert "`pulumi stack export | takoform-cron audit --delete`" in done.stdout, done.stdout + done.stderr
+        assert "Deleted" in stack.audit("--delete", "--yes").out
+        stack.run(command, "-yf")
+
+
+def assert_it_matches(stack, host, triggers, cut_off_worker):
+    """The program, the state and the host agree, but for a worker whose create Pulumi never recorded."""
+    live = host.triggers()
+    assert {name: worker for name, (worker, _, _) in live.items()} == triggers
+    exported = json.loads(stack.run("stack", "export"))["deployment"].get("resources", [])
+    in_state = sorted(resource["id"] for resource in exported if "takoform:" in resource["type"])
+    unrecorded = [r["uid"] for r in host.resources(name=cut_off_worker, form=WORKER)] if cut_off_worker else []
+    assert in_state == sorted(uid for uid in host.generations() if uid not in unrecorded)
+    if in_state:
+        found = stack.audit("--format", "json").json
+        assert [orphan["uid"] for orphan in found["orphans"]] == unrecorded
+        assert found["missing"] + found["changed"] == []
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_table_has_every_changing_request(stack, installation, change):
+    installation.front.requests.clear()
+    stack.apply(str(CHANGES[change]))
+    assert sorted(filter(None, map(what_it_changes, installation.front.requests))) == sorted(REQUESTS[change])
+
+
+@pytest.mark.parametrize(("point", "fault"), table(POINTS, FAULTS, SAMPLE))
+def test_a_fault_and_what_follows(stack, installation, tmp_path, subtests, point, fault):
+    change, target = point.split(": ")
+    stack.write(str(CHANGES[change]))
+    if fault == "503":
+        fail_with_503(stack, installation, target)
+    else:
+        kill(stack, installation, target, after=fault == "killed after")
+    assert sorted(r["name"] for r in installation.host.resources() if r["form"] != WORKER) == ["first", "second"]
+
+    backup = installation.back_up()
+    worker_is_unrecorded = fault != "503" and (target == "settings" or (target, fault) == ("create api-2", FAULTS[2]))
+    for name, program in {
+        "the same up": CHANGES[change],
+        "an undo": OLD,
+        "an undo that removes a trigger": replace(OLD, first_on=""),
+        "destroy": None,
+    }.items():
+        with subtests.test(name):
+            installation.start(backup)
+            elsewhere = stack.copy_to(tmp_path / name)
+            elsewhere.write(str(program or OLD))
+            run_and_heal(elsewhere, "up" if program else "destroy")
+            cut_off = "api-2" if worker_is_unrecorded and name != "the same up" else None
+            assert_it_matches(elsewhere, installation.host, program.triggers if program else {}, cut_off)
