@@ -2,7 +2,14 @@
 
 import json
 
-from pulumi_takoform.form.specs import CalendarSpec, StandardTriggerSpec, TriggerSpec, WorkerSpec, ZonedSpec
+from pulumi_takoform.form.specs import (
+    CalendarSpec,
+    EndpointSpec,
+    StandardTriggerSpec,
+    TriggerSpec,
+    WorkerSpec,
+    ZonedSpec,
+)
 from pulumi_takoform.plan.report import Report
 from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneScheduleInputs
 from pulumi_takoform.provisioning.kinds.trigger import TriggerInputs
@@ -15,6 +22,7 @@ MODELS = {
     "timezone-schedule.spec": ZonedSpec,
     "timezone-schedule-calendar.spec": CalendarSpec,
     "http-worker.spec": WorkerSpec,
+    "http-endpoint.spec": EndpointSpec,
     "worker-cron-trigger.inputs": TriggerInputs,
     "timezone-schedule.inputs": TimezoneScheduleInputs,
     "http-worker.inputs": WorkerInputs,

@@ -89,7 +89,7 @@ def judge_reply(body: bytes, headers: list[str]) -> Verdict:
     verdict = _judge_body(body)
     if not headers or verdict.outcome is not Outcome.ACCEPTED:
         return verdict
-    said = _judge_header(headers)
+    said = judge_header(headers)
     return said._replace(detail=f"{said.detail} {verdict.detail}".rstrip())
 
 
@@ -130,7 +130,8 @@ def _parse_header(values: list[str]) -> tuple[str, dict[str, object]]:
     return str(word), parameters | as_text
 
 
-def _judge_header(values: list[str]) -> Verdict:
+def judge_header(values: list[str]) -> Verdict:
+    """Judge a reply that has REPLY_HEADER, and tells of no fault."""
     word, parameters = _parse_header(values)
     if word == "skipped":
         reason = str(parameters.get("reason", ""))
@@ -170,24 +171,23 @@ def _judge_body(body: bytes) -> Verdict:
         start = body[:80].decode(errors="replace").strip()
         remedy = f"Is it a login or catch-all page? {_NO_LOGIN}" if start.startswith("<") else "Answer {}."
         return failed(f"HTTP 200, but the reply is not a JSON object: {quote(start)}. {remedy}")
-    fault = reply.pop("fault", None)
+    if fault := fault_in(reply):
+        return Verdict(Outcome.FAULT, fault)
+    reply.pop("fault", None)
+    return Verdict(Outcome.ACCEPTED, f"The reply also had: {shorten(_text(reply), 1000)}") if reply else ACCEPTED
+
+
+def fault_in(reply: dict[str, object]) -> str | None:
+    """Return the failure that a JSON object tells of: by the protocol's `fault`, or as other services do."""
+    fault, status = reply.get("fault"), reply.get("status")
     if fault is not None and _text(fault).strip():
-        return Verdict(Outcome.FAULT, _text(fault))
-    if not reply:
-        return ACCEPTED
-    if says_it_failed(reply):
-        return Verdict(Outcome.FAULT, f"The reply says that the work failed: {_text(reply)}")
-    return Verdict(Outcome.ACCEPTED, f"The reply also had: {shorten(_text(reply), 1000)}")
-
-
-def says_it_failed(reply: dict[str, object]) -> bool:
-    """Whether a JSON object reports a failure, in one of the ways that services without a receiver use."""
-    status = reply.get("status")
-    return (
+        return _text(fault)
+    says_it_failed = (
         any(reply.get(key) is False for key in ("ok", "success"))
         or any(reply.get(key) for key in ("error", "errors"))
         or (isinstance(status, str) and status.lower() in ("error", "failed"))
     )
+    return f"The reply says that the work failed: {_text(reply)}" if says_it_failed else None
 
 
 def _text(value: object) -> str:

@@ -14,6 +14,7 @@ STANDARD = "https://forms.pulumi-takoform.example/WorkerCronTrigger/0.2.0/"
 ZONED = "https://forms.pulumi-takoform.example/TimezoneSchedule/0.1.0/"
 CALENDAR = "https://forms.pulumi-takoform.example/TimezoneSchedule/0.2.0/"
 WORKER = "https://forms.pulumi-takoform.example/HttpWorker/0.1.0/"
+ENDPOINT = "https://forms.pulumi-takoform.example/HttpEndpoint/0.1.0/"
 NOWHERE = "http://127.0.0.1:1"
 
 
@@ -86,7 +87,7 @@ class Api:
         return {
             r["name"]: (names[r["spec"]["worker"]["resourceUid"]], r["spec"]["cron"], r["uid"])
             for r in everything
-            if r["form"] != WORKER
+            if r["form"] not in (WORKER, ENDPOINT)
         }
 
     def runs(self, **filters):

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import select
 
+from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.outbound.caller import Attempt
@@ -13,6 +14,7 @@ from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store.db.schema import runs
 from pulumi_takoform.host.store.queries import status
+from pulumi_takoform.host.store.resources import worker_settings
 from pulumi_takoform.host.store.resources.changes import Changes, NewResource
 from pulumi_takoform.host.store.resources.operations import ChangeRequest
 from pulumi_takoform.host.store.runs import reports
@@ -34,7 +36,7 @@ class Replica:
         self.dispatcher = self.scheduler.dispatcher
         self._held = []
 
-    async def _send(self, target, window_seconds):
+    async def _send(self, target, window_seconds, run):
         worker = target.url.removeprefix("http://")
         self.rig.calls.append((worker, self.rig.clock.now()))
         self._held.append(worker)
@@ -131,6 +133,10 @@ class Rig:
 
     async def report(self, ticket, verdict=ACCEPTED):
         await self.database.write(reports.record, await self.database.read(reports.run_of, ticket), verdict)
+
+    async def set_retry_for(self, worker, seconds):
+        settings = worker_settings.NewSettings([], CallSecrets(), [], seconds)
+        await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings)
 
     async def beat(self, ticket):
         await self.database.write(reports.record_beat, await self.database.read(reports.run_of, ticket))

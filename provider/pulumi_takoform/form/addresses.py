@@ -40,12 +40,32 @@ def is_private_route(url: str) -> bool:
 
 
 def check_worker_url(url: str) -> str:
-    """Return `url` if a worker may have it. Otherwise raise ValueError."""
-    if problem := _url_problem(url):
+    """Return `url` if an HttpWorker may have it. Otherwise raise ValueError."""
+    return _checked(url, _url_problem(url) or _base_url_problem(url))
+
+
+def check_endpoint_url(url: str) -> str:
+    """Return `url` if an HttpEndpoint may have it, with its query if it has one. Otherwise raise ValueError."""
+    return _checked(url, _url_problem(url) or ("it must have no fragment, which is never sent" if "#" in url else None))
+
+
+def _checked(url: str, problem: str | None) -> str:
+    if problem:
         # A URL with any of these characters may hold a credential, so the error does not quote it.
         shown = "" if re.search("[@?#]", url) else f" {quote(url)}"
         raise ValueError(f"url{shown}: {problem}.")
     return url
+
+
+def _base_url_problem(url: str) -> str | None:
+    if "?" in url or "#" in url:
+        return (
+            "it must have no query or fragment, because the trigger's path is added to its end (to call a route as "
+            "it is, use an HttpEndpoint)"
+        )
+    if "/.well-known/cyclic-trigger" in urlsplit(url).path:
+        return "give the service's base URL, because the host adds /.well-known/cyclic-trigger/go itself"
+    return None
 
 
 def _url_problem(url: str) -> str | None:
@@ -62,10 +82,6 @@ def _url_problem(url: str) -> str | None:
         return 'it must start with http:// or https:// and a host, as in "https://api.example"'
     if "@" in parts.netloc:
         return "it must have no credentials in it, because a url is no secret (give the worker a token or headers)"
-    if "?" in url or "#" in url:
-        return "it must have no query or fragment, because the trigger's path is added to its end"
-    if "/.well-known/cyclic-trigger" in parts.path:
-        return "give the service's base URL, because the host adds /.well-known/cyclic-trigger/go itself"
     if "[" in parts.netloc and not re.fullmatch(r"\[[^\[\]]+\](:[0-9]*)?", parts.netloc):
         return "its host or port is malformed"
     if port == 0:

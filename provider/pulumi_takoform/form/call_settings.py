@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 
 from pulumi_takoform import protocol
+from pulumi_takoform.form.endpoint import RUN_HEADERS
 from pulumi_takoform.text import quote
 
 MAX_VALUE_LENGTH = 8000
@@ -21,6 +22,7 @@ _REQUEST_HEADERS = "content-length content-encoding content-range range x-http-m
 _PROTOCOL_HEADERS = " ".join([protocol.REPLY_HEADER, *protocol.HEADERS])
 _RESERVED = f"{_CONNECTION_HEADERS} {_REQUEST_HEADERS} {_PROTOCOL_HEADERS}".lower().split()
 """Headers that a worker may not set, because they would change how a call is sent or what it means."""
+_RESERVED_FOR_ENDPOINTS = {*_RESERVED, *map(str.lower, RUN_HEADERS)} - {"content-type"}
 
 
 def check_call_token(token: object) -> str:
@@ -30,7 +32,7 @@ def check_call_token(token: object) -> str:
     return checked
 
 
-def check_headers(headers: object, has_token: bool) -> dict[str, str]:
+def check_headers(headers: object, has_token: bool, *, for_endpoint: bool = False) -> dict[str, str]:
     if not isinstance(headers, Mapping):
         raise ValueError('headers must be a mapping, such as {"X-Api-Key": key}.')
     if len(headers) > MAX_HEADERS:
@@ -40,7 +42,7 @@ def check_headers(headers: object, has_token: bool) -> dict[str, str]:
         if not (isinstance(name, str) and _HEADER_NAME.fullmatch(name)):
             raise ValueError("headers: a name is 1 to 128 letters, digits and hyphens, with no colon or white space.")
         label = f"header {quote(name)}"
-        if name.lower() in _RESERVED:
+        if name.lower() in (_RESERVED_FOR_ENDPOINTS if for_endpoint else _RESERVED):
             raise ValueError(f"{label}: it would break the call or the protocol, so it cannot be set.")
         if name.lower() == "authorization" and has_token:
             raise ValueError(f"{label}: token is sent in that header. Give one or the other.")

@@ -17,6 +17,9 @@ ADOPT_HEADER = "Takoform-Cron-Adopt"
 REPLACES_HEADER = "Takoform-Cron-Replaces"
 """On a trigger's create: the uid of the trigger that has the name, and gives way to the new one in one transaction."""
 
+PAUSED_HEADER = "Takoform-Cron-Paused"
+"""On a trigger's create or update, `true` or `false`: whether its program declares it paused."""
+
 OWNED_BY_ANOTHER = "owned_by_another"
 
 _Label = Annotated[str, Field(max_length=256)]
@@ -60,3 +63,5 @@ class Ownership(BaseModel):
     owner: Owner | None = None
     triggers: list[AttachedTrigger] = []
     """Of a worker: the triggers that call it."""
+    paused: bool = False
+    """Of a trigger: whether its program declares it paused."""

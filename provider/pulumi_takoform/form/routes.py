@@ -4,3 +4,6 @@ OWN_ROOT = "/apis/pulumi-takoform/v1"
 
 REVISION = 3
 """Goes up when a client comes to need something new of those routes. A client refuses a host with a lower one."""
+
+BY_PROGRAM = "its program"
+"""The `by` of a pause that a program declares. No token has this name, since none has a space in it."""

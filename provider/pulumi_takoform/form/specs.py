@@ -9,7 +9,8 @@ from pydantic.alias_generators import to_camel
 from pulumi_takoform.cron import grammar
 from pulumi_takoform.cron.api import MAX_LENGTH, check_zone, read_portable
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH, check_worker_url
-from pulumi_takoform.form.gate import Versions
+from pulumi_takoform.form.endpoint import MAX_EXPECT_LENGTH, Method, check_route
+from pulumi_takoform.form.gate import SCHEDULED, Versions
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
 from pulumi_takoform.text import quote
 
@@ -19,6 +20,7 @@ STANDARD_TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.2.0/"
 ZONED_FORM = f"{FORMS_ORIGIN}/TimezoneSchedule/0.1.0/"
 CALENDAR_FORM = f"{FORMS_ORIGIN}/TimezoneSchedule/0.2.0/"
 WORKER_FORM = f"{FORMS_ORIGIN}/HttpWorker/0.1.0/"
+ENDPOINT_FORM = f"{FORMS_ORIGIN}/HttpEndpoint/0.1.0/"
 
 TOTAL_WEIGHT = 10_000
 DEFAULT_TIMEOUT_SECONDS = 300
@@ -63,6 +65,7 @@ PortableCron = Annotated[str, AfterValidator(_check_portable_cron), Field(json_s
 CalendarCron = Annotated[str, AfterValidator(_check_calendar_cron), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
 Zone = Annotated[str, AfterValidator(check_zone)]
 Handler = Annotated[str, AfterValidator(_check_handler), Field(json_schema_extra={"pattern": _HANDLER_PATTERN})]
+Expected = Annotated[str, Field(min_length=1, max_length=MAX_EXPECT_LENGTH)]
 TimeoutSeconds = Annotated[int, Field(ge=1, le=3600), Whole]
 
 
@@ -79,7 +82,7 @@ class Reference(Closed):
 class TriggerSpec(Closed):
     """Has the host invoke a worker's `scheduled` handler on a UTC schedule."""
 
-    worker: Reference = Field(description="An HttpWorker in the same space. It cannot change.")
+    worker: Reference = Field(description="An HttpWorker or an HttpEndpoint in the same space. It cannot change.")
     cron: ClosedCron = Field(description="Minute, hour, day-of-month, month and day-of-week, in UTC.")
 
 
@@ -126,3 +129,27 @@ class WorkerSpec(Closed):
     def handlers(self) -> Versions:
         """Each version's URL and handlers, as the handler gate takes them."""
         return [(version.url, version.handlers) for version in self.versions]
+
+
+class EndpointSpec(Closed):
+    """A worker whose `scheduled` handler is one existing HTTP route."""
+
+    url: Annotated[str, AfterValidator(check_route)] = Field(
+        description="The route, without its query.", json_schema_extra={"maxLength": MAX_URL_LENGTH}
+    )
+    method: Method = Field("POST", description="The request's method.")
+    expect: Expected | None = Field(None, description="Text that the reply's first 64 KiB must contain.")
+    timeout_seconds: TimeoutSeconds = Field(DEFAULT_TIMEOUT_SECONDS, description="How long one call may take.")
+
+    @property
+    def versions(self) -> list[Version]:
+        """Its deployment: one version, which takes every call."""
+        return [Version.model_construct(url=self.url, handlers=[SCHEDULED], weight=TOTAL_WEIGHT)]
+
+    @property
+    def handlers(self) -> Versions:
+        return [(self.url, [SCHEDULED])]
+
+
+AnyWorkerSpec = WorkerSpec | EndpointSpec
+WORKER_SPECS: dict[str, type[AnyWorkerSpec]] = {WORKER_FORM: WorkerSpec, ENDPOINT_FORM: EndpointSpec}

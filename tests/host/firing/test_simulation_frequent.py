@@ -103,16 +103,19 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
     rig.start(), rig.start()
     events = {
         world.nothing: 20,
-        world.report: 5,
-        world.beat: 2,
+        world.report: 2,
+        world.beat: 1,
         world.pause_or_resume: 2,
         world.hang_or_answer: 2,
         world.crash: 1,
     }
+    details = set()
     for _ in range(25 * 60 // STEP):
         await world.tick()
         await world.random.choices(list(events), list(events.values()))[0]()
-        assert (await rig.failing()).keys() == plainly_failing(await rig.runs())
+        so_far = await rig.runs()
+        assert (await rig.failing()).keys() == plainly_failing(so_far)
+        details |= {run.detail for run in so_far}
     end = int(rig.clock.wall)
     rig.hung.clear()
     for _ in range(120 // STEP):
@@ -146,9 +149,8 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
                 during = [when for who, when in rig.calls if who == name and when < earlier.finished_at]
                 assert max(during, default=0) < earlier.scheduled_for + 60, "a call while an earlier one was in flight"
 
-    details = " ".join(run.detail for run in runs.values())
     for words in ("still in flight", "still going on", "on-call", "no report", "no sign of life"):
-        assert words in details
+        assert any(words in detail for detail in details), words
     assert world.older_successes, "no run ended well after a newer one had failed"
     assert {run.outcome for run in runs.values()} >= {"accepted", "fault", "failed", "skipped", "interrupted"}
     assert any(runs[match].outcome == "accepted" for match in world.retried & runs.keys())

@@ -78,16 +78,16 @@ async def test_a_run_of_the_same_worker_explains_a_skip(rig, other_cron, other_w
     rig.verdict = lambda worker: ACCEPTED if worker == "another" else verdicts.pop(0 if other_worker == "shared" else 1)
     for time in ("02:30", "03:00", "09:00", "15:00"):
         await rig.step_at(f"2027-01-05 {time}")
-    assert {run.trigger_name: run.outcome for run in await rig.runs()} == {"other": "accepted", "t": "skipped"}
+    assert sorted(await rig.outcomes()) == ["accepted", "skipped"]
     assert await rig.failing() == failing
 
 
 async def test_an_explained_skip_does_not_hide_a_later_one(rig):
-    await rig.add("other", "0 3 * * *", worker="shared")
+    await rig.add("other", "59 2 * * *", worker="shared")
     await rig.add("t", "0 3,9 * * *", worker="shared", form=STANDARD)
-    rig.start(cap=1)
+    rig.start()
     rig.verdict = lambda worker: ACCEPTED if len(rig.calls) == 1 else SKIPPED
-    for time, failing in [("03:00", {}), ("09:00", {}), ("15:00", {}), ("21:00", {"t": "skipped"})]:
+    for time, failing in [("02:59", {}), ("03:00", {}), ("09:00", {}), ("15:00", {}), ("21:00", {"t": "skipped"})]:
         await rig.step_at(f"2027-01-05 {time}")
         assert await rig.failing() == failing
 

@@ -30,7 +30,7 @@ async def pause(rig, name="t", seconds=None, reason=None, is_worker=False):
 
 
 async def resume(rig, name="t", is_worker=False):
-    return await rig.database.write(pausing.resume, ANA, pausing.PauseScope("default", name, is_worker))
+    return (await rig.database.write(pausing.resume, ANA, pausing.PauseScope("default", name, is_worker))).names
 
 
 async def step_at(rig, *times):

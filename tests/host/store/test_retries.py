@@ -1,9 +1,12 @@
 """Runs that wait to be tried again. The clock starts at noon on Monday 2027-01-04."""
 
+from itertools import pairwise
+
 import pytest
 
 from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.store.queries import runs
+from pulumi_takoform.host.store.scheduling import retries
 from pulumi_takoform.protocol import ACCEPTED, failed
 from tests.support.clocks import at
 
@@ -67,3 +70,72 @@ async def test_an_interrupted_run_has_no_duration(rig):
     run = await first_run(rig)
     assert run.outcome == "interrupted"
     assert run.took is None
+
+
+async def step_to_each_retry(rig, until):
+    """Step as a host would, but leave out the times at which nothing is due."""
+    while (due_at := await rig.database.read(retries.next_due_at)) and due_at < until:
+        rig.clock.advance(max(due_at - rig.clock.wall, 0))
+        await rig.step()
+
+
+async def test_with_retry_for_a_service_that_is_down_for_twenty_minutes_gets_its_run_once(rig):
+    await rig.set_retry_for("t", 7200)
+    await rig.step_at("2027-01-05 03:00")
+    await step_to_each_retry(rig, MATCH + 600)
+    for replica in list(rig.replicas):
+        assert replica.dispatcher.empty, "a run that waits holds nothing in a replica"
+        await replica.crash()
+    rig.start(), rig.start()
+    await step_to_each_retry(rig, MATCH + 1200)
+    assert await rig.outcomes() == ["running"]
+    refused, rig.verdict = len(rig.calls), ACCEPTED
+    await step_to_each_retry(rig, MATCH + 7200)
+    assert await rig.outcomes() == ["accepted"]
+    assert len(rig.calls) == refused + 1
+    waits = [later - earlier for (_, earlier), (_, later) in pairwise(rig.calls)]
+    assert waits == [0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300]
+
+
+async def test_the_last_try_comes_just_before_the_end_and_none_before_retry_after(rig):
+    await rig.set_retry_for("t", 1000)
+    rig.verdict = Attempt(failed("HTTP 429."), retry_after=100)
+    await rig.step_at("2027-01-05 03:00")
+    await step_to_each_retry(rig, MATCH + 7200)
+    assert [when - MATCH for _, when in rig.calls] == [*range(0, 801, 100), 928]
+    assert await rig.failing() == {"t": "failed"}
+
+    rig.verdict = REFUSED
+    await rig.step_at("2027-01-06 03:00")
+    await step_to_each_retry(rig, MATCH + 2 * 86_400)
+    assert rig.calls[-1][1] == MATCH + 86_400 + 995
+
+
+async def test_the_next_match_ends_the_tries(rig):
+    await rig.set_retry_for("t", 7200)
+    await rig.step_at("2027-01-05 03:00")
+    await rig.edit("t", "5 3 * * *")
+    await step_to_each_retry(rig, MATCH + 300)
+    rig.verdict = ACCEPTED
+    await rig.step_at("2027-01-05 03:05")
+    assert await rig.outcomes() == ["failed", "accepted"]
+    assert "next match came" in (await first_run(rig)).detail
+    assert await rig.failing() == {}
+
+
+@pytest.mark.parametrize(("marked", "outcome"), [(False, "accepted"), (True, "interrupted")])
+async def test_after_a_crash_a_retry_goes_on_unless_its_call_may_have_been_sent(rig, marked, outcome):
+    await rig.set_retry_for("t", 7200)
+    await rig.step_at("2027-01-05 03:00")
+    doomed, _ = rig.replicas
+    rig.clock.advance(120)
+    rig.verdict = ACCEPTED
+    doomed.answering.clear()
+    if marked:
+        await doomed.step()
+    else:
+        await rig.database.write(retries.take_due, doomed.scheduler.replica, 1, [])
+    await doomed.crash()
+    await rig.step_for(20)
+    assert await rig.outcomes() == [outcome]
+    assert len(rig.calls) == 2

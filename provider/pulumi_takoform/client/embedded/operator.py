@@ -57,9 +57,13 @@ class NamedPause(Pause):
 class Resumed(BaseModel):
     space: str
     triggers: list[str]
+    paused_in_program: list[str]
+    """The triggers that stay paused, since their program says so."""
 
 
-class Paused(Resumed):
+class Paused(BaseModel):
+    space: str
+    triggers: list[str]
     paused: Pause
 
 
@@ -150,13 +154,14 @@ class OperatorRoutes:
             latest = self._transport.request("GET", f"{self._root}/runs/{run.id}").parse(Run)
         return latest
 
-    def pause(self, target: Mapping[str, str], reason: str | None, seconds: int | None) -> Paused:
-        """Pause the triggers that `target` selects. It has a `space`, and a `name` or a `worker`."""
+    def pause(self, target: Mapping[str, str | bool], reason: str | None, seconds: int | None) -> Paused:
+        """Pause the triggers that `target` selects. It has a `space`, and a `name`, a `worker` or `all`."""
         body = {**target, "reason": reason, "seconds": seconds}
         return self._transport.request("POST", f"{self._root}/pauses", body=body).parse(Paused)
 
-    def resume(self, target: Mapping[str, str]) -> Resumed:
-        return self._transport.request("DELETE", f"{self._root}/pauses", query=target).parse(Resumed)
+    def resume(self, target: Mapping[str, str | bool]) -> Resumed:
+        query = {key: "true" if value is True else value for key, value in target.items()}
+        return self._transport.request("DELETE", f"{self._root}/pauses", query=query).parse(Resumed)
 
     def tokens(self) -> list[Token]:
         return list(self._items("tokens", Page[Token]))

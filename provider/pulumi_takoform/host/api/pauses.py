@@ -19,13 +19,13 @@ class _Resume(Closed):
     space: Identifier
     name: Identifier | None = None
     worker: Identifier | None = None
+    all: bool = False
 
     @property
     def scope(self) -> pausing.PauseScope:
-        named = self.name or self.worker
-        if named is None or (self.name and self.worker):
-            raise invalid_request("Give either a trigger's name or a worker.")
-        return pausing.PauseScope(self.space, named, is_worker=self.name is None)
+        if sum(map(bool, (self.name, self.worker, self.all))) != 1:
+            raise invalid_request("Give either a trigger's name, a worker, or all: true.")
+        return pausing.PauseScope(self.space, self.name or self.worker, is_worker=bool(self.worker))
 
 
 class _Pause(_Resume):
@@ -44,12 +44,14 @@ class PauseRoutes:
         requests.query_of(request)
         wanted, principal = requests.parse(_Pause, await requests.json_body(request)), principal_of(request)
         names, pause = await self._database.write(pausing.pause, principal, wanted.scope, wanted.reason, wanted.seconds)
-        log.info("paused", extra={"fields": wanted.model_dump(exclude_none=True) | {"by": principal.name}})
+        log.info("paused", extra={"fields": wanted.model_dump(exclude_defaults=True) | {"by": principal.name}})
         return web.json_response({"space": wanted.space, "triggers": names, "paused": pause.document})
 
     async def _resume(self, request: web.Request) -> web.Response:
-        wanted = requests.parse(_Resume, requests.query_of(request, "space", "name", "worker"))
-        principal = principal_of(request)
-        names = await self._database.write(pausing.resume, principal, wanted.scope)
-        log.info("resumed", extra={"fields": wanted.model_dump(exclude_none=True) | {"by": principal.name}})
-        return web.json_response({"space": wanted.space, "triggers": names})
+        query = requests.query_of(request, "space", "name", "worker", "all")
+        wanted, principal = requests.parse(_Resume, {**query, "all": query.get("all") == "true"}), principal_of(request)
+        resumed = await self._database.write(pausing.resume, principal, wanted.scope)
+        log.info("resumed", extra={"fields": wanted.model_dump(exclude_defaults=True) | {"by": principal.name}})
+        return web.json_response(
+            {"space": wanted.space, "triggers": resumed.names, "paused_in_program": resumed.paused_in_program}
+        )

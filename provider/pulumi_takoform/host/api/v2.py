@@ -10,7 +10,7 @@ from aiohttp import web
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
-from pulumi_takoform.form.ownership import ADOPT_HEADER, REPLACES_HEADER
+from pulumi_takoform.form.ownership import ADOPT_HEADER, PAUSED_HEADER, REPLACES_HEADER
 from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
 from pulumi_takoform.host.errors import ApiError, invalid_request
 from pulumi_takoform.host.http import requests
@@ -169,8 +169,20 @@ def _change_request(request: web.Request, action: str, uid: str, expected: int, 
         raise invalid_request(f"A change needs an Idempotency-Key that matches {_KEY.pattern}, such as a UUID.")
     owner, adopts = requests.owner_named_by(request), request.headers.get(ADOPT_HEADER) == "true"
     asked = [request.method, request.path, expected, body, *([owner.id, adopts] if owner else [])]
+    if (paused := request.headers.get(PAUSED_HEADER)) not in (None, "true", "false"):
+        raise invalid_request(f"{PAUSED_HEADER} must be true or false.")
+    asked += [paused] if paused else []
     key = operations.key_prefix(principal_of(request)) + key
-    return ChangeRequest(key, _fingerprint(asked), action, uid, expected + 1, owner, adopts and action == "update")
+    return ChangeRequest(
+        key,
+        _fingerprint(asked),
+        action,
+        uid,
+        expected + 1,
+        owner,
+        adopts and action == "update",
+        None if paused is None else paused == "true",
+    )
 
 
 def _fingerprint(value: object) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.host.firing.marker import Marker
 from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.store.db.clock import Clock
@@ -11,7 +12,7 @@ from pulumi_takoform.host.store.runs.calls import DELETED, NO_TIME_LEFT, WINDOW_
 from pulumi_takoform.host.store.workers.versions import CallTarget
 from pulumi_takoform.protocol import Outcome, Verdict, failed
 
-Send = Callable[[CallTarget, float], Awaitable[Attempt]]
+Send = Callable[[CallTarget, float, RunIdentity | None], Awaitable[Attempt]]
 """`Caller.call`."""
 
 _FIRST_WAIT_SECONDS = 0.5
@@ -41,7 +42,8 @@ class Delivery:
             elif not self._marker.is_fresh(call):
                 await asyncio.shield(self._marker.request([call]))
             else:
-                return self._result_of(call, await self._send(target, call.closes_at - now), target.url, now)
+                attempt = await self._send(target, call.closes_at - now, call.identity)
+                return self._result_of(call, attempt, target.url, now)
         return self.too_late(call, WINDOW_CLOSED)
 
     def too_late(self, call: Call, why: str) -> CallResult | None:

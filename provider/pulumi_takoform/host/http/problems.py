@@ -20,6 +20,7 @@ _STATUSES = {
     405: ["method_not_allowed"],
     409: [
         "name_conflict",
+        "paused_in_program",
         "generation_conflict",
         "dependency_conflict",
         "idempotency_conflict",

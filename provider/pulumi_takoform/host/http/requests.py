@@ -69,19 +69,19 @@ def owner_named_by(request: web.Request) -> Owner | None:
         raise invalid_request(f"{OWNER_HEADER}: {summary_of(error)}") from None
 
 
-async def json_body(request: web.Request, *, strict: bool = True) -> Any:
+async def json_body(request: web.Request, *, strict: bool = True, most_bytes: int = MAX_REQUEST_BYTES) -> Any:
     """Read and parse the body. With `strict`, also refuse what Python's JSON allows and Host API v2 does not."""
     if request.content_type != "application/json" or request.headers.get("Content-Encoding", "identity") != "identity":
         raise ApiError("unsupported_media_type", "Send uncompressed JSON, with Content-Type: application/json.")
     try:
-        if (request.content_length or 0) > MAX_REQUEST_BYTES:
-            raise web.HTTPRequestEntityTooLarge(MAX_REQUEST_BYTES, request.content_length or 0)
+        if (request.content_length or 0) > most_bytes:
+            raise web.HTTPRequestEntityTooLarge(most_bytes, request.content_length or 0)
         async with asyncio.timeout(_BODY_SECONDS):
-            raw = await request.read()
+            raw = await request.clone(client_max_size=most_bytes).read()
         body = json.loads(raw.decode("utf-8-sig"), object_pairs_hook=_unique_keys)
         return _checked(body, MAX_DEPTH) if strict else body
     except web.HTTPRequestEntityTooLarge:
-        raise ApiError("request_too_large", f"The body is over {MAX_REQUEST_BYTES} bytes.") from None
+        raise ApiError("request_too_large", f"The body is over {most_bytes} bytes.") from None
     except RecursionError:
         raise invalid_request(_TOO_DEEP) from None
     except (TimeoutError, ConnectionError, web.RequestPayloadError):

@@ -76,7 +76,7 @@ def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, obj
     return {
         "trigger": trigger,
         "recent": overview.recent_runs(tx, [trigger])[0],
-        "urls": triggers.worker_urls(tx, trigger.worker_id),
+        "urls": triggers.worker_addresses(tx, trigger.worker_id),
         "coming": coming,
         "runs": runs,
         "plot": plots.durations(runs),

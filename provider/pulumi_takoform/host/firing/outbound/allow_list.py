@@ -48,7 +48,10 @@ class AllowList:
     def url_problem(self, url: str, *, with_secrets: bool = False) -> str | None:
         """Say why a URL may not be called, as far as shows before its name is resolved."""
         if with_secrets and not self._restricted and not is_private_route(url):
-            return "a token or headers go over plain HTTP only to loopback, or to what --allow names. Use https://."
+            return (
+                "a token, headers, a query or a body go over plain HTTP only to loopback, or to what --allow names. "
+                "Use https://."
+            )
         host = urlsplit(url).hostname or ""
         if literal_address(host):
             return self.address_problem("", host)

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,17 +10,19 @@ from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from pulumi_takoform import protocol, retry_after
+from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.host import service_text
 from pulumi_takoform.host.firing.limits import Limits
+from pulumi_takoform.host.firing.outbound import exchanges
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList, AllowListResolver, ForbiddenAddressError
 from pulumi_takoform.host.firing.outbound.connections import Connections
 from pulumi_takoform.host.firing.outbound.deadlines import Deadlines
+from pulumi_takoform.host.firing.outbound.exchanges import Exchange
 from pulumi_takoform.host.firing.outbound.resolver import SeparateResolver
 from pulumi_takoform.host.store.workers.versions import CallTarget
 from pulumi_takoform.protocol import Outcome, Verdict, failed
 from pulumi_takoform.text import printable, shorten
 
-_Judge = Callable[[aiohttp.ClientResponse, CallTarget], Awaitable["Attempt"]]
 _CONNECT_SECONDS = 10.0
 _FROZEN_SECONDS = 2.0
 _FROZEN = Verdict(
@@ -57,39 +58,43 @@ class Caller:
     async def close(self) -> None:
         await self._connections.close()
 
-    async def call(self, target: CallTarget, window_seconds: float) -> Attempt:
+    async def call(self, target: CallTarget, window_seconds: float, run: RunIdentity | None = None) -> Attempt:
         """Try a call once. A connection is given no longer than the rest of the window."""
-        return await self._attempt("POST", target, window_seconds, _judge_call)
+        if target.endpoint and run:
+            return await self._attempt(exchanges.call_endpoint(target, target.endpoint, run), target, window_seconds)
+        return await self._attempt(exchanges.wake_worker(target), target, window_seconds)
 
     async def readiness_problem(self, target: CallTarget) -> str | None:
         """Ask with OPTIONS, which runs no work, and return why that does not show a receiver."""
-        return (await self._attempt("OPTIONS", target, _CONNECT_SECONDS, _judge_options)).verdict.detail or None
+        return (await self._attempt(exchanges.ask_readiness(target), target, _CONNECT_SECONDS)).verdict.detail or None
 
-    async def _attempt(self, method: str, target: CallTarget, window_seconds: float, judge: _Judge) -> Attempt:
+    async def _attempt(self, exchange: Exchange, target: CallTarget, window_seconds: float) -> Attempt:
         """Make a request. Whatever it leads to passes here, where the worker's secrets are cut out of it."""
-        attempt = await self._request(method, target, window_seconds, judge)
+        attempt = await self._request(exchange, target, window_seconds)
         if not attempt.verdict.detail:
             return attempt
         detail = service_text.admit(attempt.verdict.detail, [target.secrets])
         return attempt._replace(verdict=attempt.verdict._replace(detail=detail))
 
-    async def _request(self, method: str, target: CallTarget, window_seconds: float, judge: _Judge) -> Attempt:
-        url = self._url(target.url, bool(target.secrets))
+    async def _request(self, exchange: Exchange, target: CallTarget, window_seconds: float) -> Attempt:
+        url = self._url(target.url, bool(target.secrets), target.endpoint is not None, target.secrets.query)
         if not isinstance(url, URL):
             return url
         # Connecting gets less than the whole time, so that a time-out there can be told from a slow reply.
         timeout = _connect_within(min(_CONNECT_SECONDS, window_seconds, 0.9 * target.timeout_seconds))
-        body = protocol.BODY if method == "POST" else None
         loop = asyncio.get_running_loop()
         due, limit = loop.time() + target.timeout_seconds, asyncio.timeout(None)
         (due_together := self._deadlines.at(due)).add(limit)
         try:
             async with limit:
                 reply = await self._connections.request(
-                    method, url, data=body, headers=target.secrets.sent, allow_redirects=False, timeout=timeout
+                    exchange.method, url, data=exchange.body, headers=exchange.headers, timeout=timeout
                 )
                 async with reply:
-                    return await judge(reply, target)
+                    verdict = await exchange.judge(reply)
+                    if reply.status in target.retry_statuses:
+                        return Attempt(verdict, retry_after=retry_after.seconds_to_wait(reply.headers) or 0)
+                    return Attempt(verdict)
         except aiohttp.ClientSSLError as error:
             untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
             advice = "needs a certificate that this host trusts" if untrusted else "may speak plain http:// there"
@@ -111,30 +116,15 @@ class Caller:
         finally:
             due_together.remove(limit)
 
-    def _allowed_url(self, base_url: str, has_secrets: bool) -> URL | Attempt:
-        problem = self._allow_list.url_problem(base_url, with_secrets=has_secrets)
+    def _allowed_url(self, url: str, has_secrets: bool, is_endpoint: bool, query: str | None) -> URL | Attempt:
+        if problem := self._allow_list.url_problem(url, with_secrets=has_secrets):
+            return _not_called(problem)
         try:
-            return _not_called(problem) if problem else URL(protocol.trigger_url(base_url))
+            if is_endpoint:  # `encoded` leaves the path and the query exactly as they were given.
+                return URL(f"{url}?{query}" if query else url, encoded=True)
+            return URL(protocol.trigger_url(url))
         except ValueError:
             return _not_called("its host or port is malformed.")
-
-
-async def _judge_call(reply: aiohttp.ClientResponse, target: CallTarget) -> Attempt:
-    if reply.status != 200:
-        verdict = protocol.judge_status(reply.status, reply.headers.get("Location"))
-        if reply.status not in target.retry_statuses:
-            return Attempt(verdict)
-        return Attempt(verdict, retry_after=retry_after.seconds_to_wait(reply.headers) or 0)
-    body = b""
-    while len(body) <= protocol.MAX_REPLY_BYTES and not reply.content.at_eof():
-        body += await reply.content.read(protocol.MAX_REPLY_BYTES + 1 - len(body))
-    return Attempt(protocol.judge_reply(body, reply.headers.getall(protocol.REPLY_HEADER, [])))
-
-
-async def _judge_options(reply: aiohttp.ClientResponse, target: CallTarget) -> Attempt:
-    said = reply.headers.getall(protocol.REPLY_HEADER, [])
-    problem = protocol.readiness_problem(reply.status, said, has_token=target.secrets.token is not None)
-    return Attempt(failed(problem) if problem else protocol.ACCEPTED)
 
 
 def _not_called(problem: str) -> Attempt:

@@ -3,12 +3,11 @@
 import errno
 import socket
 import sys
+from importlib.metadata import version
 from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
-
-from pulumi_takoform import protocol
 
 _MAX_HEADER_BYTES = 64 * 1024  # A security policy or a cookie can be well over aiohttp's 8 kB.
 _KEEP_ALIVE_SECONDS = 1.0  # Below any server's, so that no call is sent down a connection that is being closed.
@@ -28,11 +27,11 @@ class Connections:
 
     async def request(self, *arguments: Any, **options: Any) -> aiohttp.ClientResponse:
         try:
-            return await self._pooled.request(*arguments, **options)
+            return await self._pooled.request(*arguments, allow_redirects=False, **options)
         except aiohttp.ClientConnectorError as error:
             if error.errno != errno.EMFILE:
                 raise
-        return await self._single.request(*arguments, **options)
+        return await self._single.request(*arguments, allow_redirects=False, **options)
 
     async def close(self) -> None:
         await self._pooled.close()
@@ -47,12 +46,15 @@ class Connections:
 
 
 def _session(resolver: AbstractResolver, **options: Any) -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
+    session = aiohttp.ClientSession(
         # No limit here: the dispatcher has them. A shared one would let one worker hold up the rest.
         connector=aiohttp.TCPConnector(limit=0, resolver=resolver, **options),
-        headers=protocol.HEADERS,
-        auto_decompress=False,
+        headers={"User-Agent": f"takoform-cron/{version('pulumi-takoform')}", "Accept-Encoding": "identity"},
+        skip_auto_headers=["Content-Type"],  # Or a POST with no body would claim to have one.
         max_line_size=_MAX_HEADER_BYTES,
         max_field_size=_MAX_HEADER_BYTES,
         cookie_jar=aiohttp.DummyCookieJar(),
     )
+    # Or aiohttp sends a GET, a PUT or a DELETE again when the connection breaks, and the job may run twice.
+    session._retry_connection = False
+    return session

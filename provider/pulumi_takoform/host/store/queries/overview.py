@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from sqlalchemy import exists, func, select, tuple_
 
-from pulumi_takoform.host.store.db.schema import live_triggers, pauses, runs, trigger_health, triggers
+from pulumi_takoform.host.store.db.schema import live_triggers, runs, schedules, trigger_health, triggers
 from pulumi_takoform.host.store.db.transaction import Transaction, unpack
 from pulumi_takoform.host.store.queries.search import Page, Search
 from pulumi_takoform.host.store.queries.triggers import TriggerView, by_name
 from pulumi_takoform.host.store.runs import health
-from pulumi_takoform.host.store.scheduling.pauses import OF_TRIGGER, in_force
+from pulumi_takoform.host.store.scheduling import pauses
 
 RECENT_RUNS = 20
 
@@ -49,12 +49,16 @@ def overview(tx: Transaction, now: float, search: Search, number: int, size: int
     The three are read apart, so that nothing sorts every trigger, and the first two start from their own small tables.
     """
     found = select(triggers.c.id).select_from(live_triggers).where(*search.conditions())
-    is_failing = health.IS_FAILING
-    failing = found.where(tuple_(*_NAME).in_(select(trigger_health.c.space, trigger_health.c.name).where(is_failing)))
-    paused = found.where(tuple_(*_NAME).in_(select(pauses.c.space, pauses.c.name).where(in_force(now))))
-    not_failing = ~exists().where(health.OF_TRIGGER, is_failing)
+    failing = found.where(
+        tuple_(*_NAME).in_(select(trigger_health.c.space, trigger_health.c.name).where(health.IS_FAILING))
+    )
+    holding = pauses.holding(now)
+    paused = found.where(tuple_(*_NAME).in_(select(holding.c.space, holding.c.name)))
+    not_failing = ~exists().where(health.OF_TRIGGER, health.IS_FAILING)
     only_paused = paused.where(not_failing)
-    rest = found.where(not_failing, ~exists().where(OF_TRIGGER, in_force(now)))
+    rest = found.where(
+        not_failing, ~schedules.c.paused_in_program, ~exists().where(pauses.OF_TRIGGER, pauses.in_force(now))
+    )
     counts = (
         query.with_only_columns(func.count()).scalar_subquery() for query in (failing, only_paused, paused, found)
     )

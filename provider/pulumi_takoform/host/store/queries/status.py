@@ -7,7 +7,6 @@ from sqlalchemy import func, select
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.store.db.schema import (
     live_triggers,
-    pauses,
     replicas,
     runs,
     schedules,
@@ -19,7 +18,8 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.queries.runs import newest, optional_timestamp
 from pulumi_takoform.host.store.queries.search import spaces_with_triggers
 from pulumi_takoform.host.store.runs import health
-from pulumi_takoform.host.store.scheduling.pauses import Pause, in_force
+from pulumi_takoform.host.store.scheduling import pauses
+from pulumi_takoform.host.store.scheduling.pauses import Pause
 from pulumi_takoform.text import shorten
 
 _BEHIND_SECONDS = 30
@@ -55,8 +55,9 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> dict[
     asked = frozenset([space]) if space else visible
     failing = sorted(row.run for row in tx.execute(health.failing().where(within(trigger_health.c.space, asked))))
     shown = newest(tx, [runs.c.id.in_(failing[-_MOST_SHOWN:])], _MOST_SHOWN, _LONGEST_DETAIL)
-    paused = select(pauses).where(in_force(now), pauses.c.freed_at.is_(None), within(pauses.c.space, asked))
-    first_paused = tx.execute(paused.order_by(pauses.c.space, pauses.c.name).limit(_MOST_SHOWN)).all()
+    holding = pauses.holding(now)
+    paused = select(holding).where(within(holding.c.space, asked))
+    first_paused = tx.execute(paused.order_by(holding.c.space, holding.c.name).limit(_MOST_SHOWN)).all()
     count = _count_triggers(tx, asked)
     behind, heartbeat_at = scheduler_state(tx, now)
     return {

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Row, case, func, select
 
 from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.specs import ENDPOINT_FORM
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.store.db.schema import runs, schedules, trigger_health, triggers, within, workers
 from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
@@ -16,10 +17,11 @@ from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling import pauses
 from pulumi_takoform.host.store.scheduling.matches import Timing
 from pulumi_takoform.host.store.scheduling.pauses import Pause
+from pulumi_takoform.host.store.workers import versions
 from pulumi_takoform.protocol import Outcome
 
-LONGEST_CAUSE = 2000
-"""How much of a run's detail comes with its trigger."""
+LONGEST_CAUSE = 5000
+"""How much of a run's detail comes with its trigger. Only one that release 0.2.0 stored can be longer."""
 
 _earlier, _last = runs.alias("earlier"), runs.alias("last")
 _LAST_RUN = RunView.columns(_last, LONGEST_CAUSE)
@@ -93,9 +95,13 @@ def find(tx: Transaction, now: float, space: str, name: str) -> TriggerView | No
     return next(iter(by_name(tx, now, [triggers.c.space == space, triggers.c.name == name])), None)
 
 
-def worker_urls(tx: Transaction, worker_id: int) -> list[str]:
-    spec = tx.scalar(select(workers.c.spec).where(workers.c.id == worker_id))
-    return [version["url"] for version in json.loads(spec)["versions"]] if spec else []
+def worker_addresses(tx: Transaction, worker_id: int) -> list[str]:
+    """Return an HttpWorker's URLs, or an HttpEndpoint's method and route."""
+    worker = tx.execute(select(workers.c.form, workers.c.spec).where(workers.c.id == worker_id)).first()
+    if worker is None:
+        return []
+    method = json.loads(worker.spec).get("method", "POST")
+    return [f"{method} {url}" if worker.form == ENDPOINT_FORM else url for url in versions.urls_in(worker.spec)]
 
 
 def _select_views(now: float) -> AnySelect:
@@ -105,7 +111,8 @@ def _select_views(now: float) -> AnySelect:
     return select(
         *(triggers.c.id, triggers.c.uid, triggers.c.space, triggers.c.name, triggers.c.owner),
         *(workers.c.name.label("worker"), schedules.c.worker_id),
-        *(schedules.c.cron, schedules.c.zone, schedules.c.next_at),
+        *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, schedules.c.edited_at),
+        schedules.c.paused_in_program,
         *pauses.COLUMNS,
         failing_run.label("failing_run"),
         *_LAST_RUN,
@@ -115,6 +122,8 @@ def _select_views(now: float) -> AnySelect:
 def _view(row: Row[Any]) -> TriggerView:
     timing = Timing(row.cron, row.zone)
     pause = Pause.of(row) if row.paused_by else None
+    if row.paused_in_program:  # It outlasts an operator's pause, so it is the one to show.
+        pause = Pause.in_program(row.edited_at)
     last_run = RunView._make(row[-len(_LAST_RUN) :])
     return TriggerView(
         *(row.id, row.uid, row.space, row.name, row.worker, row.worker_id, owners.parse(row.owner), timing),

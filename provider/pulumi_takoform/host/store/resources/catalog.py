@@ -16,7 +16,8 @@ from pulumi_takoform.text import timestamp
 
 _NO_SUCH = "There is no such resource."
 _RESOURCES = (
-    select(resources, schedules.c.cron, schedules.c.zone, schedules.c.next_at, pauses.c.paused_by)
+    select(resources, schedules.c.cron, schedules.c.zone, schedules.c.next_at)
+    .add_columns(schedules.c.paused_in_program, pauses.c.paused_by)
     .outerjoin_from(resources, schedules, schedules.c.trigger_id == resources.c.id)
     .outerjoin(pauses, (pauses.c.space == resources.c.space) & (pauses.c.name == resources.c.name))
 )
@@ -56,7 +57,11 @@ def owned_page(
     now = tx.clock.now()
     return [
         _document(row, now)
-        | {"owner": json.loads(row.owner), "settingsRevision": StoredSettings.parse(row.settings).revision}
+        | {
+            "paused": bool(row.paused_in_program),
+            "owner": json.loads(row.owner),
+            "settingsRevision": StoredSettings.parse(row.settings).revision,
+        }
         for row in tx.execute(query.order_by(resources.c.uid).limit(limit))
     ]
 
@@ -75,7 +80,7 @@ def _document(row: Row[Any], now: float) -> dict[str, Any]:
             "scheduleReady": timing.readable,
         }
         # A pause puts off the planned match, but changes nothing that a provider sees.
-        next_at = next_match(timing, minute_of(now)) if row.paused_by else row.next_at
+        next_at = next_match(timing, minute_of(now)) if row.paused_by or row.paused_in_program else row.next_at
         if next_at is not None:
             observed["nextMatchAt"] = timestamp(next_at)
     return {

@@ -18,12 +18,12 @@ from pulumi_takoform.form.specs import (
     CALENDAR_FORM,
     STANDARD_TRIGGER_FORM,
     TRIGGER_FORM,
-    WORKER_FORM,
+    WORKER_SPECS,
     ZONED_FORM,
+    AnyWorkerSpec,
     CalendarSpec,
     StandardTriggerSpec,
     TriggerSpec,
-    WorkerSpec,
     ZonedSpec,
 )
 from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
@@ -34,14 +34,15 @@ from pulumi_takoform.host.store.resources.operations import ChangeRequest
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling import pauses, schedules, succession
 from pulumi_takoform.host.store.scheduling.matches import Timing
+from pulumi_takoform.host.store.scheduling.schedules import Declared
 from pulumi_takoform.text import quote
 
-SPECS: dict[str, type[TriggerSpec | WorkerSpec]] = {
+SPECS: dict[str, type[TriggerSpec | AnyWorkerSpec]] = {
     TRIGGER_FORM: TriggerSpec,
     STANDARD_TRIGGER_FORM: StandardTriggerSpec,
     ZONED_FORM: ZonedSpec,
     CALENDAR_FORM: CalendarSpec,
-    WORKER_FORM: WorkerSpec,
+    **WORKER_SPECS,
 }
 Document = dict[str, Any]
 
@@ -74,7 +75,7 @@ class Changes:
         if worker_id is not None:
             now = tx.now()
             due_at = succession.inherit_match(tx, request.owner, new.space, new.name, now) if request.owner else None
-            schedules.add(tx, made, worker_id, _timing(new.spec), now, due_at)
+            schedules.add(tx, made, worker_id, Declared(_timing(new.spec), bool(request.paused)), now, due_at)
             health.name_taken(tx, new.space, new.name, now)
             pauses.name_taken(tx, new.space, new.name, now)
         return operation
@@ -94,13 +95,13 @@ class Changes:
             raise invalid_spec("Only a trigger can take the place of another.")
         worker_id = _lock_fit_worker(tx, new.space, spec)
         old = _lock(tx, old_uid)
-        if old is None or old.form == WORKER_FORM or (old.space, old.name) != (new.space, new.name):
+        if old is None or old.form in WORKER_SPECS or (old.space, old.name) != (new.space, new.name):
             raise not_found(f"Space {quote(new.space)} has no trigger {quote(new.name)} with the uid to be replaced.")
         _require_generation(old, old_generation)
         identity = {"uid": request.resource_uid, "form": new.form, "owner": None}
         successor = identity | _changed_columns(request, operation, spec)
         tx.execute(update(resources).where(resources.c.id == old.id).values(successor))
-        schedules.move(tx, old.id, worker_id, _timing(new.spec))
+        schedules.move(tx, old.id, worker_id, Declared(_timing(new.spec), bool(request.paused)))
         return operation
 
     def update(self, tx: Transaction, request: ChangeRequest, raw: Document) -> Document:
@@ -113,8 +114,10 @@ class Changes:
             old = json.loads(current.spec)  # Not validated, so that a schedule which no longer passes can be mended.
             if raw["worker"] != old["worker"]:
                 raise invalid_spec("worker: a trigger's worker cannot change. Delete the trigger, and make another.")
-            if _timing(raw) != _timing(old):
-                schedules.edit(tx, current.id, _timing(raw))
+            before = schedules.declared_for(tx, current.id)
+            declared = Declared(_timing(raw), before.paused if request.paused is None else request.paused)
+            if declared != before:
+                schedules.edit(tx, current.id, declared)
         else:
             if gate_problem(current.name, spec.handlers):
                 _refuse_if_in_use(tx, current, 'drop its "scheduled" handler')
@@ -129,7 +132,7 @@ class Changes:
         if not is_first:
             return operation
         current = _lock_for_change(tx, request)
-        if current.form == WORKER_FORM:
+        if current.form in WORKER_SPECS:
             _refuse_if_in_use(tx, current, "be deleted")
         else:
             next_at = schedules.remove(tx, current.id)
@@ -141,7 +144,7 @@ class Changes:
         tx.execute(delete(resources).where(resources.c.id == current.id))
         return operation
 
-    def valid_spec(self, form: str, raw: Document) -> TriggerSpec | WorkerSpec:
+    def valid_spec(self, form: str, raw: Document) -> TriggerSpec | AnyWorkerSpec:
         """Parse a spec, and refuse it by the rules that depend on nothing stored."""
         if form not in SPECS:
             raise ApiError("unsupported_form", f"This host serves only {', '.join(SPECS)}.")
@@ -149,7 +152,7 @@ class Changes:
             spec = SPECS[form].model_validate(raw)
         except ValidationError as error:
             raise invalid_spec(summary_of(error)) from None
-        for version in spec.versions if isinstance(spec, WorkerSpec) else ():
+        for version in spec.versions if isinstance(spec, AnyWorkerSpec) else ():
             if problem := self.url_problem(version.url):
                 raise invalid_spec(f"url {quote(version.url)}: {problem}")
         return spec
@@ -159,7 +162,7 @@ def _timing(spec: Document) -> Timing:
     return Timing(spec["cron"], spec.get("timezone"))
 
 
-def _changed_columns(request: ChangeRequest, operation: Document, spec: TriggerSpec | WorkerSpec) -> Document:
+def _changed_columns(request: ChangeRequest, operation: Document, spec: TriggerSpec | AnyWorkerSpec) -> Document:
     """Return what a create or an update stores. One that names no owner leaves the recorded one."""
     return {
         "generation": operation["generation"],
@@ -192,12 +195,12 @@ def _lock_fit_worker(tx: Transaction, space: str, spec: TriggerSpec) -> int:
     """Hold a trigger's worker against changes, and return its id. Refuses one with no `scheduled` handler."""
     uid = spec.worker.resource_uid
     wanted = select(resources).where(
-        resources.c.uid == uid, resources.c.space == space, resources.c.form == WORKER_FORM
+        resources.c.uid == uid, resources.c.space == space, resources.c.form.in_(WORKER_SPECS)
     )
     worker = tx.execute(wanted.with_for_update(read=True)).first()
     if worker is None:
-        raise invalid_spec(f"worker: space {quote(space)} has no HttpWorker with the uid {quote(uid)}.")
-    if problem := gate_problem(worker.name, WorkerSpec.model_validate_json(worker.spec).handlers):
+        raise invalid_spec(f"worker: space {quote(space)} has no worker with the uid {quote(uid)}.")
+    if problem := gate_problem(worker.name, WORKER_SPECS[worker.form].model_validate_json(worker.spec).handlers):
         raise invalid_spec(problem)
     return int(worker.id)
 

@@ -29,6 +29,8 @@ class ChangeRequest:
     owner: Owner | None = None
     adopts: bool = False
     """Whether `owner` takes the resource from the recorded one."""
+    paused: bool | None = None
+    """Whether a trigger's program declares it paused. With None, an update leaves that as it is."""
 
 
 def key_prefix(principal: Principal) -> str:

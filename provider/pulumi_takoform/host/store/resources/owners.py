@@ -30,7 +30,8 @@ def attached_to(tx: Transaction, worker_id: int) -> list[AttachedTrigger]:
 
 
 def ownership(tx: Transaction, uid: str) -> Ownership:
-    found = tx.execute(select(resources.c.id, resources.c.owner).where(resources.c.uid == uid)).first()
+    query = select(resources.c.id, resources.c.owner, schedules.c.paused_in_program).where(resources.c.uid == uid)
+    found = tx.execute(query.outerjoin_from(resources, schedules, schedules.c.trigger_id == resources.c.id)).first()
     if found is None:
         raise not_found("There is no such resource.")
-    return Ownership(owner=parse(found.owner), triggers=attached_to(tx, found.id))
+    return Ownership(owner=parse(found.owner), triggers=attached_to(tx, found.id), paused=bool(found.paused_in_program))

@@ -1,30 +1,39 @@
 """Put and show a worker's settings, as a client does."""
 
-import json
 import uuid
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, select
 
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.ownership import Owner
-from pulumi_takoform.form.specs import WORKER_FORM
+from pulumi_takoform.form.specs import WORKER_SPECS
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.db.keys import Sealed
 from pulumi_takoform.host.store.db.schema import resources
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.resources import owners
-from pulumi_takoform.host.store.workers import settings
+from pulumi_takoform.host.store.workers import settings, versions
 from pulumi_takoform.host.store.workers.settings import Binding, StoredSettings
 
 
-def put(
-    tx: Transaction, uid: str, owner: Owner | None, urls: list[str], secrets: CallSecrets, retry_statuses: list[int]
-) -> str:
-    """Store a worker's settings, with its secrets bound to `urls`, and return their revision."""
+class NewSettings(NamedTuple):
+    urls: list[str]
+    secrets: CallSecrets
+    retry_statuses: list[int]
+    retry_for: int
+
+
+def form_of(tx: Transaction, uid: str) -> str:
+    return str(_find_worker(tx, uid).form)
+
+
+def put(tx: Transaction, uid: str, owner: Owner | None, new: NewSettings) -> str:
+    """Store a worker's settings, with its secrets bound to their `urls`, and return their revision."""
+    urls, secrets, retry_statuses, retry_for = new
     worker = _find_worker(tx, uid, lock=True)
     owners.require_owner(worker, owner)
-    in_spec = {version["url"] for version in json.loads(worker.spec)["versions"]}
+    in_spec = set(versions.urls_in(worker.spec))
     before = settings.load(tx, worker.id, lock=True)
     # Until the spec changes, a URL in it that is not among `urls` is called as it was: with its secrets, or with none.
     bindings: dict[str, Sealed] = {} if before.has_secrets else {url: {} for url in in_spec}
@@ -36,7 +45,10 @@ def put(
         urls=urls,
         token=bool(secrets.token),
         headers=list(secrets.headers),
+        query=bool(secrets.query),
+        body=bool(secrets.body),
         retry_statuses=retry_statuses,
+        retry_for=retry_for,
         bindings=bindings,
     )
     settings.save(tx, worker.id, stored)
@@ -54,7 +66,10 @@ def show(tx: Transaction, uid: str) -> dict[str, Any]:
         "urls": [url for url in stored.bindings if stored.secrets_for(url, tx.keys) is not None],
         "token": stored.token,
         "headers": stored.headers,
+        "query": stored.query,
+        "body": stored.body,
         "retryStatuses": stored.retry_statuses,
+        "retryFor": stored.retry_for,
     }
 
 
@@ -67,7 +82,7 @@ def unbind_dropped_urls(tx: Transaction, worker_id: int, in_spec: set[str]) -> N
 
 
 def _find_worker(tx: Transaction, uid: str, *, lock: bool = False) -> Row[Any]:
-    query = select(resources).where(resources.c.uid == uid, resources.c.form == WORKER_FORM)
+    query = select(resources).where(resources.c.uid == uid, resources.c.form.in_(WORKER_SPECS))
     if (found := tx.execute(query.with_for_update() if lock else query).first()) is None:
         raise not_found("There is no such worker.")
     return found

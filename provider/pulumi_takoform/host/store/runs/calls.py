@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, case, cast, func, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.digests import digest
+from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.host.store.db.schema import replicas, runs
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.runs import health, report_secrets
@@ -44,6 +45,8 @@ class Call:
     """The worker's last call got a reply."""
     claimed_at: float = 0
     """When this replica took the run. Its call is no earlier, so it comes after any failure that was known by then."""
+    identity: RunIdentity | None = None
+    """Set only for a call to an HttpEndpoint."""
     marked_at: float = -math.inf
     """When the database was last told that the call may be sent, by the monotonic clock."""
     lost: bool = False
@@ -85,10 +88,23 @@ def load(tx: Transaction, which: ColumnElement[bool]) -> list[Call]:
         return []
     worker_ids = {row[1] for row in rows}
     workers, answered = versions.load(tx, worker_ids), answering.among(tx, worker_ids)
+    identities = _identities(tx, [row[0] for row in rows if row[1] in workers and workers[row[1]].is_endpoint])
     now = tx.now()
     return [
-        Call(id_, worker, workers.get(worker), match, bool(manual), bool(repeated), *tried, worker in answered, now)
-        for id_, worker, match, manual, repeated, *tried in rows
+        Call(
+            run_id,
+            worker_id,
+            workers.get(worker_id),
+            scheduled_for,
+            manual=bool(manual),
+            repeated=bool(repeated),
+            tries=tries,
+            first_try_at=first_try_at,
+            answering=worker_id in answered,
+            claimed_at=now,
+            identity=identities.get(run_id),
+        )
+        for run_id, worker_id, scheduled_for, manual, repeated, tries, first_try_at in rows
     ]
 
 
@@ -125,6 +141,14 @@ def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> list
         report_secrets.keep(tx, sealed)
     answering.record(tx, _news_of_answering(results))
     return ended
+
+
+def _identities(tx: Transaction, run_ids: Sequence[int]) -> dict[int, RunIdentity]:
+    if not run_ids:
+        return {}
+    trigger = runs.c.space + "/" + runs.c.trigger_name
+    query = select(runs.c.id, runs.c.trigger_uid, trigger, runs.c.scheduled_for).where(tx.among(runs.c.id, run_ids))
+    return {row[0]: RunIdentity(*row) for row in tx.fetch_many(query)}
 
 
 def _update_each(

@@ -8,9 +8,10 @@ import math
 from collections.abc import Collection
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Join, Row, delete, select, tuple_, update
+from sqlalchemy import ColumnElement, Join, Row, Subquery, delete, literal, null, select, tuple_, union_all, update
 
-from pulumi_takoform.host.store.db.schema import pauses, triggers, triggers_with_workers
+from pulumi_takoform.form.routes import BY_PROGRAM
+from pulumi_takoform.host.store.db.schema import live_triggers, pauses, schedules, triggers, triggers_with_workers
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs.health import LAPSE_SECONDS
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
@@ -29,6 +30,15 @@ class Pause(NamedTuple):
     def of(cls, row: Row[Any]) -> Self:
         """Read a pause from a row that has `COLUMNS`."""
         return cls(row.paused_by, row.reason, row.paused_at, row.until)
+
+    @classmethod
+    def in_program(cls, edited_at: float) -> Self:
+        """Describe a program's `paused=True`. That is a flag on the schedule, apart from any operator's pause."""
+        return cls(BY_PROGRAM, None, int(edited_at), None)
+
+    @property
+    def is_in_program(self) -> bool:
+        return self.paused_by == BY_PROGRAM
 
     @property
     def document(self) -> dict[str, Any]:
@@ -62,10 +72,20 @@ class StoredPause(NamedTuple):
 
 
 COLUMNS = [pauses.c[name] for name in Pause._fields]
+_IN_PROGRAM = schedules.c.next_at.is_(None) & schedules.c.paused_in_program  # The first half has an index.
 
 
 def in_force(now: float) -> ColumnElement[bool]:
     return pauses.c.until.is_(None) | (pauses.c.until > now)
+
+
+def holding(now: float) -> Subquery:
+    """The `space`, `name` and COLUMNS of each paused trigger. As for one trigger, a program's pause hides another."""
+    declared = select(triggers.c.space, triggers.c.name).select_from(live_triggers).where(_IN_PROGRAM)
+    by_operator = select(pauses.c.space, pauses.c.name, *COLUMNS).where(in_force(now), pauses.c.freed_at.is_(None))
+    by_operator = by_operator.where(tuple_(pauses.c.space, pauses.c.name).not_in(declared))
+    by_program = declared.add_columns(literal(BY_PROGRAM), null(), schedules.c.edited_at, null())
+    return union_all(by_operator, by_program).subquery()
 
 
 def triggers_with_pauses(now: float) -> Join:

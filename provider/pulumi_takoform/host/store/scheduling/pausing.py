@@ -1,4 +1,4 @@
-"""Pause and resume a trigger, or all of a worker's."""
+"""An operator's pause and resume: of a trigger, of a worker's triggers, or of a whole space."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, delete, literal, select, update
 
+from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.host.access import Principal
-from pulumi_takoform.host.errors import invalid_request, not_found
+from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
 from pulumi_takoform.host.store.db.schema import (
     live_triggers,
     pauses,
@@ -20,18 +21,24 @@ from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.scheduling import claims, names, retries
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
 from pulumi_takoform.host.store.scheduling.pauses import OF_TRIGGER, Pause, in_force, of_triggers
-from pulumi_takoform.text import quote
+from pulumi_takoform.text import quote, quote_all
 
 MAX_REASON = 500
 MAX_SECONDS = 366 * 86_400
 
 
 class PauseScope(NamedTuple):
-    """The trigger with this name or, with `is_worker`, those that the worker with this name has now."""
+    """The trigger with this name; with `is_worker`, those that this worker has now; with no name, all in the space."""
 
     space: str
-    name: str
+    name: str | None
     is_worker: bool = False
+
+
+class Resumed(NamedTuple):
+    names: list[str]
+    """The triggers that were paused, and fire again."""
+    paused_in_program: list[str]
 
 
 def pause(
@@ -54,10 +61,21 @@ def pause(
     return sorted(chosen.values()), made
 
 
-def resume(tx: Transaction, principal: Principal, scope: PauseScope) -> list[str]:
-    """Have triggers fire again from their next match. Returns the names of those that were paused."""
+def resume(tx: Transaction, principal: Principal, scope: PauseScope) -> Resumed:
+    """Have triggers fire again from their next match. Refuses if their programs have paused them all."""
     chosen = _lock_triggers(tx, principal, scope)
-    return sorted(chosen[trigger_id] for trigger_id in _end_pauses(tx, chosen.keys(), tx.now()))
+    declared = select(triggers.c.id, triggers.c.owner).select_from(live_triggers).where(schedules.c.paused_in_program)
+    owners = {row.id: row.owner for row in tx.execute(declared.where(tx.among(triggers.c.id, chosen)))}
+    still_paused = sorted(chosen[trigger_id] for trigger_id in owners)
+    if len(owners) == len(chosen):
+        stacks = sorted({str(Owner.model_validate_json(owner)) for owner in owners.values() if owner})
+        raise ApiError(
+            "paused_in_program",
+            f"The program of {', '.join(stacks[:10]) or 'its stack'} declares {quote_all(still_paused)} with "
+            "paused=True, so nothing was resumed. Take that out, and run `pulumi up`.",
+        )
+    ended = _end_pauses(tx, chosen.keys(), tx.now())
+    return Resumed(sorted(chosen[trigger_id] for trigger_id in ended if trigger_id not in owners), still_paused)
 
 
 def _lock_triggers(tx: Transaction, principal: Principal, scope: PauseScope) -> dict[int, str]:
@@ -65,14 +83,16 @@ def _lock_triggers(tx: Transaction, principal: Principal, scope: PauseScope) -> 
     space, name, is_worker = scope
     principal.require_space(space)
     named = workers if is_worker else triggers
-    query = select(triggers.c.id, triggers.c.name).select_from(triggers_with_workers)
-    query = query.where(named.c.space == space, named.c.name == name).order_by(schedules.c.trigger_id)
-    found = tx.execute(query.with_for_update(of=schedules)).all()
-    if not found and is_worker:
+    query = select(triggers.c.id, triggers.c.name).select_from(triggers_with_workers).where(named.c.space == space)
+    if name is not None:
+        query = query.where(named.c.name == name)
+    if found := tx.execute(query.order_by(schedules.c.trigger_id).with_for_update(of=schedules)).all():
+        return {row.id: row.name for row in found}
+    if name is None:
+        raise not_found(f"Space {quote(space)} has no triggers. {names.SEE_LIST}")
+    if is_worker:
         raise not_found(f"Space {quote(space)} has no worker {quote(name)} with a trigger. {names.SEE_LIST}")
-    if not found:
-        raise names.no_such_trigger(tx, principal.spaces, space, name)
-    return {row.id: row.name for row in found}
+    raise names.no_such_trigger(tx, principal.spaces, space, name)
 
 
 def _end_pauses(tx: Transaction, trigger_ids: Collection[int], now: float) -> list[int]:
@@ -81,7 +101,7 @@ def _end_pauses(tx: Transaction, trigger_ids: Collection[int], now: float) -> li
     rows = tx.execute(paused.where(tx.among(triggers.c.id, trigger_ids))).all()
     claims.claim_locked(tx, rows, now)  # While the pause still covers what is due.
     tx.execute(delete(pauses).where(of_triggers(tx, trigger_ids)))
-    _plan_from_now(tx, rows, now)
+    _plan_from_now(tx, [row for row in rows if not row.paused_in_program], now)
     return [row.trigger_id for row in rows if row.in_force]
 
 

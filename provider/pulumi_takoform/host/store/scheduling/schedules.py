@@ -1,6 +1,6 @@
 """Each trigger's next match: planned when it is made or edited, and again when the clock or a zone's rules change."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, delete, func, select, update
 
@@ -17,23 +17,38 @@ from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, nex
 _CLOCK_SLACK_SECONDS = 10  # Less than this is jitter between transactions, not a clock that was put back.
 
 
-def add(tx: Transaction, trigger_id: int, worker_id: int, timing: Timing, now: float, due_at: int | None) -> None:
+class Declared(NamedTuple):
+    """When a trigger's program says that it is to fire."""
+
+    timing: Timing
+    paused: bool = False
+
+
+def add(tx: Transaction, trigger_id: int, worker_id: int, declared: Declared, now: float, due_at: int | None) -> None:
     """Plan a new trigger's first match. `due_at` is one that it inherits, which has passed."""
-    plan = _new_plan(timing, due_at or next_match(timing, minute_of(now)), now)
+    plan = _new_plan(declared, due_at or next_match(declared.timing, minute_of(now)), now)
     tx.execute(schedules.insert().values(trigger_id=trigger_id, worker_id=worker_id, **plan))
 
 
-def edit(tx: Transaction, trigger_id: int, timing: Timing) -> None:
-    """Give a schedule a new timing, for later matches only. A match that is already due keeps its run."""
+def declared_for(tx: Transaction, trigger_id: int) -> Declared:
+    row = tx.execute(select(schedules).where(schedules.c.trigger_id == trigger_id)).one()
+    return Declared(Timing(row.cron, row.zone), row.paused_in_program)
+
+
+def edit(tx: Transaction, trigger_id: int, declared: Declared) -> None:
+    """Change a schedule, for later matches only. A match that is already due keeps its run."""
     now = lock_and_claim(tx, trigger_id)
-    plan = _new_plan(timing, _next_unclaimed(tx, trigger_id, timing, minute_of(now)), now)
+    plan = _new_plan(declared, _next_unclaimed(tx, trigger_id, declared.timing, minute_of(now)), now)
     tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(plan))
+    if declared.paused:
+        retries.end_for(tx, [trigger_id], retries.PAUSED, now)
+        health.record_paused(tx, [trigger_id])
 
 
-def move(tx: Transaction, trigger_id: int, worker_id: int, timing: Timing) -> None:
-    """Give a schedule another worker and timing. A run that is still to be called follows: its old worker may go."""
+def move(tx: Transaction, trigger_id: int, worker_id: int, declared: Declared) -> None:
+    """Change a schedule and its worker. A run that is still to be called follows, since its old worker may go."""
     tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(worker_id=worker_id))
-    edit(tx, trigger_id, timing)
+    edit(tx, trigger_id, declared)
     open_runs = (runs.c.trigger_id == trigger_id) & (runs.c.claimed_match >= minute_of(tx.now()) - MAX_RETRY_FOR)
     worker_name = select(resources.c.name).where(resources.c.id == worker_id).scalar_subquery()
     tx.execute(update(runs).where(open_runs, IS_CALLING).values(worker_id=worker_id, worker_name=worker_name))
@@ -84,14 +99,17 @@ def apply_zone_rules(tx: Transaction, limit: int) -> int:
     return len(rows)
 
 
-def _new_plan(timing: Timing, next_at: int | None, now: float) -> dict[str, Any]:
-    return timing._asdict() | {"zone_rules": timing.zone_rules, "next_at": next_at, "edited_at": now, "planned_at": now}
+def _new_plan(declared: Declared, next_at: int | None, now: float) -> dict[str, Any]:
+    timing, paused = declared
+    plan = {"next_at": None if paused else next_at, "edited_at": now, "planned_at": now}
+    return timing._asdict() | {"zone_rules": timing.zone_rules, "paused_in_program": paused} | plan
 
 
 def _plan_again(tx: Transaction, row: Row[Any], after: int, **times: float) -> None:
     """Plan the first match after `after`. An unreadable schedule keeps its next match, and fails at it."""
     timing = Timing(row.cron, row.zone)
-    next_at = _next_unclaimed(tx, row.trigger_id, timing, after) if timing.readable else row.next_at
+    fires = timing.readable and not row.paused_in_program
+    next_at = _next_unclaimed(tx, row.trigger_id, timing, after) if fires else row.next_at
     plan = {"next_at": next_at, "zone_rules": timing.zone_rules, **times}
     tx.execute(update(schedules).where(schedules.c.trigger_id == row.trigger_id).values(plan))
 

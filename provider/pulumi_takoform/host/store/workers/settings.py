@@ -1,4 +1,4 @@
-"""A worker's token, headers and retried statuses, as they are stored. They are no part of the worker's Form."""
+"""A worker's secrets and retries, as they are stored. They are no part of the worker's Form."""
 
 import json
 from collections.abc import Sequence
@@ -20,15 +20,16 @@ class Binding(NamedTuple):
     secrets: CallSecrets
 
     def seal(self, keys: Keys) -> Sealed:
-        return keys.seal(json.dumps([self.url, self.secrets.token, self.secrets.headers]).encode())
+        secrets = self.secrets
+        return keys.seal(json.dumps([self.url, secrets.token, secrets.headers, secrets.query, secrets.body]).encode())
 
     @classmethod
     def open(cls, sealed: Sealed, keys: Keys) -> Self | None:
         """Decrypt a binding. None if no key fits."""
         if (plain := keys.open(sealed)) is None:
             return None
-        url, token, headers = json.loads(plain)
-        return cls(url, CallSecrets(token, headers))
+        url, *secrets = json.loads(plain)
+        return cls(url, CallSecrets(*secrets))
 
 
 class StoredSettings(BaseModel):
@@ -39,6 +40,8 @@ class StoredSettings(BaseModel):
     urls: list[str] = []
     token: bool = False
     headers: list[str] = []
+    query: bool = False
+    body: bool = False
     retry_statuses: list[int] = []
     retry_for: int = 0
     bindings: dict[str, Sealed] = {}
@@ -50,7 +53,7 @@ class StoredSettings(BaseModel):
 
     @property
     def has_secrets(self) -> bool:
-        return self.token or bool(self.headers)
+        return self.token or bool(self.headers) or self.query or self.body
 
     @property
     def sealed(self) -> list[Sealed]:

@@ -1,5 +1,6 @@
 """A worker as it is called: each version in its spec, with the settings that go with that version."""
 
+import json
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from sqlalchemy import select
 
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, WorkerSpec
+from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, WORKER_SPECS, EndpointSpec
 from pulumi_takoform.host.store.db.keys import Keys, Sealed
 from pulumi_takoform.host.store.db.schema import resources, worker_settings
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -18,10 +19,12 @@ from pulumi_takoform.host.store.workers.settings import StoredSettings
 from pulumi_takoform.text import quote
 
 _WRONG_KEY = (
-    "This host's key does not decrypt the worker's token and headers, so no call was made. Set TAKOFORM_SECRET_KEY, or "
+    "This host's key does not decrypt the worker's secrets, so no call was made. Set TAKOFORM_SECRET_KEY, or "
     "restore the key file, as when they were stored. If that key is lost, run `pulumi up --refresh`."
 )
-_ROWS = select(resources.c.id, resources.c.spec, worker_settings.c.settings).outerjoin_from(resources, worker_settings)
+_ROWS = select(resources.c.id, resources.c.form, resources.c.spec, worker_settings.c.settings).outerjoin_from(
+    resources, worker_settings
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ class CallTarget:
     timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS
     secrets: CallSecrets = field(default_factory=CallSecrets)
     retry_statuses: Sequence[int] = ()
+    endpoint: EndpointSpec | None = None
+    """None for an HttpWorker, which is called by the cyclic trigger protocol."""
     problem: str | None = None
     """Why it must not be called."""
 
@@ -45,6 +50,10 @@ class CallableWorker:
     retry_for: int = 0
     """For how many seconds after a match its run is tried again."""
 
+    @property
+    def is_endpoint(self) -> bool:
+        return self.targets[0].endpoint is not None
+
     def pick(self) -> CallTarget:
         """Choose a version by weight."""
         return self.targets[0] if len(self.targets) == 1 else random.choices(self.targets, self.weights)[0]
@@ -54,25 +63,32 @@ def load(tx: Transaction, worker_ids: Collection[int]) -> dict[int, CallableWork
     """Return these workers by id, leaving out any that has been deleted."""
     key_ids = tx.keys.ids
     rows = tx.fetch_many(_ROWS.where(tx.among(resources.c.id, worker_ids)))
-    return {worker_id: _parse(spec, settings, tx.keys, key_ids) for worker_id, spec, settings in rows}
+    return {worker_id: _parse(form, spec, settings, tx.keys, key_ids) for worker_id, form, spec, settings in rows}
+
+
+def urls_in(spec_text: str) -> list[str]:
+    """Return the URLs in the stored spec of either kind of worker, whether or not it is still valid."""
+    spec = json.loads(spec_text)
+    return [version["url"] for version in spec.get("versions", [spec])]
 
 
 @lru_cache(maxsize=4096)
-def _parse(spec_text: str, settings: str | None, keys: Keys, _key_ids: frozenset[str]) -> CallableWorker:
+def _parse(form: str, spec_text: str, settings: str | None, keys: Keys, _key_ids: frozenset[str]) -> CallableWorker:
     """The keys' ids are an argument only so that a key which appears later is not hidden by the cache."""
     try:
-        spec, stored = WorkerSpec.model_validate_json(spec_text), StoredSettings.parse(settings)
+        spec, stored = WORKER_SPECS[form].model_validate_json(spec_text), StoredSettings.parse(settings)
     except ValidationError as error:
         problem = f"This host cannot read the stored worker, so no call was made. Deploy it again. {summary_of(error)}"
         return CallableWorker([CallTarget("", problem=problem)], [1])
 
     def target(url: str) -> CallTarget:
         if stored.has_secrets and url not in stored.bindings:
-            unbound = f"The worker's token and headers were not given for {quote(url)}, so no call was made."
+            unbound = f"The worker's secrets were not given for {quote(url)}, so no call was made."
             return CallTarget(url, problem=f"{unbound} Change a url with `pulumi up`, which binds them to it.")
         if (secrets := stored.secrets_for(url, keys)) is None:
             return CallTarget(url, problem=_WRONG_KEY)
-        return CallTarget(url, spec.timeout_seconds, secrets, stored.retry_statuses)
+        endpoint = spec if isinstance(spec, EndpointSpec) else None
+        return CallTarget(url, spec.timeout_seconds, secrets, stored.retry_statuses, endpoint)
 
     targets = [target(version.url) for version in spec.versions]
     return CallableWorker(targets, [version.weight for version in spec.versions], stored.sealed, stored.retry_for)
