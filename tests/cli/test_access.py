@@ -69,13 +69,24 @@ def test_a_worker_is_paused_in_one_space_and_a_person_is_asked_which(cli):
     assert cli("pause", "--worker", "api", stdin=b"prod\n", terminal=True).code == 0
     assert paused(cli).keys() == {"prod/nightly", "prod/report"}
     resumed = cli("resume", "--worker", "api", "--space", "prod", "--format", "json")
-    assert (resumed.json, paused(cli)) == ({"space": "prod", "triggers": ["nightly", "report"]}, {})
+    assert resumed.json == {"space": "prod", "triggers": ["nightly", "report"], "paused_in_program": []}
+    assert paused(cli) == {}
+
+
+def test_all_the_triggers_of_one_space_are_paused_and_resumed(cli):
+    assert 'Paused "nightly", "report" in space "prod"' in cli("pause", "--all", "--space", "prod").out
+    assert paused(cli).keys() == {"prod/nightly", "prod/report"}
+    assert "Nothing to resume" in cli("resume", "--all").out
+    assert 'Resumed "nightly", "report"' in cli("resume", "--all", "--space", "prod").out
+    assert paused(cli) == {}
 
 
 def test_bad_input_names_its_cause_and_changes_nothing(cli):
     for arguments, cause in [
-        (["pause"], "either a trigger's NAME or --worker"),
-        (["pause", "nightly", "--worker", "api"], "either a trigger's NAME or --worker"),
+        (["pause"], "either a trigger's NAME, --worker NAME or --all"),
+        (["pause", "nightly", "--worker", "api"], "either a trigger's NAME, --worker NAME or --all"),
+        (["pause", "nightly", "--all"], "either a trigger's NAME"),
+        (["pause", "--all", "--space", "prd"], 'Space "prd" has no triggers'),
         (["pause", "typo"], 'has no trigger "typo"'),
         (["pause", "api"], 'has no trigger "api"'),
         (["resume", "--worker", "nightly"], 'has no worker "nightly"'),

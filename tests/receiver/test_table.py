@@ -43,7 +43,7 @@ def is_past_the_stated_limit(scene, name):
         return False
     repeated = scene.event is HOST_CRASH and not job.background
     timed_out = scene.event in (FOUR_PROCESSES, BLOCKED_LOOP) and job.work == "hangs" and not job.background
-    return scene.event is MANUAL_RUN or repeated or timed_out
+    return (scene.event is MANUAL_RUN and not job.background) or repeated or timed_out
 
 
 def test_a_trigger_is_healthy_only_if_its_work_finished_well(scene):

@@ -60,7 +60,11 @@ def test_a_request_with_no_owner_is_not_checked_and_records_none(host):
 def test_a_workers_ownership_lists_its_triggers(host):
     uid = create(host, A)
     expected = {"name": "t", "uid": uid, "owner": {"id": "a1", "project": "shop", "stack": "a", "resource": "t"}}
-    assert host.http.get(f"{OWN}/ownership/{host.worker}").json() == {"owner": None, "triggers": [expected]}
+    assert host.http.get(f"{OWN}/ownership/{host.worker}").json() == {
+        "owner": None,
+        "triggers": [expected],
+        "paused": False,
+    }
 
 
 @pytest.mark.parametrize("header", ["", "project=shop", "id=a%00", f"id=a&stack={'x' * 257}"])

@@ -41,7 +41,9 @@ class World:
         if said == "started":
             self.tickets[ticket := f"{self.random.getrandbits(128):032x}"] = match
             return Verdict(
-                Outcome.RUNNING, "", Promise(ticket, self.random.choice([90, 600]), beats=self.random.random() < 0.5)
+                Outcome.RUNNING,
+                "",
+                Promise(ticket, self.random.choice([90, 600, 600]), beats=self.random.random() < 0.5),
             )
         return ACCEPTED if said == "accepted" else FAULT
 

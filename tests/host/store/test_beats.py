@@ -62,11 +62,29 @@ async def test_silence_counts_only_while_a_host_is_up(rig, restarts, time_limit)
         await rig.replicas[0].crash()
         rig.start()
     await rig.step_at("2027-01-04 12:11")
-    await wait(rig, 174, beating=False)
+    await wait(rig, 168 if time_limit > 600 else 54, beating=False)
     assert (await rig.outcomes())[0] == "running"
     assert len(rig.calls) == 1
     await wait(rig, 6, beating=False)
     assert (await rig.outcomes())[0] == "failed"
+
+
+async def test_silence_adds_up_over_a_host_that_keeps_restarting(rig):
+    await start_work(rig)
+    for outcome in ("running", "failed"):
+        await rig.replicas[0].crash()
+        rig.start()
+        await rig.step()
+        await wait(rig, 96, beating=False)
+        assert (await rig.outcomes())[0] == outcome
+
+
+async def test_a_manual_run_is_skipped_too(rig):
+    await start_work(rig)
+    assert await rig.replicas[0].scheduler.fire("default", "often", "ana") == 2
+    await rig.step()
+    assert await rig.outcomes() == ["running", "skipped"]
+    assert len(rig.calls) == 1
 
 
 async def test_work_that_beats_past_its_time_limit_stays_failed_and_still_holds_back_matches(rig):

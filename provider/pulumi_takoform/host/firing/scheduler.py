@@ -45,8 +45,6 @@ class Scheduler:
         self._lock = asyncio.Lock()
         self._next_beat = -math.inf
         self._stepped_at = -math.inf
-        self._up_since = math.inf
-        """Since when this replica has been able to hear from services, with no break."""
         self._retry_due_at = math.inf
         self._uncertain = False
         self._stopping = False
@@ -110,12 +108,15 @@ class Scheduler:
             raise ApiError("temporarily_unavailable", "This replica's scheduler is not running.")
         async with self._lock:
             try:
-                call = await self._database.write(claims.start_manual_run, self.replica, space, name, asked_by)
+                run_id, claimed = await self._database.write(
+                    claims.start_manual_run, self.replica, space, name, asked_by
+                )
             except BaseException:
                 self._mark_uncertain()
                 raise
-            self.dispatcher.submit([call] if call else [])
-        return call.run_id if call else None
+            self.dispatcher.submit(claimed.calls)
+            self._monitor.count_ended(claimed.ended)
+        return run_id
 
     def _mark_uncertain(self) -> None:
         """Have the next beat ask the database which runs are ours.
@@ -158,7 +159,6 @@ class Scheduler:
         """Stay alive, and tidy up after dead replicas, lost reports, skips and clocks. Returns whether more is left."""
         counted, others = await self._database.write(replicas.beat, self.replica, claiming=not self._stopping)
         was_away = self._uncertain or self._clock.monotonic() - self._stepped_at >= _STALLED_SECONDS
-        self._up_since = self._clock.now() if was_away else min(self._up_since, self._clock.now())
         if self._uncertain or not counted:
             self.dispatcher.submit(await self._database.read(replicas.calls_of, self.replica))
             self._uncertain = False
@@ -170,7 +170,7 @@ class Scheduler:
             taken, ended = await self._database.write(replicas.take_over, self.replica, _BATCH)
             self.dispatcher.submit(taken)
             self._monitor.count_ended(ended)
-            unreported = await self._database.write(reports.fail_unreported, _BATCH, self._clock.now() - self._up_since)
+            unreported = await self._database.write(reports.fail_unreported, _BATCH, was_away=was_away)
             self._monitor.count_ended(unreported)
             await self._database.write(skips.judge, _SKIP_BATCH)
             if rewound := await self._database.write(schedules.rewind, _BATCH):

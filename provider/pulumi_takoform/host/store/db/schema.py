@@ -38,7 +38,12 @@ def _partial_index(name: str, *columns: str, where: str) -> Index:
 
 # Resources
 
-host_identity = Table("host_identity", metadata, Column("id", Text, primary_key=True))  # One row, made at random.
+host_identity = Table(  # It has one row.
+    "host_identity",
+    metadata,
+    Column("id", Text, primary_key=True),  # Made at random.
+    Column("listening_at", Double),  # The last time at which a replica could have heard a sign of life.
+)
 
 resources = Table(
     "resources",

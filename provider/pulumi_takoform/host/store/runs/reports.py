@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, case, func, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.errors import ApiError, not_found
-from pulumi_takoform.host.store.db.schema import IS_RUNNING, runs
+from pulumi_takoform.host.store.db.schema import IS_RUNNING, host_identity, runs
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.runs import health, report_secrets
 from pulumi_takoform.host.store.runs.health import EndedRun
 from pulumi_takoform.protocol import SILENCE_SECONDS, Outcome, Verdict
 
 TICKET_USED = "ticket_used"
+_REPORT_GRACE_SECONDS = 60
+_IS_BEATING = runs.c.beat_at.is_not(None)
 _OVERDUE = (
     "The work started in the background, and no report of its end came within its time limit. It may be hung, its "
     "process may have died, or the receiver's report_to may not reach this host. See the service's log."
@@ -60,21 +62,27 @@ def record_beat(tx: Transaction, run_id: int) -> None:
         health.retract(tx, run_id)
 
 
-def fail_unreported(tx: Transaction, limit: int, up_for: float) -> list[EndedRun]:
+def fail_unreported(tx: Transaction, limit: int, *, was_away: bool) -> list[EndedRun]:
     """Fail up to `limit` runs that are past their time limit, and as many that are silent. Returns those runs.
 
-    `up_for` is how long this replica has been listening. Work that beats is given time to be heard first, so that the
-    host's own absence fails none.
+    `was_away` says that this replica has only just started, or has been unable to hear from services.
     """
+    listening_at = tx.scalar(select(host_identity.c.listening_at).with_for_update())
     now = tx.now()
-    overdue = runs.c.report_by <= now
-    if up_for < SILENCE_SECONDS:
-        overdue &= runs.c.beat_at.is_(None)
-        silent: Sequence[int] = []
-    else:  # A beat in the future was timed by a clock that has since been put back.
-        is_silent = runs.c.beat_at.is_not(None) & (func.abs(runs.c.beat_at - now) >= SILENCE_SECONDS)
-        silent = _clear(tx, "beat_at", is_silent, limit)
-    return [*_fail(tx, silent, _SILENT, now), *_fail(tx, _clear(tx, "report_by", overdue, limit), _OVERDUE, now)]
+    if was_away and listening_at is not None and listening_at < now:
+        _excuse_absence(tx, now - listening_at, now)
+    tx.execute(update(host_identity).values(listening_at=now))
+    # A beat in the future was timed by a clock that has since been put back.
+    silent = _clear(tx, "beat_at", _IS_BEATING & (func.abs(runs.c.beat_at - now) >= SILENCE_SECONDS), limit)
+    overdue = _clear(tx, "report_by", runs.c.report_by <= now, limit)
+    return [*_fail(tx, silent, _SILENT, now), *_fail(tx, overdue, _OVERDUE, now)]
+
+
+def _excuse_absence(tx: Transaction, seconds: float, now: float) -> None:
+    """Do not count against beating work the time in which no replica listened, and let its report get through."""
+    excused = case((runs.c.beat_at + seconds < now, runs.c.beat_at + seconds), else_=now)
+    report_by = case((runs.c.report_by <= now, now + _REPORT_GRACE_SECONDS), else_=runs.c.report_by)
+    tx.execute(update(runs).where(_IS_BEATING).values(beat_at=excused, report_by=report_by))
 
 
 def _clear(tx: Transaction, column: str, which: ColumnElement[bool], limit: int) -> Sequence[int]:

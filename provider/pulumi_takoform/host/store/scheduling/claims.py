@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Insert, Row, func, literal, select, update
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.host.store.db.schema import (
     IS_CALLING,
+    live_triggers,
     replicas,
     runs,
     schedules,
@@ -76,11 +77,17 @@ def claim_locked(tx: Transaction, locked: Sequence[Row[*tuple[Any, ...]]], now: 
         _claim(tx, [(row.trigger_id, row.cron, row.zone, row.next_at) for row in due], now, None)
 
 
-def start_manual_run(tx: Transaction, replica: str, space: str, name: str, asked_by: str) -> Call | None:
-    """Insert a run that uses up no match, and return its call. None if there is no such trigger."""
-    named = (triggers.c.space == space) & (triggers.c.name == name)
-    made = _start_runs(tx, named, replica, scheduled_for=int(tx.now()), manual=True, asked_by=asked_by)
-    return made[0] if made else None
+def start_manual_run(tx: Transaction, replica: str, space: str, name: str, asked_by: str) -> tuple[int | None, Claimed]:
+    """Insert a run that uses up no match, and return its id with its call. The id is None for no such trigger."""
+    named = select(triggers.c.id).select_from(live_triggers).where(triggers.c.space == space, triggers.c.name == name)
+    ids, now = list(tx.scalars(named)), tx.now()
+    values: dict[str, object] = {"scheduled_for": int(now), "manual": True, "asked_by": asked_by}
+    if _with_beating_worker(tx, ids):
+        values |= {"outcome": Outcome.SKIPPED.value, "detail": _STILL_WORKING, "finished_at": now}
+        run_id = tx.scalar(_insert_runs(tx, _among(tx, ids), **values).returning(runs.c.id))
+        return run_id, Claimed(ended=health.record_ended(tx, runs.c.id == run_id, now))
+    made = _start_runs(tx, _among(tx, ids), replica, **values)
+    return made[0].run_id if made else None, Claimed(made)
 
 
 def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> Claimed:

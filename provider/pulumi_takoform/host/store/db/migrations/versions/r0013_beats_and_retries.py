@@ -13,6 +13,7 @@ def upgrade() -> None:
         op.add_column("runs", sa.Column(column, sa.Double))
         is_set = sa.text(f"{column} IS NOT NULL")
         op.create_index(index, "runs", [column], sqlite_where=is_set, postgresql_where=is_set)
+    op.add_column("host_identity", sa.Column("listening_at", sa.Double))
     op.add_column("schedules", sa.Column("paused_in_program", sa.Boolean, nullable=False, server_default=sa.false()))
     # Skips are now judged from the runs themselves, back to `skipped_since`.
     for column in ("skips", "skipped_run"):
