@@ -111,13 +111,14 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
         world.hang_or_answer: 2,
         world.crash: 1,
     }
-    details = set()
+    details, outcomes = set(), set()
     for _ in range(25 * 60 // STEP):
         await world.tick()
         await world.random.choices(list(events), list(events.values()))[0]()
         so_far = await rig.runs()
         assert (await rig.failing()).keys() == plainly_failing(so_far)
         details |= {run.detail for run in so_far}
+        outcomes |= {run.outcome for run in so_far}
     end = int(rig.clock.wall)
     rig.hung.clear()
     for _ in range(120 // STEP):
@@ -154,6 +155,6 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
     for words in ("still in flight", "still going on", "on-call", "no report", "no sign of life"):
         assert any(words in detail for detail in details), words
     assert world.older_successes, "no run ended well after a newer one had failed"
-    assert {run.outcome for run in runs.values()} >= {"accepted", "fault", "failed", "skipped", "interrupted"}
+    assert outcomes == {"running", "accepted", "fault", "failed", "skipped", "interrupted"}
     assert any(runs[match].outcome == "accepted" for match in world.retried & runs.keys())
     assert any(run.reported for run in runs.values())

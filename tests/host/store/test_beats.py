@@ -98,3 +98,13 @@ async def test_work_that_promises_no_beats_holds_back_nothing_and_has_its_whole_
     await start_work(rig, beats=False)
     await wait(rig, 240, beating=False)
     assert await rig.outcomes() == ["running", *["accepted"] * 4]
+
+
+async def test_a_clock_that_jumps_ahead_does_not_hide_a_call_in_flight(rig):
+    await rig.add("t", "* * * * *", form=STANDARD)
+    rig.start()
+    rig.hung = {"t"}
+    await rig.step_at("2027-01-04 12:01")
+    rig.clock.wall += 60
+    await rig.step()
+    assert await rig.outcomes() == ["running", "skipped"]

@@ -117,7 +117,7 @@ def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: s
         health.record_paused(tx, ids)
     minute = minute_of(now)
     end_uncalled(matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute)
-    calling = _in_flight(tx, matches.open_now, now)
+    calling = _in_flight(tx, matches.open_now, now, replica)
     working = _with_beating_worker(tx, matches.open_now) - calling
     end_uncalled(calling, Outcome.SKIPPED, _OVERLAP, scheduled_for=minute, claimed_match=minute)
     end_uncalled(working, Outcome.SKIPPED, _STILL_WORKING, scheduled_for=minute, claimed_match=minute)
@@ -130,9 +130,10 @@ def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: s
     return claimed
 
 
-def _in_flight(tx: Transaction, trigger_ids: list[int], now: float) -> set[int]:
+def _in_flight(tx: Transaction, trigger_ids: list[int], now: float, replica: str | None) -> set[int]:
     """Return those of the triggers whose call for an earlier match is in flight, on a replica that is not silent."""
-    living = select(replicas.c.id).where(replicas.c.beat_at > now - _SILENT_REPLICA_SECONDS)
+    is_heard = replicas.c.beat_at > now - _SILENT_REPLICA_SECONDS
+    living = select(replicas.c.id).where(is_heard | (replicas.c.id == replica))  # Ours too, if the clock just jumped.
     calling = select(runs.c.trigger_id).where(IS_CALLING, runs.c.replica.in_(living), ~runs.c.manual)
     calling = calling.where(runs.c.scheduled_for < minute_of(now), runs.c.started_at.is_not(None))
     # The triggers are picked here and not in the query, where they would tempt a planner to read their whole history.
