@@ -21,7 +21,7 @@ def logged(host, event):
     return [entry for entry in entries if entry["event"] == event]
 
 
-def test_one_message_for_a_failure_and_one_for_its_recovery_through_an_outage_and_a_kill(
+def test_nine_days_of_failure_give_a_message_a_reminder_a_day_and_a_recovery_through_an_outage_and_a_kill(
     database_url, tmp_path, service
 ):
     fleet, sending, killed = Fleet(database_url, tmp_path, MONDAY_NOON), threading.Event(), threading.Event()
@@ -69,15 +69,26 @@ def test_one_message_for_a_failure_and_one_for_its_recovery_through_an_outage_an
         [survivor] = [host for host in hosts if host is not doomed]
         hurry(lambda: webhook.messages)
 
+        if not on_sqlite:
+            start()
+
+        for day in range(1, 9):
+            fleet.set_clock(at("2027-01-05 03:00") + day * 86_400)
+            wait_for(lambda day=day: survivor.finished_runs(day + 1))
+            fleet.set_clock(fleet.now() + 3600)
+            wait_for(lambda day=day: len(webhook.messages) > day)
+
         service.respond = lambda request: Response()
-        fleet.set_clock(at("2027-01-06 03:00"))
-        wait_for(lambda: survivor.finished_runs(2))
+        fleet.set_clock(at("2027-01-14 03:00"))
+        wait_for(lambda: survivor.finished_runs(10))
         everything = str([stored(select(table)) for table in metadata.tables.values()])
-        hurry(lambda: len(webhook.messages) == 2)
-        later = fleet.now() + 120
+        hurry(lambda: len(webhook.messages) == 10)
+        fleet.set_clock(fleet.now() + 3600)
+        later = fleet.now() + 60
         hurry(lambda: fleet.now() > later)
 
-        assert webhook.titles() == [f"Trigger bill in space default {s}" for s in ("is failing", "has recovered")]
+        states = ["is failing", *["is still failing"] * 8, "has recovered"]
+        assert webhook.titles() == [f"Trigger bill in space default {state}" for state in states]
         cause, link = webhook.messages[0]["message"].splitlines()
         assert cause.endswith("fault: No disk. <!channel>")
         assert link == f"{survivor.url}/triggers/default/bill"
@@ -85,3 +96,25 @@ def test_one_message_for_a_failure_and_one_for_its_recovery_through_an_outage_an
         assert 'takoform_cron_alert_errors_total{channel="1"}' in metrics
     assert "No disk." in everything
     assert SECRET not in everything + metrics + "".join(host.log.read_text() for host in hosts)
+
+
+def test_with_alert_after_a_blip_gives_no_message_and_a_lasting_failure_one(sqlite_url, tmp_path, service):
+    def pass_minutes(minutes):
+        fleet.set_clock(fleet.now() + 60 * minutes)
+
+    def run(name, reply):
+        service.respond = lambda request: reply
+        wait_for(lambda: host.http.get("/readyz").is_success)
+        host.fire(name)
+
+    fleet = Fleet(sqlite_url, tmp_path, MONDAY_NOON)
+    with webhook_server() as webhook, fleet.replica("--notify", webhook.notify_url, "--alert-after", "5m") as host:
+        worker = host.add_worker("api", service.url)
+        for name in ("blip", "lasting"):
+            host.add_trigger(name, worker)
+            run(name, Response(500))
+        pass_minutes(1)
+        run("blip", Response())
+        pass_minutes(5)
+        wait_for(lambda: webhook.messages)
+        assert webhook.titles() == ["Trigger lasting in space default is failing"]

@@ -21,7 +21,25 @@ HeartbeatOption = Annotated[
         "--heartbeat-url",
         metavar="URL",
         envvar="TAKOFORM_HEARTBEAT_URL",
-        help="Requested each minute while the scheduler is well.",
+        help="Requested each minute while the host fires triggers and can send its alerts.",
+    ),
+]
+AlertAfterOption = Annotated[
+    str,
+    typer.Option(
+        "--alert-after",
+        metavar="TIME",
+        envvar="TAKOFORM_ALERT_AFTER",
+        help="Tell of a failure only once it has lasted this long, such as 5m.",
+    ),
+]
+RemindEveryOption = Annotated[
+    str,
+    typer.Option(
+        "--remind-every",
+        metavar="TIME",
+        envvar="TAKOFORM_REMIND_EVERY",
+        help="How often a message lists what is still failing. 0 is never.",
     ),
 ]
 
@@ -30,13 +48,13 @@ def send_test(context: typer.Context, notify: NotifyOption = None, output: Forma
     """Send a test message to each --notify URL."""
     import asyncio
 
-    from pulumi_takoform.host.alerts import channels, messages
+    from pulumi_takoform.host.alerts import channels
     from pulumi_takoform.host.errors import StartError
 
     if context.args or not notify:  # The usual error for a stray argument would quote the URL.
         raise CommandError("Give each channel as --notify URL, or set TAKOFORM_NOTIFY.")
     try:
-        causes = {channel: asyncio.run(channel.send(messages.TEST)) for channel in channels.parse(notify)}
+        causes = {channel: asyncio.run(channel.send_test()) for channel in channels.parse(notify)}
     except StartError as error:
         raise CommandError(str(error)) from None
     ok = not any(causes.values())

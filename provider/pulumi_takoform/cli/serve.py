@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli.alerts import HeartbeatOption, NotifyOption
+from pulumi_takoform.cli.alerts import AlertAfterOption, HeartbeatOption, NotifyOption, RemindEveryOption
+from pulumi_takoform.cli.durations import parse_duration
 from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import check_token, from_environment, normal_endpoint
 from pulumi_takoform.text import quote
@@ -55,6 +56,8 @@ def serve(
     ] = 1000,
     notify: NotifyOption = None,
     heartbeat_url: HeartbeatOption = None,
+    alert_after: AlertAfterOption = "0",
+    remind_every: RemindEveryOption = "24h",
 ) -> None:
     """Run the embedded host."""
     from pulumi_takoform.host import server
@@ -65,6 +68,8 @@ def serve(
     from pulumi_takoform.host.store.db.keys import Keys
 
     public_url = public_url and normal_endpoint(public_url)
+    alert_after_seconds = parse_duration("--alert-after", alert_after)
+    remind_every_seconds = parse_duration("--remind-every", remind_every)
     given_token = from_environment("TOKEN")
 
     def announce(actual_port: int) -> None:
@@ -102,6 +107,8 @@ def serve(
                 keep_runs,
                 notify=notify or (),
                 heartbeat_url=heartbeat_url,
+                alert_after=alert_after_seconds,
+                remind_every=remind_every_seconds,
             )
             server.serve(store, options, announce)
     except StartError as error:

@@ -59,6 +59,8 @@ class Options:
     keep_runs: int
     notify: Sequence[str] = field(default=(), repr=False)
     heartbeat_url: str | None = field(default=None, repr=False)
+    alert_after: float = 0
+    remind_every: float = 86_400
 
     def origin(self, port: int) -> str:
         """Where people reach the host, once it listens on `port`."""
@@ -70,9 +72,17 @@ class Options:
 async def running(database: Database, options: Options) -> AsyncIterator[int]:
     """Run the host, and yield its port. On the way out it finishes the calls in flight, unless it is cancelled."""
     allow_list, monitor = AllowList(options.allow), Monitor()
-    alerts = Alerts(database, monitor, options.notify, options.heartbeat_url)
+    alerts = Alerts(
+        database,
+        monitor,
+        options.notify,
+        heartbeat_url=options.heartbeat_url,
+        alert_after=options.alert_after,
+        remind_every=options.remind_every,
+    )
     await database.write(report_secrets.cut_stored_reports)
     await seal(database, exactly=True)
+    await alerts.register_channels()  # Before the scheduler finds the matches that were missed.
     async with AsyncExitStack() as stack:
         limits = Limits(options.max_calls_per_worker, raise_open_files())
         caller = Caller(allow_list, limits)

@@ -1,4 +1,4 @@
-"""The real watchers and senders of a rig's replicas, stepped by hand."""
+"""The real senders and heartbeats of a rig's replicas, stepped by hand."""
 
 import asyncio
 import uuid
@@ -19,15 +19,26 @@ RECOVERED = "Trigger t in space default has recovered"
 class Alerting:
     def __init__(self, rig):
         self._rig, self._loops = rig, {}
+        self.monitor = None
+        """That of the replica which was started last."""
 
-    def start(self, *notify):
-        replica, alerts = self._rig.start(), Alerts(self._rig.database, Monitor(), notify, None)
-        self._loops[replica] = [alerts.watcher(), *alerts.senders(replica.scheduler.replica, ORIGIN)]
+    async def _start(self, *notify, heartbeat_url=None, alert_after=0, remind_every=0):
+        options = {"heartbeat_url": heartbeat_url, "alert_after": alert_after, "remind_every": remind_every}
+        alerts = Alerts(self._rig.database, self.monitor, notify, **options)
+        await alerts.register_channels()
+        replica = self._rig.start()
+        scheduler = replica.scheduler
+        steps = alerts.steps(scheduler.replica, lambda: scheduler.ready, ORIGIN)
+        self._loops[replica] = [alerts.tidy, *(each.step for each in steps)]
 
-    async def restart(self, *notify):
+    async def restart(self, *notify, replicas=None, **options):
+        """Kill every replica, and start others: by default, one on SQLite and two on PostgreSQL."""
         for replica in list(self._rig.replicas):
             await replica.crash()
-        self.start(*notify)
+        for _ in range(replicas or (1 if self._rig.database.url.drivername == "sqlite" else 2)):
+            self.monitor = Monitor()
+            await self._start(*notify, **options)
+        await self.step()
 
     async def step(self):
         await self._rig.step()
@@ -35,8 +46,12 @@ class Alerting:
 
     async def look(self):
         """The replicas race each other."""
-        for loops in zip(*(self._loops[replica] for replica in self._rig.replicas), strict=True):
-            await asyncio.gather(*(loop.step() for loop in loops))
+        for steps in zip(*(self._loops[replica] for replica in self._rig.replicas), strict=True):
+            await asyncio.gather(*(step() for step in steps))
+
+    async def look_from(self, replica, tidy=True):
+        for step in self._loops[replica][0 if tidy else 1 :]:
+            await step()
 
     async def wait(self, seconds, every=10):
         for _ in range(seconds // every):
@@ -49,6 +64,12 @@ class Alerting:
         self._rig.clock.advance_to(f"2027-01-{time}")
         await self.step()
         await self.wait(50)
+
+    async def fire(self, verdict, name="t"):
+        """Run a trigger now, with that result."""
+        self._rig.verdict = verdict
+        await self._rig.replicas[0].scheduler.fire("default", name, "ana")
+        await self._rig.step()
 
 
 async def add_many(rig, names, cron, space="default"):

@@ -1,14 +1,18 @@
 """Which changes give a message. The clock starts at noon on Monday 2027-01-04."""
 
 import pytest
+from sqlalchemy import true, update
 
 from pulumi_takoform.host.pruning import prune
-from pulumi_takoform.host.store.runs import reports
+from pulumi_takoform.host.store.db.schema import runs
+from pulumi_takoform.host.store.runs import health, reports
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.host.alerts.alerting import FAILING, FAULT, ORIGIN, RECOVERED, add_many
 from tests.support.api import STANDARD
 
 pytestmark = pytest.mark.anyio
+
+CLEARED = "Trigger t in space default no longer counts as failing, but has had no success yet"
 
 
 async def test_a_failure_gives_one_message_and_its_recovery_one_more(alerting, webhook):
@@ -82,6 +86,54 @@ async def test_a_replacement_is_no_recovery_and_neither_is_a_delete(rig, alertin
     assert webhook.titles() == [FAILING, "Trigger t in space default was deleted before any run succeeded"]
 
 
+async def test_work_that_was_failed_for_its_silence_and_beats_again_is_not_said_to_have_recovered(
+    rig, alerting, webhook
+):
+    await alerting.run_at("05 03:00", Verdict(Outcome.RUNNING, "", Promise("t" * 22, 3600)))
+    [run] = await rig.runs()
+    await rig.database.write(reports.record_beat, run.id)
+    await alerting.wait(200, every=4)
+    await rig.database.write(reports.record_beat, run.id)
+    await alerting.wait(40)
+    assert webhook.titles() == [FAILING, CLEARED]
+
+
+async def test_a_failure_while_no_trigger_has_the_name_is_told_only_if_one_takes_it(rig, alerting, webhook):
+    ticket = "t" * 22
+    await alerting.run_at("05 03:00", Verdict(Outcome.RUNNING, "", Promise(ticket, 3600)))
+    await rig.remove("t")
+    await rig.report(ticket, FAULT)
+    await alerting.wait(40, every=40)
+    assert webhook.messages == []
+    await rig.add("t", "0 3 * * *")
+    await alerting.wait(40, every=40)
+    assert webhook.titles() == [FAILING]
+
+
+async def test_a_name_that_is_taken_after_its_failure_has_lapsed_starts_afresh(rig, alerting, webhook):
+    await alerting.run_at("05 03:00", FAULT)
+    await rig.remove("t")
+    rig.clock.advance(3600)
+    await rig.add("t", "0 3 * * *")
+    await alerting.wait(10)
+    await alerting.run_at("06 03:00", FAULT)
+    assert webhook.titles() == [FAILING, CLEARED, FAILING]
+
+
+async def test_a_failure_its_recovery_and_another_in_one_transaction_are_taken_in_order(rig, alerting, webhook):
+    def fail_the_first_and_the_last(tx):
+        tx.execute(update(runs).where(runs.c.id != 2).values(outcome="fault", detail="No disk."))
+        health.record_ended(tx, true(), tx.now())
+
+    for _ in range(3):
+        await alerting.fire(ACCEPTED)
+        rig.clock.advance(1)
+    await rig.database.write(fail_the_first_and_the_last)
+    await alerting.wait(10)
+    assert webhook.titles() == [FAILING]
+    assert "Before this it had recovered once" in webhook.messages[0]["message"]
+
+
 async def test_a_trigger_that_flaps_does_not_flood(rig, alerting, webhook):
     await rig.add("poll", "* * * * *", form=STANDARD)
     for minute in range(1, 11):
@@ -104,9 +156,9 @@ async def test_1000_failures_over_a_minute_are_three_messages_and_their_recovery
 
     await add_many(rig, [f"t{number}" for number in range(999)], "0 3 * * *")
     await rig.step_at("2027-01-05 03:00")
-    runs = await rig.runs()
+    herd = await rig.runs()
     for start in range(0, 1000, 100):
-        await rig.database.write(fail, runs[start : start + 100])
+        await rig.database.write(fail, herd[start : start + 100])
         await alerting.wait(6, every=6)
     await alerting.wait(50)
     counts = [int(title.removesuffix(" triggers are failing")) for title in webhook.titles()]

@@ -74,6 +74,14 @@ def test_a_value_that_cannot_be_used_is_refused_and_not_shown(sqlite_url, caplog
     assert SECRET not in ran.out + ran.err + caplog.text
 
 
+@pytest.mark.parametrize("option", ["--alert-after", "--remind-every"])
+@pytest.mark.parametrize("value", ["5", "-1h", "soon"])
+def test_a_time_needs_a_unit(sqlite_url, option, value):
+    ran = takoform_cron("serve", option, value, TAKOFORM_DATABASE=sqlite_url, TAKOFORM_PORT="0")
+    assert ran.code == 2
+    assert f'{option} "{value}": give whole numbers with the units' in ran.err
+
+
 @pytest.mark.parametrize("arguments", [[], [f"json://127.0.0.1/{SECRET}"]])
 def test_a_url_needs_its_flag(arguments):
     ran = takoform_cron("test-alert", *arguments)

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import event, func, select
 
-from pulumi_takoform.host.store.db.schema import alert_channels, alert_states, alerts, failure_starts
+from pulumi_takoform.host.store.db.schema import alert_channels, alerts
 from pulumi_takoform.protocol import ACCEPTED
 from scripts.sandbox import wait_for
 from tests.host.alerts.alerting import FAILING, FAULT, RECOVERED, add_many
@@ -78,8 +78,34 @@ async def test_a_new_channel_is_told_what_is_failing_and_not_what_is_over(rig, a
 async def test_nothing_stays_stored_once_it_is_told_and_calm(rig, alerting):
     await alerting.run_at("05 03:00", FAULT)
     await alerting.run_at("06 03:00", ACCEPTED)
-    await alerting.wait(70)
-    assert await rows(rig, failure_starts, alert_states, alerts) == [0, 0, 0]
+    await alerting.wait(3600, every=3600)
+    assert await rows(rig, alerts) == [0]
+
+
+async def test_a_dead_channel_keeps_one_row_for_a_trigger_however_often_it_flaps(rig, alerting, webhook):
+    webhook.status = 503
+    for day in (5, 6, 7):
+        await alerting.run_at(f"{day:02} 03:00", ACCEPTED)
+        for verdict in (FAULT, ACCEPTED) * 4:
+            rig.clock.advance(1)
+            await alerting.fire(verdict)
+    assert await rows(rig, alerts) == [1]
+    webhook.status = 200
+    await alerting.wait(1800, every=1800)
+    await alerting.wait(10)
+    assert webhook.titles() == [f"{FAILING} again and again", RECOVERED]
+    assert "Before this it had recovered 11 times" in webhook.messages[0]["message"]
+
+
+async def test_a_herd_takes_one_statement_for_its_alerts_and_a_healthy_one_none(rig, alerting):
+    statements, counts = [], []
+    event.listen(rig.database.engine, "before_cursor_execute", lambda *event: statements.append(event[2:]))
+    await add_many(rig, [f"t{number}" for number in range(30)], "0 3 * * *")
+    for day, rig.verdict in enumerate([ACCEPTED, FAULT, FAULT, ACCEPTED], 5):
+        statements.clear()
+        await rig.step_at(f"2027-01-{day:02} 03:00")
+        counts.append(sum(len(values) if many else 1 for sql, values, _, many in statements if "alerts" in sql))
+    assert counts == [0, 1, 0, 1]
 
 
 async def test_a_host_that_has_lost_its_channels_forgets_them_after_a_day(rig, alerting):
@@ -87,7 +113,7 @@ async def test_a_host_that_has_lost_its_channels_forgets_them_after_a_day(rig, a
     await alerting.restart()
     for day, verdict in enumerate([ACCEPTED, FAULT, ACCEPTED, FAULT], 6):
         await alerting.run_at(f"{day:02} 03:00", verdict)
-    assert await rows(rig, alert_channels, failure_starts, alert_states, alerts) == [0, 0, 0, 0]
+    assert await rows(rig, alert_channels, alerts) == [0, 0]
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

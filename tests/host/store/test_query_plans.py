@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import event, text
 
 from benchmarks.seed import seed
-from pulumi_takoform.host.store.alerts import changes, outbox
+from pulumi_takoform.host.store.alerts import channels, outbox
 from pulumi_takoform.host.store.runs import retention
 from pulumi_takoform.protocol import ACCEPTED, failed
 from tests.support.api import STANDARD
@@ -15,6 +15,7 @@ from tests.support.rig import rigged
 pytestmark = pytest.mark.anyio
 
 TRIGGERS = 2000  # With a few hundred, a table has so few pages that reading all of it is the right plan.
+CHANNEL = outbox.Subscription("channel", None, alert_after=0, remind_every=86_400)
 STATISTICS = {
     "of no runs": (0, ""),
     "of another replica's runs": (2, "UPDATE runs SET replica = 'gone'; VACUUM FULL ANALYZE"),
@@ -49,16 +50,17 @@ def watch_plans(engine):
 
 
 async def alert(rig, replica):
-    await rig.database.write(changes.note, await rig.database.read(changes.changed))
     rig.clock.advance(20)
-    turn = await rig.database.write(outbox.take_turn, "channel", replica)
-    if turn is None:
+    if not await rig.database.write(channels.take_turn, CHANNEL, replica):
         return 0
-    digests = [await rig.database.read(digest, turn) for digest in (outbox.failures, outbox.endings)]
-    done = turn._replace(failures_sent=turn.last, all_sent=turn.last)
-    await rig.database.write(outbox.record, "channel", replica, done, release=True)
+    told = 0
+    for topic in outbox.Topic:
+        for digest in await rig.database.write(outbox.due_digests, CHANNEL, topic):
+            await rig.database.write(channels.record_sent, CHANNEL, replica, digest)
+            told += len(digest.ids)
+    await rig.database.write(channels.end_turn, CHANNEL, replica)
     await rig.database.write(outbox.prune, TRIGGERS)
-    return sum(digest.triggers for digest in digests)
+    return told
 
 
 @pytest.mark.parametrize(("past_days", "statements"), STATISTICS.values(), ids=STATISTICS)
@@ -71,7 +73,7 @@ async def test_a_herd_that_fails_and_recovers_takes_work_in_step_with_its_size(p
         most = watch_plans(rig.database.engine)
         rig.clock.advance_to("2027-01-04 23:50")
         replica = rig.start().scheduler.replica
-        await rig.database.write(outbox.register, {"channel": None})
+        await rig.database.write(channels.register, [CHANNEL])
         for _ in range(12):  # A statement that comes often is prepared, and can keep the plan of a quiet time.
             await rig.step()
             await alert(rig, replica)

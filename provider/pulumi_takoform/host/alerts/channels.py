@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import threading
+import uuid
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextvars import ContextVar
@@ -12,7 +13,7 @@ from typing import Any
 
 from pulumi_takoform.digests import slow_digest
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
-from pulumi_takoform.host.alerts import escaping
+from pulumi_takoform.host.alerts import escaping, incidents
 from pulumi_takoform.host.alerts.messages import Message
 from pulumi_takoform.host.errors import StartError
 
@@ -24,6 +25,7 @@ _SEND_SECONDS = 60.0  # For a whole message, which can take several requests, or
 _MOST_CHARACTERS = 3000
 _NO_REPLY = "no connection, or no reply"
 _ESCAPES = {"NotifyJSON": escaping.exact, "NotifyForm": escaping.exact, "NotifyXML": escaping.for_xml}
+_TEST = Message("Test from takoform-cron", "Alerts about triggers will arrive here.", "info")
 _complaints: ContextVar[list[str]] = ContextVar("complaints")
 
 
@@ -45,9 +47,15 @@ class Channel:
                 "A plain webhook is jsons://HOST/PATH, and apprise's documentation has the form for each service."
             )
         self.service = str(self._service.service_name)
+        if incidents.cannot_close(self._service):
+            raise StartError(
+                f"{named} is for {self.service}, where apprise can open an incident but not close it, so each "
+                "recovery would open another. Use another service, or a webhook: jsons://HOST/PATH."
+            )
         self.number = number
         self.space: str | None = space
         self.key = slow_digest(os.fsencode(value), b"takoform-cron channel")
+        self.opens_incidents = incidents.can_open_and_close(self._service)
         self.room: int = min(self._service.body_maxlen, _MOST_CHARACTERS)
         """How many characters a message's body may have."""
         self.escape = _ESCAPES.get(type(self._service).__name__, escaping.for_people)
@@ -66,6 +74,13 @@ class Channel:
         except TimeoutError:
             return _NO_REPLY
 
+    async def send_test(self) -> str | None:
+        """Send a test message, or open a test incident and close it. Returns what went wrong, if anything did."""
+        if not self.opens_incidents:
+            return await self.send(_TEST)
+        test = _TEST._replace(incident=f"takoform-cron-test-{uuid.uuid4().hex}")
+        return await self.send(test._replace(type="failure")) or await self.send(test._replace(type="success"))
+
     def _send(self, message: Message) -> str | None:
         _complaints.set(complaints := list[str]())
         try:
@@ -80,6 +95,8 @@ class Channel:
 
     def _notify(self, message: Message) -> bool:
         """Ask the service itself. `Apprise.notify` has one pool for all, and hides a failure under `optional=yes`."""
+        if self.opens_incidents:
+            return incidents.notify(self._service, message)
         return bool(self._service.notify(message.body, message.title, message.type, body_format="text"))
 
 

@@ -1,1 +1,1 @@
-"""The alerts that are waiting to be sent, and how far each channel has got."""
+"""What each channel has been told of each failing trigger, and what it has yet to be told."""

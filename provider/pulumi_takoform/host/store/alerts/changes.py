@@ -1,144 +1,112 @@
-"""Compare what is failing with what the alerts last said, and store each difference as an alert."""
+"""Write the start and the end of a failure into each channel's alerts, in the transaction that causes it.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+The caller has locked the name's row in `trigger_health`, so two writers never want the same alert. No sender keeps a
+place in a sequence, so the order in which writers commit does not matter either.
+"""
 
-from sqlalchemy import ColumnElement, FromClause, delete, func, select, true, union
+from collections.abc import Mapping
+from enum import StrEnum
 
-from pulumi_takoform.host.store.alerts.kinds import AlertKind
-from pulumi_takoform.host.store.alerts.outbox import lock_channels
-from pulumi_takoform.host.store.db.schema import alert_states, alerts, failure_starts, runs, trigger_health
+from sqlalchemy import ColumnElement, Double, Text, case, cast, func, literal, select, update
+
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.host.store.db.schema import alert_channels, alerts, host_identity, runs
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.protocol import Outcome
-from pulumi_takoform.text import shorten
 
-_STREAK_SECONDS = 3600
-_FLAPPING_STREAK = 3
+STREAK_SECONDS = 3600
+"""A failure that starts within this time of the last one adds to its trigger's streak."""
+FLAPPING_STREAK = 3
 CALM_SECONDS = 1800
 """The recovery of a flapping trigger waits until no failure has started for this long."""
-_CAUSE_LENGTH = 300
-
-Name = tuple[str, str]
-"""A space, and a trigger's name in it."""
+_DETAIL_LENGTH = 300
+_SKIPPED = "skipped: The receiver skipped a match, and nothing has been accepted for 12 hours since."
 
 
-class _State(NamedTuple):
-    space: str
-    name: str
-    failing: bool
-    streak: int
-    noted_at: float
-    run: int
-    failed_at: float
-    cause: str
+class Ending(StrEnum):
+    """How a failure came to an end."""
+
+    RECOVERED = "recovered"
+    DELETED = "deleted"
+    CLEARED = "cleared"
+    """The trigger is no longer failing, but no run has succeeded."""
 
 
-def changed(tx: Transaction) -> list[Name]:
-    """The names for which `note` may have something to store. This only reads, so it holds up no call."""
-    now = tx.now()
-    failing = health.failing().subquery()
-    told = select(alert_states.c.failing).where(_same(alert_states, failing)).scalar_subquery()
-    begun = select(failing.c.space, failing.c.name).where(told.is_not(true()))
-    ended = select(alert_states.c.space, alert_states.c.name).where(_is_over(now))
-    names = union(select(failure_starts.c.space, failure_starts.c.name), begun, ended)
-    return sorted((space, name) for space, name in tx.execute(names))
+def lock_alerts(tx: Transaction, *, shared: bool = False) -> None:
+    """Take the lock on all alerts, for which the host's one row stands.
+
+    Writers of changes share it. Anything else that writes alerts takes it alone and before any other lock, so that it
+    cannot deadlock with them, and so that no change falls between a new channel's first alerts and its later ones.
+    """
+    tx.execute(select(host_identity).with_for_update(read=shared))
 
 
-def note(tx: Transaction, names: Sequence[Name]) -> None:
-    lock_channels(tx)
-    now = tx.now()
-    _note_failures(tx, names, now)
-    _note_endings(tx, names, now)
+def is_flapping(now: float) -> ColumnElement[bool]:
+    return (alerts.c.streak >= FLAPPING_STREAK) & (func.abs(now - alerts.c.failed_at) < CALM_SECONDS)
 
 
-def prune_alert_states(tx: Transaction, limit: int) -> int:
-    """Delete up to about `limit` states that no longer count towards a streak."""
-    lock_channels(tx)
-    calm = ~alert_states.c.failing & (alert_states.c.noted_at < tx.now() - _STREAK_SECONDS)
-    names = [(row.space, row.name) for row in tx.execute(select(alert_states).where(calm).limit(limit))]
-    return tx.execute(delete(alert_states).where(calm, _among(alert_states, names))).rowcount if names else 0
-
-
-def _note_failures(tx: Transaction, names: Sequence[Name], now: float) -> None:
-    known = {
-        (row.space, row.name): _State(*row)
-        for row in tx.execute(select(alert_states).where(_among(alert_states, names)))
+def begin_failures(tx: Transaction, which: ColumnElement[bool], now: float) -> None:
+    """Note that the runs which `which` selects, one for each name, have made their triggers failing."""
+    lock_alerts(tx, shared=True)
+    failed_at = case((runs.c.outcome == Outcome.SKIPPED.value, literal(now)), else_=runs.c.finished_at)
+    hears = alert_channels.c.space.is_(None) | (alert_channels.c.space == runs.c.space)
+    values = {
+        "channel": alert_channels.c.key,
+        "space": runs.c.space,
+        "name": runs.c.trigger_name,
+        "cause": _cause(),
+        "failed_at": failed_at,
+        "failure_due_at": _due_at(failed_at),
     }
-    taken = delete(failure_starts).where(_among(failure_starts, names)).returning(failure_starts.c.run)
-    started = set(tx.scalars(taken))
-    failing = tx.execute(health.failing().where(_among(trigger_health, names)))
-    untold = {run for space, name, run in failing if (space, name) not in known or not known[space, name].failing}
-    # A late report can have made a failed run accepted since.
-    found = select(runs.c.id, runs.c.space, runs.c.trigger_name, runs.c.outcome, runs.c.finished_at)
-    found = found.add_columns(func.substr(runs.c.detail, 1, _CAUSE_LENGTH + 1).label("detail"))
-    found = found.where(runs.c.id.in_(started | untold), runs.c.outcome != Outcome.ACCEPTED.value)
-    latest, new = {}, []
-    for run in tx.execute(found.where(health.is_live(runs.c.space, runs.c.trigger_name)).order_by(runs.c.id)):
-        name = run.space, run.trigger_name
-        before = known.get(name)
-        if before and before.failing and (before.run == run.id or run.id not in started):
-            continue  # The same failure goes on.
-        streak = before.streak + 1 if before and abs(now - before.noted_at) < _STREAK_SECONDS else 1
-        state = _State(*name, True, streak, now, run.id, run.finished_at, _cause(run.outcome, run.detail))
-        known[name] = latest[name] = state
-        if not (before and before.failing):
-            kind = AlertKind.FLAPPING if streak >= _FLAPPING_STREAK else AlertKind.FAILING
-            new.append(_alert(state, kind, run.finished_at, now))
-    _store(tx, list(latest.values()), new)
+    failures = select(*values.values()).join_from(runs, alert_channels, hears).where(which).order_by(runs.c.id)
+    insert = tx.insert(alerts).from_select(list(values), failures)
+    old, new = alerts.c, insert.excluded
+    # A channel that was told of flapping hears nothing more until the calm. An earlier failure may still be due.
+    is_news = ~(old.told & is_flapping(now))
+    is_due_already = old.failure_due_at < new.failure_due_at
+    recovery_is_lost = is_news & (old.ending == Ending.RECOVERED.value) & (old.told | old.failure_due_at.is_not(None))
+    again = {
+        "cause": new.cause,
+        "failed_at": new.failed_at,
+        "streak": case((func.abs(new.failed_at - old.failed_at) < STREAK_SECONDS, old.streak + 1), else_=1),
+        "failure_due_at": case((~is_news | is_due_already, old.failure_due_at), else_=new.failure_due_at),
+        "recoveries": old.recoveries + case((recovery_is_lost, 1), else_=0),
+        "ending": None,
+        "ended_at": None,
+    }
+    key = ["space", "name", "channel"]
+    tx.execute(insert.on_conflict_do_update(index_elements=key, set_=again, where=old.ended_at.is_not(None)))
 
 
-def _note_endings(tx: Transaction, names: Sequence[Name], now: float) -> None:
-    since = (runs.c.id >= alert_states.c.run) | (runs.c.finished_at >= alert_states.c.failed_at)
-    success = select(runs.c.finished_at).where(
-        runs.c.trigger_name == alert_states.c.name, runs.c.space == alert_states.c.space
+def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[tuple[str, str], float]) -> None:
+    """Note that these names, each with its space, are not failing. One that was not failing before is left alone."""
+    if not ended_at:
+        return
+    lock_alerts(tx, shared=True)
+    row = tx.each([(*name, moment) for name, moment in ended_at.items()])
+    space, name, moment = row[0].as_string(), row[1].as_string(), cast(row[2].as_string(), Double[float]())
+    too_short_to_tell = (alerts.c.failed_at <= moment) & (moment < alerts.c.failure_due_at)
+    lasting = update(alerts).where(alerts.c.space == space, alerts.c.name == name, alerts.c.ending.is_(None))
+    tx.execute(
+        lasting.values(
+            ending=ending.value,
+            ended_at=moment,
+            failure_due_at=case((too_short_to_tell, None), else_=alerts.c.failure_due_at),
+            streak=alerts.c.streak - case((too_short_to_tell, 1), else_=0),
+        )
     )
-    success = success.where(runs.c.outcome == Outcome.ACCEPTED.value, since).order_by(runs.c.id.desc()).limit(1)
-    over = select(success.scalar_subquery(), health.is_live(alert_states.c.space, alert_states.c.name), alert_states)
-    latest, new = [], []
-    for succeeded_at, live, *columns in tx.execute(over.where(_among(alert_states, names), _is_over(now))):
-        latest.append(state := _State(*columns)._replace(failing=False))
-        kind = AlertKind.RECOVERED if succeeded_at else AlertKind.CLEARED if live else AlertKind.DELETED
-        new.append(_alert(state, kind, succeeded_at or now, now))
-    _store(tx, latest, new)
 
 
-def _is_over(now: float) -> ColumnElement[bool]:
-    """A name that is free keeps its row in `trigger_health` until the failure lapses, so a replacement ends nothing."""
-    lasting = (
-        select(trigger_health.c.failed_run)
-        .where(_same(trigger_health, alert_states))
-        .correlate(alert_states)
-        .scalar_subquery()
-    )
-    flapping = (alert_states.c.streak >= _FLAPPING_STREAK) & (func.abs(now - alert_states.c.noted_at) < CALM_SECONDS)
-    return alert_states.c.failing & ~flapping & lasting.is_(None)
+def _cause() -> ColumnElement[str]:
+    """A run's outcome, and the start of its detail."""
+    start = func.substr(runs.c.detail, 1, _DETAIL_LENGTH, type_=Text)
+    detail = case((func.length(runs.c.detail) > _DETAIL_LENGTH, start + "..."), else_=runs.c.detail)
+    return case((runs.c.outcome == Outcome.SKIPPED.value, _SKIPPED), else_=runs.c.outcome + ": " + detail)
 
 
-def _same(one: FromClause, other: FromClause) -> ColumnElement[bool]:
-    return (one.c.space == other.c.space) & (one.c.name == other.c.name)
-
-
-def _among(table: FromClause, names: Sequence[Name]) -> ColumnElement[bool]:
-    """It can take in other pairs of these spaces and names, which does no harm. Unlike pairs, it uses the index."""
-    return table.c.space.in_({space for space, _ in names}) & table.c.name.in_({name for _, name in names})
-
-
-def _cause(outcome: str, detail: str) -> str:
-    if outcome == Outcome.SKIPPED:
-        return "skipped: The receiver skipped a match, and nothing has been accepted for 12 hours since."
-    return f"{outcome}: {shorten(detail, _CAUSE_LENGTH)}"
-
-
-def _alert(state: _State, kind: AlertKind, happened_at: float, now: float) -> dict[str, object]:
-    named = {"space": state.space, "name": state.name}
-    return named | {"kind": kind.value, "cause": state.cause, "happened_at": happened_at, "noted_at": now}
-
-
-def _store(tx: Transaction, latest: Sequence[_State], new: Sequence[dict[str, object]]) -> None:
-    if latest:
-        insert = tx.insert(alert_states)
-        upsert = insert.on_conflict_do_update(index_elements=["space", "name"], set_=dict(insert.excluded))
-        tx.execute(upsert, [state._asdict() for state in latest])
-    if new:
-        tx.execute(alerts.insert(), new)
+def _due_at(failed_at: ColumnElement[float]) -> ColumnElement[float]:
+    """When a run's failure has lasted long enough to be told. A missed match has been one since its minute ended."""
+    is_missed = runs.c.outcome == Outcome.MISSED.value
+    since = case((is_missed, runs.c.scheduled_for + WINDOW_SECONDS), else_=failed_at)
+    lasted_at = since + alert_channels.c.alert_after
+    return case((lasted_at > failed_at, lasted_at), else_=failed_at)

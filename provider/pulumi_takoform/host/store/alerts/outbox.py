@@ -1,137 +1,140 @@
-"""Which alerts each channel has yet to get, and which replica is sending them."""
+"""What a channel has yet to be told. Time alone makes an alert due, so that is worked out as it is read."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, exists, func, select, true, update
+from sqlalchemy import ColumnElement, case, delete, exists, false, func, select, update
 
-from pulumi_takoform.host.store.alerts.kinds import FAILURES, AlertKind
-from pulumi_takoform.host.store.db.schema import alert_channels, alert_states, alerts, failure_starts, replicas
+from pulumi_takoform.host.store.alerts.changes import STREAK_SECONDS, Ending, is_flapping, lock_alerts
+from pulumi_takoform.host.store.db.schema import alert_channels, alerts, is_live
 from pulumi_takoform.host.store.db.transaction import Transaction
 
-_GATHER_SECONDS = 10  # An alert waits this long for others to share its message.
-_SPACING_SECONDS = 30  # Between two turns of a channel, whether the first worked or not.
-_UNSEEN_SECONDS = 86_400
+GATHER_SECONDS = 10
+"""An alert waits this long for others to share its message."""
 _MOST_LISTED = 10
-
-_other = alerts.alias("other")
-_OF_NAME = (_other.c.space == alerts.c.space) & (_other.c.name == alerts.c.name)
-_IS_FAILURE = alerts.c.kind.in_([kind.value for kind in FAILURES])
-_IS_WAITING = (alerts.c.id > alert_channels.c.all_sent) & (
-    alert_channels.c.space.is_(None) | (alert_channels.c.space == alerts.c.space)
-)
+_IS_LIVE = is_live(alerts.c.space, alerts.c.name)
 
 
-class Turn(NamedTuple):
-    """One replica's right to send a channel the alerts up to `last`: a message of failures, then one of endings."""
+class Subscription(NamedTuple):
+    """What one channel is to be told, and when."""
 
+    key: str
     space: str | None
-    failures_sent: int
-    all_sent: int
-    last: int
+    """None for every space."""
+    alert_after: float
+    remind_every: float
+    """0 for never."""
+
+
+class Topic(Enum):
+    """What a message is about. A turn sends them in this order, so that its last word on a trigger is the true one."""
+
+    FAILURES = auto()
+    ENDINGS = auto()
+    REMINDER = auto()
 
 
 class Alert(NamedTuple):
+    """What a message needs of a row in `alerts`."""
+
     space: str
     name: str
-    kind: str
     cause: str
-    happened_at: float
-    recoveries: int
-    """How many earlier recoveries of this trigger the channel has not had, and will not get apart from this."""
+    failed_at: float
+    streak: int = 1
+    recoveries: int = 0
+    ending: str | None = None
+    ended_at: float | None = None
 
 
 class Digest(NamedTuple):
-    """What one message is to say."""
+    """The alerts that one message tells of."""
 
-    triggers: int
-    recovered: int
-    listed: list[Alert]
-
-
-def lock_channels(tx: Transaction) -> None:
-    """Have replicas write alerts one at a time, so that each change is noted once, and ids are committed in order."""
-    tx.execute(select(alert_channels.c.key).order_by(alert_channels.c.key).with_for_update())
+    topic: Topic
+    ids: Sequence[int]
+    listed: Sequence[Alert]
+    """The first few. With none, the alerts count as told without a message."""
+    all_recovered: bool = False
+    incident: str | None = None
 
 
-def register(tx: Transaction, spaces: Mapping[str, str | None]) -> None:
-    """Take in a replica's channels, as {key: space}, and forget those that no replica has had for a day."""
-    lock_channels(tx)
+def due_digests(tx: Transaction, subscription: Subscription, topic: Topic) -> list[Digest]:
+    """Return the one message that is due on a topic, or none."""
+    lock_alerts(tx)  # So that no alert changes between one statement and the next.
+    ids = sorted(id_ for (id_,) in tx.fetch_many(select(alerts.c.id).where(is_due(subscription, topic, tx.now()))))
+    return [digest_of(tx, topic, ids)] if ids else []
+
+
+def digest_of(tx: Transaction, topic: Topic, ids: Sequence[int]) -> Digest:
+    """Read what a message about these alerts is to say."""
+    first = select(*(alerts.c[field] for field in Alert._fields)).where(tx.among(alerts.c.id, ids[:_MOST_LISTED]))
+    listed = [Alert._make(row) for row in tx.execute(first.order_by(alerts.c.id))]
+    if topic is not Topic.ENDINGS:
+        return Digest(topic, ids, listed)
+    other_ending = exists().where(tx.among(alerts.c.id, ids), alerts.c.ending != Ending.RECOVERED.value)
+    return Digest(topic, ids, listed, all_recovered=not tx.scalar(select(other_ending)))
+
+
+def is_due(subscription: Subscription, topic: Topic, now: float, for_seconds: float = 0) -> ColumnElement[bool]:
+    """Whether an alert belongs in the channel's next message on a topic, and has for that many seconds.
+
+    A time in the future was taken by a clock that has since been put back, and holds nothing up.
+    """
+    ours = alerts.c.channel == subscription.key
+    if topic is Topic.FAILURES:
+        lasted = (alerts.c.failure_due_at <= now - for_seconds) | (alerts.c.failed_at > now + GATHER_SECONDS)
+        return ours & alerts.c.failure_due_at.is_not(None) & lasted & _IS_LIVE
+    if topic is Topic.ENDINGS:
+        ended = alerts.c.ended_at.is_not(None) & (func.abs(now - alerts.c.ended_at) >= for_seconds)
+        return ours & alerts.c.told & ended & ~is_flapping(now - for_seconds)
+    return _is_time_to_remind(subscription, now, for_seconds) & _is_open(subscription, now)
+
+
+def has_waited(subscription: Subscription, seconds: float, now: float) -> ColumnElement[bool]:
+    """Whether anything has been due to the channel for that long."""
+    failure, ending = (exists().where(is_due(subscription, t, now, seconds)) for t in (Topic.FAILURES, Topic.ENDINGS))
+    reminder = _is_time_to_remind(subscription, now, seconds) & exists().where(_is_open(subscription, now))
+    return failure | ending | reminder
+
+
+def is_stuck(tx: Transaction, subscription: Subscription, seconds: float) -> bool:
+    """Whether the channel has gone that long without something that was due, for whatever reason."""
+    return bool(tx.scalar(select(has_waited(subscription, seconds, tx.now()))))
+
+
+def mark_told(tx: Transaction, subscription: Subscription, digest: Digest) -> None:
+    """Store the channel's last word on these alerts. They may have changed since they were read."""
     now = tx.now()
-    for key in sorted(spaces):
-        insert = tx.insert(alert_channels).values(key=key, space=spaces[key], seen_at=now)
-        tx.execute(insert.on_conflict_do_update(index_elements=["key"], set_={"seen_at": now}))
-    forgotten = tx.execute(delete(alert_channels).where(alert_channels.c.seen_at < now - _UNSEEN_SECONDS)).rowcount
-    if forgotten and not tx.scalar(select(exists().select_from(alert_channels))):
-        for table in (failure_starts, alert_states, alerts):  # Nobody keeps them up to date now.
-            tx.execute(delete(table))
+    told = update(alerts).where(tx.among(alerts.c.id, digest.ids))
+    channel = alert_channels.c.key == subscription.key
+    if digest.topic is Topic.FAILURES:
+        nothing_was_open = ~exists().where(_is_open(subscription, now))
+        tx.execute(update(alert_channels).where(channel, nothing_was_open).values(reminded_at=now))
+        tx.execute(told.values(told=True, failure_due_at=None, recoveries=0))
+    elif digest.topic is Topic.ENDINGS:
+        due_at = func.coalesce(alerts.c.failure_due_at, case((alerts.c.ending.is_(None), now)))
+        tx.execute(told.values(told=False, failure_due_at=due_at, recoveries=0, incident=None))
+    else:  # By whole periods, so that reminders keep their time of day.
+        elapsed = now - tx.execute(select(alert_channels.c.reminded_at).where(channel)).scalar_one()
+        tx.execute(update(alert_channels).where(channel).values(reminded_at=now - elapsed % subscription.remind_every))
 
 
 def prune(tx: Transaction, limit: int) -> int:
-    """Delete up to `limit` alerts that all channels have had. A failure stays while it lasts, for a new channel."""
-    over = ~_IS_FAILURE | exists().where(_OF_NAME, _other.c.id > alerts.c.id)
-    done = select(alerts.c.id).where(over, ~exists().where(_IS_WAITING)).order_by(alerts.c.id).limit(limit)
-    return tx.execute(delete(alerts).where(alerts.c.id.in_(tx.scalars(done).all()))).rowcount
+    """Delete up to `limit` alerts that have nothing left to tell and add to no streak. Returns how many."""
+    lock_alerts(tx)
+    over = ~alerts.c.told & (alerts.c.ended_at < tx.now() - STREAK_SECONDS)
+    done = select(alerts.c.id).where(over, alerts.c.failure_due_at.is_(None) | ~_IS_LIVE).limit(limit)
+    return tx.execute(delete(alerts).where(tx.among(alerts.c.id, tx.scalars(done).all()))).rowcount
 
 
-def is_due(tx: Transaction, key: str, replica: str) -> bool:
-    return tx.scalar(select(alert_channels.c.key).where(_due(key, replica, tx.now()))) is not None
+def _is_open(subscription: Subscription, now: float) -> ColumnElement[bool]:
+    """Whether the channel has been told of a failure, and its trigger is still failing or flapping."""
+    lasting = alerts.c.ended_at.is_(None) | is_flapping(now)
+    return (alerts.c.channel == subscription.key) & alerts.c.told & lasting & _IS_LIVE
 
 
-def take_turn(tx: Transaction, key: str, replica: str) -> Turn | None:
-    lock_channels(tx)
-    now = tx.now()
-    take = update(alert_channels).where(_due(key, replica, now)).values(replica=replica, tried_at=now)
-    row = tx.execute(
-        take.returning(alert_channels.c.space, alert_channels.c.failures_sent, alert_channels.c.all_sent)
-    ).first()
-    if row is None:
-        return None
-    return Turn(row.space, row.failures_sent, row.all_sent, tx.scalar(select(func.max(alerts.c.id))) or 0)
-
-
-def record(tx: Transaction, key: str, replica: str, turn: Turn, *, release: bool) -> None:
-    """Store how far a turn has come, unless another replica has taken it over."""
-    values = {"failures_sent": turn.failures_sent, "all_sent": turn.all_sent, "replica": None if release else replica}
-    tx.execute(
-        update(alert_channels).where(alert_channels.c.key == key, alert_channels.c.replica == replica).values(values)
-    )
-
-
-def failures(tx: Transaction, turn: Turn) -> Digest:
-    """The newest failure of each trigger."""
-    newer = exists().where(_OF_NAME, _other.c.id > alerts.c.id, _other.c.id <= turn.last)
-    newer = newer.where(_other.c.kind.in_([kind.value for kind in FAILURES]))
-    return _digest(tx, turn, _IS_FAILURE & (alerts.c.id > turn.failures_sent) & ~newer)
-
-
-def endings(tx: Transaction, turn: Turn) -> Digest:
-    """Those that are their trigger's last alert, so that a channel's last word on a trigger is the true one."""
-    newer = exists().where(_OF_NAME, _other.c.id > alerts.c.id, _other.c.id <= turn.last)
-    return _digest(tx, turn, ~_IS_FAILURE & (alerts.c.id > turn.all_sent) & ~newer)
-
-
-def _digest(tx: Transaction, turn: Turn, which: ColumnElement[bool]) -> Digest:
-    which &= (alerts.c.id <= turn.last) & (alerts.c.space == turn.space if turn.space else true())
-    counts = select(func.count(), func.count().filter(alerts.c.kind == AlertKind.RECOVERED.value)).where(which)
-    triggers, recovered = tx.execute(counts).one()
-    recoveries = select(func.count()).where(_OF_NAME, _other.c.id > turn.all_sent, _other.c.id < alerts.c.id)
-    recoveries = recoveries.where(_other.c.kind == AlertKind.RECOVERED.value)
-    listed = select(*(alerts.c[field] for field in Alert._fields[:-1]), recoveries.scalar_subquery()).where(which)
-    rows = tx.execute(listed.order_by(alerts.c.id).limit(_MOST_LISTED))
-    return Digest(triggers, recovered, [Alert._make(row) for row in rows])
-
-
-def _due(key: str, replica: str, now: float) -> ColumnElement[bool]:
-    """Ages count in both directions, so that a clock which is put back holds nothing up."""
-    oldest = select(alerts.c.noted_at).where(_IS_WAITING).order_by(alerts.c.id).limit(1).correlate(alert_channels)
-    taken = (
-        exists().where(replicas.c.id == alert_channels.c.replica, replicas.c.id != replica).correlate(alert_channels)
-    )
-    return (
-        (alert_channels.c.key == key)
-        & exists().where(replicas.c.id == replica)  # Or the others would take its turn for that of a dead replica.
-        & ~taken
-        & (func.abs(now - alert_channels.c.tried_at) >= _SPACING_SECONDS)
-        & (func.abs(now - oldest.scalar_subquery()) >= _GATHER_SECONDS)
-    )
+def _is_time_to_remind(subscription: Subscription, now: float, for_seconds: float) -> ColumnElement[bool]:
+    channel = alert_channels.alias()
+    late = func.abs(now - channel.c.reminded_at) >= subscription.remind_every + for_seconds
+    return exists().where(channel.c.key == subscription.key, late) if subscription.remind_every else false()

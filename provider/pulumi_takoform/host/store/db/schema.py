@@ -16,6 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
     false,
     literal_column,
+    select,
     text,
     true,
 )
@@ -205,55 +206,38 @@ answering = Table(  # Workers whose last call got a reply. With a foreign key, a
 
 # Alerts
 
-# While there is a channel, a failed run that follows no failure adds a row here, in the transaction that ends it. So
-# a failure leaves a trace even if it is over before anyone looks, as after an outage of the host.
-failure_starts = Table(
-    "failure_starts",
-    metadata,
-    Column("id", _Id, primary_key=True),
-    Column("space", Text, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("run", _Id, nullable=False),
-    Index("failure_starts_name", "space", "name"),
-)
-
-alert_states = Table(
-    "alert_states",
-    metadata,
-    Column("space", Text, primary_key=True),
-    Column("name", Text, primary_key=True),
-    Column("failing", Boolean, nullable=False),  # Whether its last alert is a failure.
-    Column("streak", BigInteger, nullable=False),  # How many failures have started, each soon after the one before.
-    Column("noted_at", Double, nullable=False),  # This and the rest are of the last of those.
-    Column("run", _Id, nullable=False),
-    Column("failed_at", Double, nullable=False),
-    Column("cause", Text, nullable=False),
-)
-
-alerts = Table(  # An alert is one change of one trigger's state. A message carries any number of them.
-    "alerts",
-    metadata,
-    Column("id", _Id, primary_key=True),
-    Column("space", Text, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("cause", Text, nullable=False),
-    Column("happened_at", Double, nullable=False),
-    Column("noted_at", Double, nullable=False),
-    Index("alerts_name", "space", "name", "id"),
-    sqlite_autoincrement=True,  # A channel's place is an id, so none may come again.
-)
-
 alert_channels = Table(
     "alert_channels",
     metadata,
     Column("key", Text, primary_key=True),  # A slow hash. The URL is a secret.
     Column("space", Text),  # Null for all spaces.
-    Column("seen_at", Double, nullable=False),  # When a replica last had it among its flags.
-    Column("failures_sent", _Id, nullable=False, server_default="0"),  # It has had the failures up to this alert,
-    Column("all_sent", _Id, nullable=False, server_default="0"),  # and the endings too up to this one.
-    Column("tried_at", Double, nullable=False, server_default="0"),
-    Column("replica", Text),  # Who is sending to it.
+    Column("seen_at", Double, nullable=False),  # When a replica last had it among its options.
+    Column("alert_after", Double, nullable=False, server_default="0"),  # How long a failure must last to be told.
+    Column("reminded_at", Double, nullable=False, server_default="0"),  # When the wait for its next reminder began.
+    Column("tried_at", Double, nullable=False, server_default="0"),  # When its last turn began.
+    Column("replica", Text),  # Whose turn it is to send to it.
+)
+
+alerts = Table(  # A name's latest failure, and what one channel has been told of it. A message carries any number.
+    "alerts",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("channel", Text, nullable=False),
+    Column("space", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("failed_at", Double, nullable=False),
+    Column("streak", Integer, nullable=False, server_default="1"),  # Failures that each began soon after the last.
+    Column("ending", Text),  # This and ended_at are null while the failure lasts.
+    Column("ended_at", Double),
+    Column("failure_due_at", Double),  # From when a failure is to be told. Null if there is none to tell.
+    Column("told", Boolean, nullable=False, server_default=false()),  # The last that it heard was of a failure.
+    Column("recoveries", Integer, nullable=False, server_default="0"),  # Those that it missed, before this failure.
+    Column("incident", Text),  # The key of its incident, in a service that has them.
+    UniqueConstraint("space", "name", "channel", name="alerts_name"),
+    Index("alerts_failures", "channel", "failure_due_at"),
+    Index("alerts_told", "channel", "told", "ended_at"),
+    sqlite_autoincrement=True,  # A sender holds ids while it sends, so none may come again.
 )
 
 # Access
@@ -286,3 +270,10 @@ triggers = resources.alias("triggers")
 workers = resources.alias("workers")
 live_triggers = schedules.join(triggers, triggers.c.id == schedules.c.trigger_id)
 triggers_with_workers = live_triggers.join(workers, workers.c.id == schedules.c.worker_id)
+
+
+def is_live(space: ColumnElement[str], name: ColumnElement[str]) -> ColumnElement[bool]:
+    """Whether a trigger has this name. It is a look-up for each row: for EXISTS, PostgreSQL can read every trigger."""
+    named = select(triggers.c.id).where(triggers.c.space == space, triggers.c.name == name)
+    found = named.where(schedules.c.trigger_id == triggers.c.id).correlate_except(triggers, schedules)
+    return found.scalar_subquery().is_not(None)

@@ -4,19 +4,22 @@ A trigger is failing from the moment that one of its runs ends badly, until a ru
 A skipped run is neither bad nor accepted, unless `skips` later finds that it stands for work that was never done.
 
 Whatever ends a run calls `record_ended` in the same transaction, which keeps `trigger_health` up to date. So the
-cost of asking grows with the number of failing triggers, and not with the history.
+cost of asking grows with the number of failing triggers, and not with the history. Each start and end of a failure is
+written as an alert here too.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, literal, select, tuple_, update
 
 from pulumi_takoform.cron.api import read_stored
+from pulumi_takoform.host.store.alerts.changes import Ending, begin_failures, end_failures
 from pulumi_takoform.host.store.db.schema import (
     IS_RUNNING,
-    alert_channels,
-    failure_starts,
+    is_live,
     runs,
     schedules,
     trigger_health,
@@ -35,14 +38,6 @@ _BAD_OUTCOMES = [Outcome.FAULT.value, Outcome.FAILED.value, Outcome.MISSED.value
 
 Name = tuple[str, str]
 """A space, and a trigger's name in it."""
-
-
-def is_live(space: ColumnElement[str], name: ColumnElement[str]) -> ColumnElement[bool]:
-    """Whether a trigger has this name. It is a look-up for each row: for EXISTS, PostgreSQL can read every trigger."""
-    named = select(triggers.c.id).where(triggers.c.space == space, triggers.c.name == name)
-    found = named.where(schedules.c.trigger_id == triggers.c.id).correlate_except(triggers, schedules)
-    return found.scalar_subquery().is_not(None)
-
 
 _IS_LIVE = is_live(trigger_health.c.space, trigger_health.c.name)
 
@@ -112,16 +107,16 @@ def record_ended(tx: Transaction, which: ColumnElement[bool], now: float) -> lis
     ended = [(EndedRun(*row[: -len(_HEALTH)]), Health(*row[-len(_HEALTH) :])) for row in tx.execute(query)]
     unscheduled = _with_unreadable_schedule(tx, [run.trigger_id for run, _ in ended if run.outcome == Outcome.ACCEPTED])
     found: dict[Name, Health] = {}
-    starts = []
+    turning_points = defaultdict[Name, list[EndedRun]](list)
     for run, stored in ended:
         before = found.get((run.space, run.trigger_name), stored)
         after = before if run.trigger_id in unscheduled else before.after(run, now)
         found[run.space, run.trigger_name] = after
-        if before.failed_run is None and after.failed_run is not None:
-            starts.append(run.id)
-    store(tx, found)
-    if starts:
-        _note_starts(tx, starts)
+        began = before.failed_run is None and after.failed_run is not None
+        if began or (before != Health() and after == Health()):
+            turning_points[run.space, run.trigger_name].append(run)
+    _write(tx, found)
+    _alert_in_order(tx, turning_points.values(), now)
     return [run for run, _ in ended if run.outcome != Outcome.ACCEPTED]
 
 
@@ -135,14 +130,17 @@ def retract(tx: Transaction, run_id: int) -> None:
         standing = select(runs.c.id, runs.c.finished_at).where(history, runs.c.outcome.in_(_BAD_OUTCOMES))
         standing = standing.where(runs.c.finished_at > last_good_start).order_by(runs.c.finished_at.desc())
         latest = tx.execute(standing.limit(1)).first()
-        store(tx, {(space, name): Health(*latest) if latest else Health()})
+        _write(tx, {(space, name): Health(*latest) if latest else Health()})
+        if latest is None:
+            succeeded = tx.scalar(select(exists().where(accepted, runs.c.id == run_id)))
+            end_failures(tx, Ending.RECOVERED if succeeded else Ending.CLEARED, {(space, name): tx.now()})
 
 
 def record_paused(tx: Transaction, trigger_ids: Collection[int]) -> None:
     """Forget these triggers' unjudged skips: a paused trigger has no later run to make up for them."""
     names = select(triggers.c.space, triggers.c.name).where(tx.among(triggers.c.id, trigger_ids))
     named = tuple_(trigger_health.c.space, trigger_health.c.name).in_(names)
-    tx.execute(delete(trigger_health).where(named, ~IS_FAILING))
+    _forget(tx, named & ~IS_FAILING, Ending.CLEARED)
 
 
 def name_freed(tx: Transaction, space: str, name: str, now: float) -> None:
@@ -152,15 +150,42 @@ def name_freed(tx: Transaction, space: str, name: str, now: float) -> None:
 
 def name_taken(tx: Transaction, space: str, name: str, now: float) -> None:
     """Give a new trigger the failure of the last one with its name, unless that has lapsed."""
-    tx.execute(delete(trigger_health).where(_named(space, name), _lapsed(now)))
+    _forget(tx, _named(space, name) & _lapsed(now), Ending.CLEARED)
 
 
 def prune(tx: Transaction) -> None:
-    tx.execute(delete(trigger_health).where(_lapsed(tx.now()), ~_IS_LIVE))
+    """End the failures of triggers that were deleted over an hour ago."""
+    _forget(tx, _lapsed(tx.now()) & ~_IS_LIVE, Ending.DELETED)
 
 
 def store(tx: Transaction, found: Mapping[Name, Health]) -> None:
-    """Store the new health of names whose rows this transaction has locked."""
+    """Store a verdict on names whose rows this transaction has locked, where no run's end is the cause."""
+    if not found:
+        return
+    _write(tx, found)
+    now = tx.now()
+    if failed := [state.failed_run for state in found.values() if state.failed_run]:
+        begin_failures(tx, tx.among(runs.c.id, failed), now)
+    end_failures(tx, Ending.CLEARED, {name: now for name, state in found.items() if state.failed_run is None})
+
+
+def _alert_in_order(tx: Transaction, turning_points: Iterable[Sequence[EndedRun]], now: float) -> None:
+    """Write alerts for the runs that began or ended each name's failures: all names' first, then all their second."""
+    for together in zip_longest(*turning_points):
+        accepted = {(r.space, r.trigger_name): r.finished_at for r in together if r and r.outcome == Outcome.ACCEPTED}
+        end_failures(tx, Ending.RECOVERED, accepted)
+        if failed := [run.id for run in together if run and run.outcome != Outcome.ACCEPTED]:
+            begin_failures(tx, tx.among(runs.c.id, failed), now)
+
+
+def _forget(tx: Transaction, which: ColumnElement[bool], ending: Ending) -> None:
+    """Delete rows of `trigger_health`, and end their alerts."""
+    deleted = delete(trigger_health).where(which).returning(trigger_health.c.space, trigger_health.c.name)
+    if names := [(space, name) for space, name in tx.execute(deleted)]:
+        end_failures(tx, ending, dict.fromkeys(names, tx.now()))
+
+
+def _write(tx: Transaction, found: Mapping[Name, Health]) -> None:
     named = _named(bindparam("in_space"), bindparam("of_name"))
     over, lasting = [], []
     for (space, name), state in found.items():
@@ -191,9 +216,3 @@ def _named(space: object, name: object) -> ColumnElement[bool]:
 
 def _lapsed(now: float) -> ColumnElement[bool]:
     return trigger_health.c.name_used_at <= now - LAPSE_SECONDS
-
-
-def _note_starts(tx: Transaction, run_ids: Sequence[int]) -> None:
-    started = select(runs.c.space, runs.c.trigger_name, runs.c.id)
-    started = started.where(runs.c.id.in_(run_ids), exists().select_from(alert_channels))
-    tx.execute(failure_starts.insert().from_select(["space", "name", "run"], started))

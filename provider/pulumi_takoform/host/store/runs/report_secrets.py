@@ -11,7 +11,7 @@ from sqlalchemy import delete, select, update
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.host import service_text
 from pulumi_takoform.host.store.db.keys import Sealed
-from pulumi_takoform.host.store.db.schema import alert_states, alerts, report_secrets, runs
+from pulumi_takoform.host.store.db.schema import alerts, report_secrets, runs
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.workers import settings
 from pulumi_takoform.host.store.workers.settings import Binding
@@ -51,11 +51,10 @@ def cut_stored_reports(tx: Transaction) -> None:
         if (detail := service_text.without_secrets(run.detail, secrets)) == run.detail:
             continue
         tx.execute(update(runs).where(runs.c.id == run.id).values(detail=detail))
-        for table in (alerts, alert_states):
-            named = (table.c.space == run.space) & (table.c.name == run.trigger_name)
-            for cause in tx.scalars(select(table.c.cause).where(named).distinct()).all():
-                quoting = update(table).where(named, table.c.cause == cause)
-                tx.execute(quoting.values(cause=service_text.without_secrets(cause, secrets)))
+        named = (alerts.c.space == run.space) & (alerts.c.name == run.trigger_name)
+        for cause in tx.scalars(select(alerts.c.cause).where(named).distinct()).all():
+            quoting = update(alerts).where(named, alerts.c.cause == cause)
+            tx.execute(quoting.values(cause=service_text.without_secrets(cause, secrets)))
 
 
 def seal_again(tx: Transaction, *, exactly: bool) -> None:
