@@ -12,6 +12,7 @@ from tests.support.api import STANDARD
 
 pytestmark = pytest.mark.anyio
 
+DELETED = "Trigger t in space default was deleted before any run succeeded"
 CLEARED = "Trigger t in space default no longer counts as failing, but has had no success yet"
 
 
@@ -83,7 +84,7 @@ async def test_a_replacement_is_no_recovery_and_neither_is_a_delete(rig, alertin
     rig.clock.advance(3600)
     await prune(rig.database, 90)
     await alerting.wait(50)
-    assert webhook.titles() == [FAILING, "Trigger t in space default was deleted before any run succeeded"]
+    assert webhook.titles() == [FAILING, DELETED]
 
 
 async def test_work_that_was_failed_for_its_silence_and_beats_again_is_not_said_to_have_recovered(
@@ -117,7 +118,16 @@ async def test_a_name_that_is_taken_after_its_failure_has_lapsed_starts_afresh(r
     await rig.add("t", "0 3 * * *")
     await alerting.wait(10)
     await alerting.run_at("06 03:00", FAULT)
-    assert webhook.titles() == [FAILING, CLEARED, FAILING]
+    assert webhook.titles() == [FAILING, DELETED, FAILING]
+
+
+async def test_a_lapsed_failure_that_was_never_told_is_not_told_of_a_new_trigger(rig, alerting, webhook):
+    await alerting.fire(FAULT)
+    await rig.remove("t")
+    rig.clock.advance(3600)
+    await rig.add("t", "0 3 * * *")
+    await alerting.wait(10)
+    assert webhook.messages == []
 
 
 async def test_a_failure_its_recovery_and_another_in_one_transaction_are_taken_in_order(rig, alerting, webhook):

@@ -74,6 +74,22 @@ async def test_a_missed_match_has_been_a_failure_since_its_minute(rig, alerting,
     assert webhook.titles() == [FAILING, RECOVERED]
 
 
+async def test_so_has_a_call_that_the_host_died_in(rig, alerting, webhook):
+    await rig.edit("t", "0 3 5 1 *")
+    rig.hung.add("t")
+    await rig.step_at("2027-01-05 03:00")
+    rig.hung.clear()
+    for replica in list(rig.replicas):
+        await replica.crash()
+    rig.clock.advance(3600)
+    await alerting.restart(webhook.notify_url, alert_after=300)
+    await rig.step_for(16)
+    await alerting.fire(ACCEPTED)
+    await alerting.wait(10)
+    assert await rig.outcomes() == ["interrupted", "accepted"]
+    assert webhook.titles() == [FAILING, RECOVERED]
+
+
 async def test_a_clock_that_is_put_back_holds_no_alert_up(rig, alerting, webhook):
     await rig.edit("t", "0 3 1 6 *")
     await alerting.restart(webhook.notify_url, alert_after=300)

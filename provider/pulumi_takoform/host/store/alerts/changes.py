@@ -7,7 +7,7 @@ place in a sequence, so the order in which writers commit does not matter either
 from collections.abc import Mapping
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Double, Text, case, cast, func, literal, select, update
+from sqlalchemy import ColumnElement, Double, Text, case, cast, func, literal, select, true, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.db.schema import alert_channels, alerts, host_identity, runs
@@ -86,12 +86,13 @@ def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[tuple[str, s
     row = tx.each([(*name, moment) for name, moment in ended_at.items()])
     space, name, moment = row[0].as_string(), row[1].as_string(), cast(row[2].as_string(), Double[float]())
     too_short_to_tell = (alerts.c.failed_at <= moment) & (moment < alerts.c.failure_due_at)
+    not_to_be_told = true() if ending is Ending.DELETED else too_short_to_tell  # A later trigger may take the name.
     lasting = update(alerts).where(alerts.c.space == space, alerts.c.name == name, alerts.c.ending.is_(None))
     tx.execute(
         lasting.values(
             ending=ending.value,
             ended_at=moment,
-            failure_due_at=case((too_short_to_tell, None), else_=alerts.c.failure_due_at),
+            failure_due_at=case((not_to_be_told, None), else_=alerts.c.failure_due_at),
             streak=alerts.c.streak - case((too_short_to_tell, 1), else_=0),
         )
     )
@@ -105,8 +106,8 @@ def _cause() -> ColumnElement[str]:
 
 
 def _due_at(failed_at: ColumnElement[float]) -> ColumnElement[float]:
-    """When a run's failure has lasted long enough to be told. A missed match has been one since its minute ended."""
-    is_missed = runs.c.outcome == Outcome.MISSED.value
-    since = case((is_missed, runs.c.scheduled_for + WINDOW_SECONDS), else_=failed_at)
+    """When a run's failure has lasted long enough to be told. One that a dead host caused began with its minute."""
+    found_late = runs.c.outcome.in_([Outcome.MISSED.value, Outcome.INTERRUPTED.value])
+    since = case((found_late, runs.c.scheduled_for + WINDOW_SECONDS), else_=failed_at)
     lasted_at = since + alert_channels.c.alert_after
     return case((lasted_at > failed_at, lasted_at), else_=failed_at)

@@ -150,7 +150,7 @@ def name_freed(tx: Transaction, space: str, name: str, now: float) -> None:
 
 def name_taken(tx: Transaction, space: str, name: str, now: float) -> None:
     """Give a new trigger the failure of the last one with its name, unless that has lapsed."""
-    _forget(tx, _named(space, name) & _lapsed(now), Ending.CLEARED)
+    _forget(tx, _named(space, name) & _lapsed(now), Ending.DELETED)
 
 
 def prune(tx: Transaction) -> None:
