@@ -9,7 +9,7 @@ import pulumi
 from pulumi import dynamic
 
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.cron.api import check_zone, describe_typed, read
+from pulumi_takoform.cron.api import Grammar, check_zone, describe_typed, read
 from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred, rereadable, then
 from pulumi_takoform.resources.options import trigger_options
 from pulumi_takoform.resources.providers import Provider
@@ -145,8 +145,9 @@ def _schedule_problems(cron: object, grammar: object = "standard", timezone: obj
     """List the problems in what is known. The standard grammar, which is the wider, stands in for an unknown one."""
     if isinstance(grammar, str) and grammar not in ("closed", "standard"):
         return ['grammar must be "closed" or "standard".']
-    closed = grammar == "closed"
-    return problems_with([(lambda text: read(text, "closed" if closed else "standard"), cron), (check_zone, timezone)])
+    kind: Grammar = "closed" if grammar == "closed" else "standard"
+    any_zone = None if timezone is None else "UTC"  # Every zone has the same grammar.
+    return problems_with([(lambda text: read(text, kind, any_zone), cron), (check_zone, timezone)])
 
 
 def _words(when: Mapping[str, Any]) -> pulumi.Output[str]:
