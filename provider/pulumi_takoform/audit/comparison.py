@@ -14,6 +14,7 @@ from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneScheduleKind
 from pulumi_takoform.provisioning.kinds.trigger import WorkerCronTriggerKind
 from pulumi_takoform.provisioning.kinds.worker import HttpWorkerKind
+from pulumi_takoform.provisioning.locating import is_another_host
 from pulumi_takoform.text import quote
 
 _KINDS: tuple[ResourceKind[Any], ...] = (WorkerCronTriggerKind(), TimezoneScheduleKind(), HttpWorkerKind())
@@ -50,7 +51,7 @@ def compare(export: StackExport, host: V2Host) -> Audit:
     every_space = inventory.can_see_every_space()
     managed = [exported for exported in export.resources if not (exported.pending_delete or exported.read_only)]
     missing, changed = [], []
-    for exported in sorted(managed, key=lambda exported: (exported.state.space, exported.state.name, exported.urn)):
+    for exported in sorted(managed, key=lambda exported: (exported.state.address, exported.urn)):
         state = exported.state
         # After an adoption or `pulumi stack rename`, the host does not list a resource under this stack's name.
         if live := owned.get(state.uid) or inventory.read(state.space, state.name, state.uid):
@@ -86,12 +87,10 @@ def _finding(exported: ExportedResource, detail: str) -> Finding:
 
 
 def _require_same_host(absent: ExportedResource, host: V2Host) -> None:
-    state, host_id = absent.state, host.embedded and host.embedded.host_id
-    is_same = host_id == state.host_id if state.host_id else host.endpoint == state.endpoint
-    if not is_same:
+    if is_another_host(host, absent.state):
         raise TakoformError(
-            f"{quote(state.name)} was made on another host than {host.endpoint}, or in another database, so "
-            f"the two cannot be compared. Its endpoint was {quote(state.endpoint or '')}. Ask the host that has "
+            f"{quote(absent.state.name)} was made on another host than {host.endpoint}, or in another database, so "
+            f"the two cannot be compared. Its endpoint was {quote(absent.state.endpoint or '')}. Ask the host that has "
             "the stack. If its database is lost, `TAKOFORM_REBUILD=1 pulumi up --refresh` makes the stack anew here."
         )
 

@@ -12,9 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
-from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.provisioning.stored import Values
+from pulumi_takoform.provisioning.stored import State, Values, read_state, upgrade
 from pulumi_takoform.text import quote
 
 COMMAND = "pulumi stack export | takoform-cron audit"
@@ -25,8 +24,7 @@ _OUR_TYPES = "pulumi-python:dynamic/takoform:"
 _STACK_TYPE = "pulumi:pulumi:Stack"
 _SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270"  # How Pulumi marks a secret, encrypted or not.
 _URN = r"^urn:pulumi:([^:]{1,256})::([^:]{1,256})::"
-_TEXT_FIELDS = ("space", "name", "worker", "claim")
-_FORMATS = (1, 2)  # Both keep a resource's outputs flat.
+_TEXT_FIELDS = ("space", "name", "worker", "api", "form", "claim")
 
 
 class _Part(BaseModel):
@@ -46,23 +44,6 @@ class _Resource(_Part):
 class _Deployment(_Part):
     resources: Annotated[list[_Resource], Field(fail_fast=True)] = []
     pending_operations: list[Any] = []
-
-
-class State(BaseModel):
-    """The outputs that say which resource this is, and where."""
-
-    uid: str
-    space: str
-    name: str
-    worker: str | None = None
-    owner_id: str = Field(alias="claim")
-    endpoint: str | None = None
-    host_id: str | None = None
-    """Format 1 did not keep it."""
-
-    @property
-    def lineage(self) -> str:
-        return Owner.model_construct(id=self.owner_id).lineage
 
 
 @dataclass(frozen=True)
@@ -150,20 +131,18 @@ def _stack_and_project(resources: list[_Resource]) -> tuple[str, str]:
 def _exported(resource: _Resource) -> ExportedResource:
     secret = frozenset(field for field, value in resource.outputs.items() if _SECRET_SIGNATURE in json.dumps(value))
     outputs = {field: value for field, value in resource.outputs.items() if field not in secret}
-    if outputs.get("format", 1) not in _FORMATS:
-        raise TakoformError("This stack was last updated with a newer pulumi-takoform. Upgrade the package.")
     try:
-        state = State.model_validate(
+        state = read_state(
             {"uid": resource.id} | outputs | {field: SECRET for field in _TEXT_FIELDS if field in secret}
         )
-    except ValidationError as error:
-        raise TakoformError(f"{quote(resource.urn)}: This resource's state is damaged. {summary_of(error)}") from None
+    except TakoformError as error:
+        raise TakoformError(f"{quote(resource.urn)}: {error}") from None
     if not re.fullmatch(IDENTIFIER_PATTERN, state.uid):
         raise TakoformError(f"{quote(resource.urn)}: This resource's state is damaged. It has no valid uid.")
     return ExportedResource(
         resource.urn,
         state,
-        outputs,
+        upgrade(outputs),
         secret,
         pending_delete=resource.delete,
         pending_replacement=resource.pending_replacement,
