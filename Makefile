@@ -29,6 +29,7 @@ quick: .venv/installed
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint
 	.venv/bin/python -m scripts.chromium
+	.venv/bin/python -m scripts.pgbouncer
 	.venv/bin/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder -m "not current_pulumi" $(ARGS)
 
 .tools/policy-venv/installed: examples/policy-pack/requirements.txt
@@ -38,6 +39,7 @@ test: setup lint
 
 test-current: setup .tools/policy-venv/installed
 	.venv/bin/python scripts/tools.py postgresql actionlint
+	.venv/bin/python -m scripts.pgbouncer
 	.venv/bin/python -m scripts.current_pulumi
 	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 3 -m "pulumi_cli or full_table" --full-table $(ARGS)
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from scripts import chromium, sandbox, tools
+from scripts.pgbouncer import pooled
 from scripts.postgres import running_postgres
 from tests.support.hosts import host_in_thread
 from tests.support.outside import KINDS, any_host, instant_waits
@@ -46,7 +47,7 @@ def _evident_costs(item):
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     if "stack" in item.fixturenames or "Stack" in vars(item.module):
         yield "pulumi_cli"
-    if "postgres" in item.fixturenames or parameters.get("database_url") == "postgres":
+    if "postgres" in item.fixturenames or parameters.get("database_url") in ("postgres", "pgbouncer"):
         yield "postgres"
     if "browser" in item.fixturenames:
         yield "browser"
@@ -107,6 +108,12 @@ def sqlite_url(tmp_path):
 @pytest.fixture
 def postgres_url(postgres):
     return postgres.new_database()
+
+
+@pytest.fixture
+def pgbouncer_url(postgres_url):
+    with pooled(postgres_url) as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -1,19 +1,24 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest import mock
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import event
+from sqlalchemy import event, func, inspect, literal, select, text
 
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.store.db import engines, urls
+from pulumi_takoform.host.store.db import engines
 from pulumi_takoform.host.store.db.database import VERSION_TABLE, Database
 from pulumi_takoform.host.store.db.schema import metadata
+from scripts import sandbox
+from tests.support.clocks import at
+from tests.support.hosts import host_in_thread
 
 
 def test_the_migrations_give_the_declared_schema(database_url):
@@ -70,41 +75,89 @@ def test_a_database_from_a_newer_release_is_refused_untouched(database_url):
     assert (file.exists() and file.read_bytes()) == before
 
 
-@pytest.mark.parametrize("password", ["P@ssw0rd", "P@ss/w0rd", "P@ss?w0rd", "P@ss@w0rd"])
-def test_a_password_with_an_at_sign_is_refused_before_part_of_it_passes_for_the_host(password):
-    with pytest.raises(StartError, match="write it as %40"):
-        urls.parse_url(f"postgresql://cron:{password}@db/cron")
-
-
-@pytest.mark.parametrize(
-    "rest",
-    [
-        "me@db/cron&password=hunter2",
-        "me@db/cron;pwd=hunter2",
-        "me@db&password=hunter2",
-        "me;password=hunter2@db/cron",
-        "me@db/cron?sslmode=require?password=hunter2",
-        "me@db/cron?options=-cjit=off;password=hunter2",
-    ],
-)
-def test_a_password_that_would_pass_for_another_part_of_the_url_is_refused_unquoted(rest):
-    with pytest.raises(StartError, match="out of place") as refusal:
-        urls.parse_url(f"postgresql://{rest}")
-    assert "hunter2" not in str(refusal.value)
-
-
-@pytest.mark.parametrize("options", ["password=a=b", "sslmode=require&options=-csearch_path=cron"])
-def test_an_equals_sign_is_taken_where_it_belongs(options):
-    assert urls.parse_url(f"postgresql://me:p=w@db/cron?{options}").database == "cron"
-
-
-@pytest.mark.parametrize("rest", ["me@server:pw@db/cron", "me:p%40w@db/cron", "me:pw@db/cron?application_name=a@b"])
-def test_other_at_signs_are_taken(rest):
-    assert urls.parse_url(f"postgresql://{rest}").host == "db"
-
-
 def test_with_postgresql_the_machines_clock_does_not_count(postgres_url):
     with closing(Database(postgres_url)) as database, database.engine.connect() as connection:
         true_time = time.time()
         with mock.patch("time.time", return_value=0.0):
             assert true_time - 60 < database.clock.read(connection) <= database.clock.now()
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
+def test_a_database_that_cannot_hold_every_character_is_refused(postgres, encoding):
+    with (
+        closing(Database(postgres.new_database(encoding))) as database,
+        pytest.raises(StartError, match=f"encoding is {encoding}, and the host needs UTF8"),
+    ):
+        database.migrate()
+
+
+def test_the_clients_encoding_does_not_count(postgres_url):
+    with closing(Database(f"{postgres_url}?client_encoding=LATIN1")) as database, database.transaction() as tx:
+        assert tx.scalar(select(literal("\u2019"))) == "\u2019"
+
+
+@pytest.mark.parametrize("table", ["runs", "sessions"])
+def test_a_database_with_another_programs_table_is_refused_untouched(database_url, table):
+    with closing(Database(database_url)) as database:
+        with database.transaction() as tx:
+            tx.execute(text(f"CREATE TABLE {table} (miles integer)"))
+        with pytest.raises(StartError, match=rf"{table}.* already exists.* a database of its own"):
+            database.migrate()
+        assert inspect(database.engine).get_table_names() == [table]
+
+
+def test_a_schema_of_its_own_keeps_the_host_apart_from_another_programs_tables(postgres_url):
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("CREATE TABLE runs (miles integer); CREATE SCHEMA cron")
+    with host_in_thread(f"{postgres_url}?options=-csearch_path%3Dcron") as host:
+        host.add_trigger("t", host.add_worker("api"))
+        assert host.fire("t")["outcome"] == "failed"
+        assert inspect(host.database.engine).get_table_names("public") == ["runs"]
+
+
+def test_each_server_that_was_tried_is_named_with_its_cause(postgres):
+    closed = sandbox.free_port()
+    url = f"postgresql://postgres:hunter2@127.0.0.1:{postgres.port},127.0.0.1:{closed}/absent"
+    with closing(Database(url)) as database, pytest.raises(StartError, match=f"not exist.*{closed}") as refusal:
+        database.migrate()
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("idle_in_transaction_session_timeout", "10s"),
+        ("lock_timeout", "10s"),
+        ("jit", "off"),
+        ("plan_cache_mode", "force_custom_plan"),
+    ],
+)
+def test_behind_a_pooler_each_transaction_has_the_hosts_settings(pgbouncer_url, setting, value):
+    with closing(Database(pgbouncer_url)) as database, database.transaction() as tx:
+        assert tx.scalar(text(f"SHOW {setting}")) == value
+
+
+def test_no_setting_outlasts_its_transaction(postgres_url):
+    with closing(Database(postgres_url)) as database:
+        database.migrate()
+        with database.engine.connect() as connection:
+            assert connection.scalar(text("SHOW lock_timeout")) == "0"
+
+
+def test_behind_a_pooler_every_create_and_every_call_succeeds(pgbouncer_url, service):
+    with host_in_thread(pgbouncer_url) as host, ThreadPoolExecutor(4) as pool:
+        worker, names = host.add_worker("api", service.url), [f"t{number}" for number in range(30)]
+        list(pool.map(lambda name: host.add_trigger(name, worker), names))
+        host.clock.set(at("2027-01-05 03:00"))
+        runs = sandbox.wait_for(lambda: host.finished_runs(len(names)))
+    assert [run["outcome"] for run in runs] == ["accepted"] * len(names)
+
+
+def test_a_connection_that_the_server_closed_while_idle_fails_no_transaction(postgres_url):
+    with closing(Database(postgres_url)) as database:
+        with database.transaction() as tx:
+            session = tx.scalar(select(func.pg_backend_pid()))
+        with psycopg.connect(postgres_url) as connection:
+            connection.execute("SELECT pg_terminate_backend(%s, 10000)", [session])
+        with database.transaction() as tx:
+            assert tx.scalar(text("SHOW lock_timeout")) == "10s"

@@ -17,6 +17,7 @@ from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.store.db import engines, urls
 from pulumi_takoform.host.store.db.clock import Clock
 from pulumi_takoform.host.store.db.keys import Keys
+from pulumi_takoform.host.store.db.sqlite_files import FileGoneError, SqliteFiles
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.text import printable, quote
 
@@ -24,13 +25,22 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 VERSION_TABLE = "takoform_cron_version"
-OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError, FileGoneError)
 _READERS = 4
+_NAME_TAKEN = (
+    "That is not the host's, and nothing was changed. Give the host a database of its own. With PostgreSQL a schema "
+    "will do: `CREATE SCHEMA cron`, and end the URL with ?options=-csearch_path%3Dcron."
+)
 
 
-def cause_of(error: exc.SQLAlchemyError) -> str:
-    """Return the first line of the driver's message, without the statement and its parameters."""
-    return printable(str(getattr(error, "orig", error)).strip().partition("\n")[0])
+def cause_of(error: Exception) -> str:
+    """Return the first line of the driver's message, without the statement and its parameters.
+
+    If several servers were tried, return its line for each of them.
+    """
+    first, *others = str(getattr(error, "orig", error)).strip().split("\n")
+    servers = [line.removeprefix("- ") for line in others if line.startswith("- host: ")]
+    return printable("; ".join(servers) or first)
 
 
 class Database:
@@ -41,6 +51,7 @@ class Database:
         self.engine = engines.open_engine(self.url, writers + _READERS)
         self._writers = ThreadPoolExecutor(writers, "database-write")
         self._readers = ThreadPoolExecutor(_READERS, "database-read")
+        self._files = SqliteFiles(self.url.database or "") if self.url.drivername == "sqlite" else None
         self.keys = Keys()
 
     def migrate(self) -> None:
@@ -49,7 +60,8 @@ class Database:
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         try:
-            with self._first_connection() as connection, connection.begin():
+            with self._first_connection() as connection:
+                engines.require_utf8(connection)
                 engines.lock_for_migration(connection)
                 found = MigrationContext.configure(
                     connection, opts={"version_table": VERSION_TABLE}
@@ -61,10 +73,11 @@ class Database:
                     )
                 config.attributes.update(connection=connection, version_table=VERSION_TABLE)
                 command.upgrade(config, "head")
-            with self.engine.connect() as connection:
+                connection.commit()
                 engines.after_migration(connection)
         except exc.DBAPIError as error:
-            raise StartError(f"Cannot open the database {quote(self.url.database or '')}: {cause_of(error)}") from None
+            cause = cause_of(error) + (f". {_NAME_TAKEN}" if engines.is_name_taken(error) else "")
+            raise StartError(f"Cannot open the database {quote(self.url.database or '')}: {cause}") from None
 
     async def write(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` in a transaction, in a thread. Returns once the transaction is durable."""
@@ -77,9 +90,14 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[Transaction]:
         """Open a transaction in this thread. It blocks, so code on the event loop uses `read` and `write`."""
-        with self.engine.begin() as connection:
+        if self._files:
+            self._files.require_in_place()
+        with self.engine.connect() as connection:
             engines.begin(connection, write=write)
             yield Transaction(connection, self.clock, self.keys)
+            connection.commit()
+        if self._files and write:  # Before the change is acknowledged.
+            self._files.require_in_place()
 
     def close(self) -> None:
         self._writers.shutdown()

@@ -4,14 +4,33 @@ import time
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import URL, Connection, Engine, create_engine, event
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.store.db.urls import USAGE
 
 _MIGRATION_LOCK = 0x74616B6F  # "tako"
 _LOCK_SECONDS = 10
+_READ_ONLY_TRANSACTION = "25006"
+_DUPLICATE_TABLE = "42P07"
+_LIBPQ_DEFAULTS = {
+    "target_session_attrs": "read-write",  # Of several servers, the primary.
+    # A database that stops answering must become an error well inside a replica's lease.
+    "connect_timeout": 3,
+    "tcp_user_timeout": 5000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+}
+_TRANSACTION_SETTINGS = (
+    # A frozen replica must not keep due triggers locked.
+    "SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = '10s';"
+    # It can spend a second compiling a query that runs in milliseconds.
+    "SET LOCAL jit = off;"
+    # A plan that was made while a table was empty reads all of it for each row, once a herd has filled it.
+    "SET LOCAL plan_cache_mode = force_custom_plan"
+)
+"""Made in each transaction. A session's settings would pass, through a pooler, to other programs and not to us."""
 
 
 def open_engine(url: URL, connections: int) -> Engine:
@@ -37,28 +56,20 @@ def _sqlite(url: URL, connections: int) -> Engine:
 
 
 def _postgresql(url: URL, connections: int) -> Engine:
-    # A database that stops answering must become an error well inside a replica's lease.
-    limits = {"connect_timeout": 3, "tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 2}
-    try:
-        engine = create_engine(
-            url,
-            pool_size=connections,
-            json_serializer=_quick_json,
-            pool_pre_ping=True,
-            isolation_level="READ COMMITTED",
-            connect_args={name: value for name, value in limits.items() if name not in url.query},
-        )
-    except ImportError:
-        raise StartError('PostgreSQL needs the extra "postgres": in a checkout, pip install ".[postgres]".') from None
+    engine = create_engine(
+        url.set(query={}),
+        pool_size=connections,
+        json_serializer=_quick_json,
+        isolation_level="READ COMMITTED",
+        # Nothing is prepared: behind a pooler, the next transaction may be in another session.
+        connect_args={**_LIBPQ_DEFAULTS, **url.query, "client_encoding": "UTF8", "prepare_threshold": None},
+    )
 
-    @event.listens_for(engine, "connect")
-    def set_up(connection: Any, _record: object) -> None:
-        # A frozen replica must not keep due triggers locked.
-        connection.execute("SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '10s'")
-        connection.execute("SET jit = off")  # It can spend a second compiling a query that runs in milliseconds.
-        # A plan that was made while a table was empty reads all of it for each row, once a herd has filled it.
-        connection.execute("SET plan_cache_mode = force_custom_plan")
-        connection.commit()
+    @event.listens_for(engine, "handle_error")
+    def reconnect_if_read_only(context: ExceptionContext) -> None:
+        """A server that refuses to write is no longer the primary, so drop every connection to it."""
+        if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY_TRANSACTION:
+            context.is_disconnect = True
 
     return engine
 
@@ -67,6 +78,14 @@ def begin(connection: Connection, *, write: bool) -> None:
     """Begin a transaction. SQLite ignores FOR UPDATE, so there a writer takes the database's one lock at once."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        return
+    try:  # This takes the place of a ping, so the settings cost no round trip of their own.
+        connection.exec_driver_sql(_TRANSACTION_SETTINGS)
+    except DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+        connection.rollback()  # The server closed it while it was idle. The next statement opens another.
+        connection.exec_driver_sql(_TRANSACTION_SETTINGS)
 
 
 def lock_for_migration(connection: Connection) -> None:
@@ -74,6 +93,22 @@ def lock_for_migration(connection: Connection) -> None:
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+
+
+def require_utf8(connection: Connection) -> None:
+    """Raise StartError for a database that cannot hold every character that a service may send."""
+    if connection.dialect.name == "sqlite":
+        return
+    if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar_one()) != "UTF8":
+        raise StartError(
+            f"The database's encoding is {encoding}, and the host needs UTF8. Make another with `CREATE DATABASE cron "
+            "ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0`. pg_dump and pg_restore move a host's data into it."
+        )
+
+
+def is_name_taken(error: DBAPIError) -> bool:
+    """Whether a table or an index could not be made, because something else has its name."""
+    return getattr(error.orig, "sqlstate", None) == _DUPLICATE_TABLE or str(error.orig).endswith("already exists")
 
 
 def after_migration(connection: Connection) -> None:
