@@ -16,6 +16,8 @@ from tests.support.hosts import dump, host_in_thread
 from tests.support.servers import serving
 from tests.support.stacks import Stack
 
+RELEASES = ["format-1", "revision-0010", "format-2"]
+
 
 def restore(database_url, script):
     if database_url.startswith("sqlite"):
@@ -31,7 +33,15 @@ def reader(release, database_url, service_url=SERVICE):
     return lambda name: (folder / name).read_text(encoding="utf-8").replace(SERVICE, service_url)
 
 
-@pytest.mark.parametrize("release", ["format-1", "revision-0010"])
+def imported_stack(folder, host, recorded):
+    stack = Stack(folder, host.environment)
+    (stack.folder / "__main__.py").write_text(recorded("program.txt"))
+    (folder / "stack.json").write_text(recorded("stack.json").replace(HOST, host.url))
+    stack.run("stack", "import", "--file", folder / "stack.json")
+    return stack
+
+
+@pytest.mark.parametrize("release", RELEASES)
 def test_a_released_stack_and_database_go_on_working(release, database_url, service, tmp_path):
     recorded = reader(release, database_url, service.url)
     restore(database_url, recorded("host.sql"))
@@ -39,10 +49,7 @@ def test_a_released_stack_and_database_go_on_working(release, database_url, serv
         history = json.loads(recorded("runs.json"))
         assert [{key: run[key] for key in history[0]} for run in host.runs()] == history
 
-        stack = Stack(tmp_path, host.environment)
-        (stack.folder / "__main__.py").write_text(recorded("program.txt"))
-        (tmp_path / "stack.json").write_text(recorded("stack.json").replace(HOST, host.url))
-        stack.run("stack", "import", "--file", tmp_path / "stack.json")
+        stack = imported_stack(tmp_path, host, recorded)
         stack.run("preview", "--expect-no-changes")
         stack.run("refresh", "--yes", "--skip-preview", "--expect-no-changes")
 
@@ -57,8 +64,31 @@ def test_a_released_stack_and_database_go_on_working(release, database_url, serv
         assert host.resources() == []
 
 
-def test_released_secrets_tokens_sessions_pauses_and_tickets_go_on_working(database_url):
-    recorded = reader("revision-0010", database_url)
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_stack_is_updated_replaced_and_destroyed(release, sqlite_url, tmp_path):
+    """The first `up` replaces one trigger and updates another, so each step meets the state as it was released."""
+    recorded = reader(release, sqlite_url)
+    restore(sqlite_url, recorded("host.sql"))
+    with host_in_thread(sqlite_url, RunningClock(at("2027-01-08 12:05")), KEY) as host:
+        stack, before = imported_stack(tmp_path, host, recorded), host.triggers()
+        [cleanup] = [name for name in before if name.startswith("cleanup-")]
+        edited = recorded("program.txt").replace('"0 3 * * *"', '"0 4 * * *"').replace('name="shop"', 'name="shop-2"')
+        (stack.folder / "__main__.py").write_text(edited)
+        assert stack.ops() == {"cleanup": "update", "shop": "replace", "digest": "replace"}
+        stack.up()
+        after = host.triggers()
+        assert after.keys() == before.keys()
+        assert after[cleanup][1:] == ("0 4 * * *", before[cleanup][2])
+        assert after["digest"][0] == "shop-2"
+        assert host.resources(name="shop") == []
+
+        stack.run("destroy", "--yes", "--skip-preview")
+        assert host.resources() == []
+
+
+@pytest.mark.parametrize("release", RELEASES[1:])
+def test_released_secrets_tokens_sessions_pauses_and_tickets_go_on_working(release, database_url):
+    recorded = reader(release, database_url)
     restore(database_url, recorded("host.sql"))
     access = json.loads(recorded("access.json"))
     with (
