@@ -12,7 +12,7 @@ import pulumi
 import pytest
 from pulumi.dynamic import Config, ConfigureRequest
 
-from pulumi_takoform import HttpWorker, WorkerCronTrigger, WorkerVersion
+from pulumi_takoform import HttpWorker, TimezoneSchedule, WorkerCronTrigger, WorkerVersion
 from pulumi_takoform.resources.providers import TriggerProvider
 from scripts.sandbox import ROOT
 from tests.support.api import TOKEN
@@ -42,6 +42,20 @@ def test_the_resources_work_under_mocks_with_no_host():
     assert (name, schedule) == ("cleanup-2fa31c1b0d", "At 03:00 UTC every day")
     assert urn.endswith("pulumi-python:dynamic/takoform:WorkerCronTrigger::cleanup")
     assert rest == ["0 4 * * *", "billing", "https://a.example"]
+
+
+@pytest.mark.parametrize("wrap", [str, pulumi.Output.from_input])
+@pytest.mark.parametrize(
+    ("declare", "words"),
+    [
+        (lambda wrap: WorkerCronTrigger("t", worker="api", cron=wrap("61 25 * * *")), "minute must be"),
+        (lambda wrap: TimezoneSchedule("t", worker="api", cron="@daily", timezone=wrap("Europe/Londn")), "Londn"),
+        (lambda wrap: HttpWorker("t", url=wrap("not a url"), handlers=["scheduled"]), "not a url"),
+    ],
+)
+def test_a_bad_argument_raises_under_mocks(declare, words, wrap):
+    with pytest.raises(ValueError, match=words):
+        run_program(lambda: declare(wrap).id, echo)
 
 
 def test_the_pickle_is_only_a_module_and_a_class():

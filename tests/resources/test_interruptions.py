@@ -5,6 +5,7 @@ The follow-ups share one run of the fault. Each gets a copy of the stack, in ano
 """
 
 import json
+import signal
 import threading
 from dataclasses import dataclass, replace
 
@@ -150,3 +151,23 @@ def test_a_fault_and_what_follows(stack, installation, tmp_path, subtests, point
             run_and_heal(elsewhere, "up" if program else "destroy")
             cut_off = "api-2" if worker_is_unrecorded and name != "the same up" else None
             assert_it_matches(elsewhere, installation.host, program.triggers if program else {}, cut_off)
+
+
+def test_ctrl_c_during_a_rename_and_then_an_undo_that_removes_a_trigger(stack, installation):
+    reached, interrupted = threading.Event(), threading.Event()
+
+    def wait_for_ctrl_c(request):
+        if what_it_changes(request) == "create first":
+            reached.set()
+            interrupted.wait(60)
+        return installation.forward(request)
+
+    installation.front.respond = wait_for_ctrl_c
+    stack.write(str(CHANGES["rename"]))
+    with stack.start("up", "-yf") as pulumi:
+        assert reached.wait(120)
+        pulumi.send_signal(signal.SIGINT)
+        interrupted.set()
+    assert pulumi.returncode != 0
+    stack.apply(str(undone := replace(OLD, first_on="")))
+    assert_it_matches(stack, installation.host, undone.triggers, None)

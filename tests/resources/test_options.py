@@ -1,6 +1,7 @@
 """Resource options, settings and outputs, under the real Pulumi CLI."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -110,6 +111,22 @@ def test_outputs_follow_their_inputs(stack):
     stack.up(program("new", False), TAKOFORM_RETRY_SECONDS="7")
     assert json.loads(stack.run("stack", "output", "--json")) == {"said": "new False 10000"}
     assert [resource["outputs"]["retry_seconds"] for resource in stack.state().values()] == [7, 7]
+
+
+def test_a_generation_is_an_int(stack):
+    zoned = 'TimezoneSchedule("z", worker=api, cron="0 3 * * *", timezone="Europe/London")'
+    made = f"made = [api, {trigger(worker='api')}, {zoned}]\n"
+    stack.apply(WORKER + made + 'pulumi.export("said", [resource.generation.apply(repr) for resource in made])')
+    assert json.loads(stack.run("stack", "output", "--json")) == {"said": ["1", "1", "1"]}
+
+
+@pytest.mark.current_pulumi
+def test_a_diff_shows_only_what_a_reader_needs(stack):
+    stack.apply(WORKER)
+    stack.write(WORKER + trigger(worker="api"))
+    shown = stack.run("preview", "--diff").partition("WorkerCronTrigger: (create)")[2].partition("Resources:")[0]
+    fields = re.findall(r"(?m)^ +(\w+) *:", shown)
+    assert fields == ["cron", "endpoint", "gate", "name", "schedule", "space", "worker"]
 
 
 def test_a_secret_url_is_not_printed(stack):

@@ -58,3 +58,15 @@ def test_a_stack_of_the_same_name_on_another_backend_is_refused(tmp_path, host):
     assert "another backend" in b.refused("up", "-yf")
     b.run("destroy", "-yf")
     assert host.triggers() == before
+
+
+def test_a_stack_of_the_same_name_takes_neither_a_worker_nor_a_trigger_on_another_worker(tmp_path, host, service):
+    a, b = (Stack(tmp_path / name, host.environment) for name in "ab")
+    worker = WORKER.format(url=service.url)
+    a.apply(worker + trigger("api"))
+    before = host.generations()
+    for program in (worker, worker.replace('name="api"', 'name="its-own"')):
+        b.write(program + trigger("api"))
+        assert "another backend" in b.refused("up", "-yf")
+    b.run("destroy", "-yf")
+    assert host.generations() == before
