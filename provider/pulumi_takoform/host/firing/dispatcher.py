@@ -159,7 +159,7 @@ class Dispatcher:
         self._finish(call, result)
         self._changed.set()
         if result and result.replied is not None:
-            self._lanes.note(backlog, replied=result.replied)
+            self._lanes.count_reply(backlog, replied=result.replied)
             if backlog.replies == 1:  # It now ranks higher, and leaves room for one more that has not answered.
                 self._open_lanes()
 

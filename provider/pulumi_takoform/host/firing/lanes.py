@@ -1,4 +1,9 @@
-"""Which worker gets the next lane. A lane makes one worker's calls, one after another. Nothing here waits or calls."""
+"""Decide which worker gets the next lane. Nothing here waits or calls.
+
+A lane makes one worker's calls, one after another, on one connection. Lanes are handed out a few at a time, in turns.
+A worker's first lane comes before anyone's further lanes, and a worker that has been answering comes before one that
+has not. docs/development.md has the limits in a table.
+"""
 
 from collections import OrderedDict, deque
 from dataclasses import dataclass, field
@@ -9,15 +14,18 @@ from pulumi_takoform.host.store.runs.calls import Call
 
 TURN_SECONDS = 0.01
 _LANES_PER_TURN = 16
-_LOOKS_PER_TURN = 32
-# A new connection can cost both ends as much as twenty calls. So a worker's further lanes come gradually, and only if
-# its waiting calls would take a while. The while is longer once many lanes are open.
-_FURTHER_PER_TURN = 4
+_LOOKS_PER_TURN = 32  # How many workers of one queue a turn considers.
+_FURTHER_PER_TURN = 4  # A new connection can cost both ends as much as twenty calls, so further lanes come slowly.
+
 _PATIENCE_SECONDS = 0.5
+"""Add a lane if the worker's queue would take longer than this to drain."""
 _MANY_LANES = 64
 _PATIENCE_WITH_MANY_SECONDS = 10.0
-_SETTLING_SECONDS = 2.0  # After a full turn. A call that has to connect first says little about the pace.
-_FEWEST_COUNTED = 5  # So that a short queue does not wait behind a slow call.
+"""The same, once _MANY_LANES are open: by then the host is the bottleneck, and more connections only slow it."""
+_SETTLING_SECONDS = 2.0
+"""After a burst of new lanes, add no further ones for this long. A call that had to connect overstates the pace."""
+_FEWEST_COUNTED = 5
+"""A queue counts as at least this long, so that a short one does not wait behind one slow call."""
 
 
 @dataclass(slots=True, eq=False)
@@ -26,27 +34,29 @@ class Backlog:
 
     worker_id: int
     answering: bool
-    """Its last call got a reply."""
+    """Whether its last call got a reply."""
     waiting: deque[Call] = field(default_factory=deque)
     lanes: int = 0
     in_flight: int = 0
     replies: int = 0
-    """Since this backlog began, or its last call with no reply."""
+    """How many calls in a row have got a reply, since this backlog began."""
     moved_at: float = 0
     """When its last call ended, or its first lane opened."""
     last_took: float = 0
 
     def seconds_left(self, now: float) -> float:
-        """For the waiting calls, at the present pace."""
+        """Estimate how long the waiting calls will take, at the present pace."""
         return max(self.last_took, now - self.moved_at) * max(len(self.waiting) / self.lanes, _FEWEST_COUNTED)
 
 
-class _Rank(NamedTuple):
+class _Queue(NamedTuple):
+    """The workers that wait for a lane on the same terms."""
+
     per_turn: int
-    """It gets a lane only while fewer than these have been granted in the turn."""
+    """They get a lane only while fewer than these have been granted in the turn."""
     share: float
-    """It gets a lane only while less than this share of all lanes is taken."""
-    line: OrderedDict[Backlog, None]
+    """They get a lane only while less than this share of all lanes is taken."""
+    workers: OrderedDict[Backlog, None]
 
 
 class Lanes:
@@ -55,40 +65,40 @@ class Lanes:
     def __init__(self, limits: Limits) -> None:
         self.open = 0
         self._unanswered = 0
-        """The lanes of backlogs with no replies."""
+        """How many of the open lanes belong to workers that have yet to reply."""
         self._settled_at = 0.0
         self._most, self._per_worker = limits.calls, limits.per_worker
-        self._first_answering = _Rank(_LANES_PER_TURN, 1, OrderedDict())
-        self._first = _Rank(_LANES_PER_TURN, 1, OrderedDict())
-        self._further_answering = _Rank(_FURTHER_PER_TURN, 7 / 8, OrderedDict())
-        self._further = _Rank(_FURTHER_PER_TURN, 1 / 2, OrderedDict())
-        self._ranks = (self._first_answering, self._first, self._further_answering, self._further)
+        self._first_answering = _Queue(_LANES_PER_TURN, 1, OrderedDict())
+        self._first = _Queue(_LANES_PER_TURN, 1, OrderedDict())
+        self._further_answering = _Queue(_FURTHER_PER_TURN, 7 / 8, OrderedDict())
+        self._further = _Queue(_FURTHER_PER_TURN, 1 / 2, OrderedDict())
+        self._queues = (self._first_answering, self._first, self._further_answering, self._further)
 
     @property
     def can_grant(self) -> bool:
-        return any(rank.line and self._has_room(rank) for rank in self._ranks)
+        return any(queue.workers and self._has_room(queue) for queue in self._queues)
 
     @property
     def crowded(self) -> bool:
-        """Workers with calls have no lane, and too few are free for them."""
-        without = len(self._first_answering.line) + len(self._first.line)
-        return without > self._most - self.open or (bool(self._first.line) and not self._has_room(self._first))
+        """Whether some workers have calls and no lane, and too few lanes are free for them."""
+        without = len(self._first_answering.workers) + len(self._first.workers)
+        return without > self._most - self.open or (bool(self._first.workers) and not self._has_room(self._first))
 
     def ask(self, backlog: Backlog) -> None:
-        """Put a worker in line, if it has a use for another lane. One that is in line keeps its place."""
-        if rank := self._rank(backlog):
-            rank.line[backlog] = None
+        """Queue a worker, if it has a use for another lane. One that is queued already keeps its place."""
+        if queue := self._queue_for(backlog):
+            queue.workers[backlog] = None
 
     def grant(self, now: float) -> list[Backlog]:
-        """One turn: a backlog for each lane to open."""
+        """Take one turn, and return a backlog for each lane to open."""
         granted: list[Backlog] = []
         # Unknown workers get half a turn first, or those that answer could pass the lanes round among themselves.
-        for rank, most in ((self._first, _LANES_PER_TURN // 2), *((rank, rank.per_turn) for rank in self._ranks)):
+        for queue, most in ((self._first, _LANES_PER_TURN // 2), *((queue, queue.per_turn) for queue in self._queues)):
             for _look in range(_LOOKS_PER_TURN):
-                if not rank.line or not self._has_room(rank) or len(granted) >= most:
+                if not queue.workers or not self._has_room(queue) or len(granted) >= most:
                     break
-                backlog, _ = rank.line.popitem(last=False)
-                if self._rank(backlog) is rank and (not backlog.lanes or self._is_behind(backlog, now)):
+                backlog, _ = queue.workers.popitem(last=False)
+                if self._queue_for(backlog) is queue and (not backlog.lanes or self._is_behind(backlog, now)):
                     self._open(backlog, now)
                     granted.append(backlog)
                 self.ask(backlog)
@@ -102,8 +112,8 @@ class Lanes:
         backlog.lanes -= 1
         self.ask(backlog)
 
-    def note(self, backlog: Backlog, *, replied: bool) -> None:
-        """One of the worker's calls has ended."""
+    def count_reply(self, backlog: Backlog, *, replied: bool) -> None:
+        """Take in whether a call that has just ended got a reply."""
         if replied != bool(backlog.replies):
             self._unanswered += -backlog.lanes if replied else backlog.lanes
         backlog.answering, backlog.replies = replied, backlog.replies + 1 if replied else 0
@@ -121,12 +131,12 @@ class Lanes:
         self._unanswered += not backlog.replies
         backlog.lanes += 1
 
-    def _has_room(self, rank: _Rank) -> bool:
-        if rank is self._first and self._unanswered >= self._most * 3 / 4:
+    def _has_room(self, queue: _Queue) -> bool:
+        if queue is self._first and self._unanswered >= self._most * 3 / 4:
             return False
-        return self.open < rank.share * self._most
+        return self.open < queue.share * self._most
 
-    def _rank(self, backlog: Backlog) -> _Rank | None:
+    def _queue_for(self, backlog: Backlog) -> _Queue | None:
         if backlog.lanes >= min(self._per_worker, backlog.in_flight + len(backlog.waiting)):
             return None
         if not backlog.lanes:
