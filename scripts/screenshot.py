@@ -12,8 +12,8 @@ from tests.support.servers import serving
 
 _TRIGGER = "/triggers/prod/charge-renewals"
 _PAGES = {"overview": "/", "trigger": _TRIGGER, "timeline": "/timeline", "pause": f"{_TRIGGER}/pause"}
-_PAGES |= {"run": f"{_TRIGGER}/run", "sign-in": "/sign-in", "empty": "/"}
-_SCREENS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (390, "light")}
+_PAGES |= {"run": f"{_TRIGGER}/run", "sign-in": "/sign-in?why=switch", "empty": "/"}
+_SCREENS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (390, "light"), "dark-phone": (320, "dark")}
 
 
 def for_the_readme(chromium, host) -> None:
@@ -29,7 +29,7 @@ def every_page(chromium, host, folder: Path) -> None:
     tokens = {"overview": TOKEN, "empty": host.add_token("newcomer", "read", "new")}
     for name, path in _PAGES.items():
         if name in tokens:
-            page.goto(f"{host.url}/sign-in")
+            page.goto(f"{host.url}/sign-in?why=switch")
             sign_in(page, tokens[name])
             page.wait_for_url(f"{host.url}/")
         page.goto(host.url + path)

@@ -33,6 +33,8 @@ class Outcome(StrEnum):
     SKIPPED = "skipped"
 
 
+WENT_WRONG = (Outcome.FAULT, Outcome.FAILED, Outcome.MISSED, Outcome.INTERRUPTED)
+"""The outcomes that make a trigger failing."""
 UNTIMED = (Outcome.INTERRUPTED, Outcome.SKIPPED)
 """The outcomes of runs whose start and end say nothing of how long any work took."""
 

@@ -7,6 +7,7 @@ from unittest import mock
 import pytest
 
 from pulumi_takoform import WorkerCronTrigger
+from pulumi_takoform.host.store.db.schema import runs
 from scripts.sandbox import wait_for
 from tests.support.api import NOWHERE, OWN, STANDARD
 from tests.support.clocks import at
@@ -166,6 +167,8 @@ def test_many_long_faults_fit_in_a_reply(cli, host, service):
         host.add_trigger(f"t{number}", host.worker)
     host.clock.set(MATCH)
     wait_for(lambda: host.http.get(f"{OWN}/status").json()["failing_count"] == 40)
+    with host.database.transaction() as tx:  # Release 0.2.0 stored them whole.
+        tx.execute(runs.update().values(detail=fault))
     with mock.patch("pulumi_takoform.client.transport.MAX_REPLY_BYTES", 6_500_000):  # The 40 take 7.5 MB.
         assert cli("status").code == 1
         assert [run["detail"] for run in cli("runs", "--format", "json").json] == [fault] * 40

@@ -136,7 +136,7 @@ class Rig:
 
     async def set_retry_for(self, worker, seconds):
         settings = worker_settings.NewSettings([], CallSecrets(), [], seconds)
-        await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings)
+        await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings, "ci")
 
     async def beat(self, ticket):
         await self.database.write(reports.record_beat, await self.database.read(reports.run_of, ticket))

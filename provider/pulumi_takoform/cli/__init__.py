@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli import alerts, audit, check, explain, history, pauses, probe, serve, tokens, triggers
+from pulumi_takoform.cli import alerts, audit, changes, check, explain, history, pauses, probe, serve, tokens, triggers
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
 
@@ -25,6 +25,7 @@ app.command()(serve.serve)
 app.command("list")(triggers.list_triggers)
 app.command()(history.runs)
 app.command()(history.fire)
+app.command()(changes.changes)
 app.command()(pauses.pause)
 app.command()(pauses.resume)
 app.command()(triggers.status)

@@ -8,7 +8,7 @@ import typer
 
 from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import START_A_HOST, Settings, from_environment, normal_endpoint, retry_seconds
-from pulumi_takoform.form.names import DEFAULT_SPACE, IDENTIFIER_PATTERN
+from pulumi_takoform.form.names import DEFAULT_SPACE, IDENTIFIER_PATTERN, stem_of, words_of
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pulumi_takoform.client.v1.host import V1Host
     from pulumi_takoform.client.v2.host import V2Host
 
+_LONGEST_PROGRAM_NAME = 1000
 _RETRY_SECONDS = "5"  # A monitor wants its answer sooner than a deployment does.
 
 
@@ -27,6 +28,14 @@ def checked_name(name: str | None) -> str | None:
             "underscores, with a letter or digit first. `takoform-cron list` shows the names."
         )
     return name
+
+
+def name_or_program_name(name: str | None) -> str | None:
+    """Return a trigger's or a worker's name for the host. One from a program may have characters that no host takes."""
+    could_be_in_a_program = name and name.isprintable() and len(name) <= _LONGEST_PROGRAM_NAME and words_of(name)
+    if name and could_be_in_a_program and not re.fullmatch(IDENTIFIER_PATTERN, name):
+        return stem_of(name)
+    return checked_name(name)
 
 
 def _given_space(given: str | None) -> str | None:

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import AnySpace, Endpoint, OneSpace, checked_name, choose_space, connect_embedded
+from pulumi_takoform.cli.connection import (
+    AnySpace,
+    Endpoint,
+    OneSpace,
+    choose_space,
+    connect_embedded,
+    name_or_program_name,
+)
 from pulumi_takoform.cli.output import Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import duration, printable
@@ -14,13 +21,15 @@ from pulumi_takoform.text import duration, printable
 if TYPE_CHECKING:
     from pulumi_takoform.client.embedded.operator import Run
 
-_NAME_HELP = "A trigger's name on the host."
+_NAME_HELP = "A trigger's name, on the host or in its program."
 
 
 def runs(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", callback=checked_name, help=_NAME_HELP)] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", callback=name_or_program_name, help=_NAME_HELP)
+    ] = None,
     worker: Annotated[
-        str | None, typer.Option(metavar="NAME", callback=checked_name, help="Only this worker's runs.")
+        str | None, typer.Option(metavar="NAME", callback=name_or_program_name, help="Only this worker's runs.")
     ] = None,
     outcome: Annotated[Outcome | None, typer.Option(help="Only the runs with this outcome.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many runs to show.")] = 50,
@@ -44,7 +53,7 @@ def runs(
 
 
 def fire(
-    name: Annotated[str, typer.Argument(metavar="NAME", callback=checked_name, help=_NAME_HELP)],
+    name: Annotated[str, typer.Argument(metavar="NAME", callback=name_or_program_name, help=_NAME_HELP)],
     wait: Annotated[bool, typer.Option(help="Wait for the outcome.")] = True,
     endpoint: Endpoint = None,
     space: OneSpace = None,

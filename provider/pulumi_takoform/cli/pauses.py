@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import Endpoint, OneSpace, checked_name, choose_space, connect_embedded
+from pulumi_takoform.cli.connection import Endpoint, OneSpace, choose_space, connect_embedded, name_or_program_name
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, short_time
 from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.form.routes import BY_PROGRAM
@@ -17,10 +17,14 @@ if TYPE_CHECKING:
 _UNIT_SECONDS = {"w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60, "s": 1}
 _COUNT_AND_UNIT = "([0-9]{1,9})([wdhms])"
 _Name = Annotated[
-    str | None, typer.Argument(metavar="[NAME]", callback=checked_name, help="A trigger's name on the host.")
+    str | None,
+    typer.Argument(
+        metavar="[NAME]", callback=name_or_program_name, help="A trigger's name, on the host or in its program."
+    ),
 ]
 _Worker = Annotated[
-    str | None, typer.Option(metavar="NAME", callback=checked_name, help="All the triggers that this worker has now.")
+    str | None,
+    typer.Option(metavar="NAME", callback=name_or_program_name, help="All the triggers that this worker has now."),
 ]
 _All = Annotated[bool, typer.Option("--all", help="Every trigger that the space has now.")]
 

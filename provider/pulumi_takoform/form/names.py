@@ -14,7 +14,7 @@ IDENTIFIER_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$"
 """Host API v2's wider grammar for a uid, a space or a name."""
 
 DEFAULT_SPACE = "default"
-_HASH_LENGTH = 10
+HASH_LENGTH = 10
 
 
 def check_name(name: str) -> str:
@@ -51,12 +51,22 @@ def derive_name(logical_name: str, *scope: str) -> str:
 
     Recovery after an interrupted create finds the resource by this name, so the formula must not change.
     """
-    hashed = digest(json.dumps([*scope, logical_name]))[:_HASH_LENGTH]
-    return f"{_to_valid_name(logical_name, 62 - _HASH_LENGTH)}-{hashed}"
+    hashed = digest(json.dumps([*scope, logical_name]))[:HASH_LENGTH]
+    return f"{stem_of(logical_name)}-{hashed}"
+
+
+def stem_of(logical_name: str) -> str:
+    """Return the part of a derived name that comes before its dash and hash."""
+    return _to_valid_name(logical_name, 62 - HASH_LENGTH)
+
+
+def words_of(text: str) -> str:
+    """Return the letters and digits of `text` as a derived name has them: in lower case, with hyphens between."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall("[a-z0-9]+", plain))
 
 
 def _to_valid_name(text: str, length: int) -> str:
     """Turn any text into a name that matches NAME_PATTERN and has at most `length` characters."""
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    words = "-".join(re.findall("[a-z0-9]+", plain))
+    words = words_of(text)
     return (words if words[:1].isalpha() else f"r-{words}")[:length].rstrip("-")

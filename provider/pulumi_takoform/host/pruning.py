@@ -1,5 +1,6 @@
 """Delete what is no longer needed, in transactions short enough not to hold up a claim."""
 
+from pulumi_takoform.host.store import change_log
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.resources import operations
 from pulumi_takoform.host.store.runs import health, retention
@@ -12,8 +13,10 @@ _TRIM_BATCH = 5000  # Runs of one kind.
 
 
 async def prune(database: Database, keep_days: float) -> None:
-    """Delete old runs and Operations, and what deleted triggers and workers have left."""
+    """Delete old runs, changes and Operations, and what deleted triggers and workers have left."""
     while await database.write(operations.prune, _BATCH) == _BATCH:
+        pass
+    while await database.write(change_log.prune, keep_days * 86_400, _BATCH) == _BATCH:
         pass
     for leftovers in (health, pauses, succession, answering):
         await database.write(leftovers.prune)

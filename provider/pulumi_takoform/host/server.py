@@ -13,6 +13,7 @@ from functools import partial
 from aiohttp import web
 
 from pulumi_takoform.host.alerts.service import Alerts
+from pulumi_takoform.host.api.changes import ChangeRoutes
 from pulumi_takoform.host.api.pauses import PauseRoutes
 from pulumi_takoform.host.api.probes import ProbeRoutes
 from pulumi_takoform.host.api.provisioning import ProvisioningRoutes
@@ -125,6 +126,7 @@ def _application(
             *WorkerRoutes(database, changes, allow_list, caller).routes(),
             *RunRoutes(database, scheduler).routes(),
             *ReportRoutes(database, monitor).routes(),
+            *ChangeRoutes(database).routes(),
             *PauseRoutes(database).routes(),
             *TokenRoutes(database).routes(),
             *ProbeRoutes(database, scheduler, monitor).routes(),

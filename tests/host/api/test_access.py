@@ -48,6 +48,7 @@ EXPECTED = {
     f"GET {OWN}/status": ("read", 200, 403),
     f"GET {OWN}/runs": ("read", 200, 403),
     f"GET {OWN}/runs/{{id}}": ("read", 200, 404),
+    f"GET {OWN}/changes": ("read", 200, 403),
     f"POST {OWN}/runs": ("operate", 202, 403),
     f"POST {OWN}/pauses": ("operate", 200, 403),
     f"DELETE {OWN}/pauses": ("operate", 200, 403),
@@ -113,7 +114,7 @@ def request_for(host, method, path, url):
         "POST /tokens": {"name": name, "role": "read"},
     }.get(f"{method} {route}")
     query = {
-        **{f"GET /{listed}": {"space": "prod"} for listed in ("resources", "triggers", "status", "runs")},
+        **{f"GET /{listed}": {"space": "prod"} for listed in ("resources", "triggers", "status", "runs", "changes")},
         "GET /owned": {"project": "shop", "stack": "dev"},
         "GET /support": {"form": WORKER},
         "DELETE /pauses": trigger,
@@ -171,10 +172,13 @@ def test_every_route_of_the_page_with_every_role_another_space_a_revoked_token_a
             if least:
                 expected |= dict.fromkeys([*ROLES[: ROLES.index(least)], "elsewhere"], 403)
                 expected |= dict.fromkeys(["revoked", "none", "bearer"], "/sign-in")
-            got = {}
+            got, query = {}, {"space": "prod", "why": "switch"}
             for who, http in people.items():
-                reply = http.request(method, path, params={"space": "prod"}, headers={"Origin": other.url})
+                reply = http.request(method, path, params=query, headers={"Origin": other.url})
                 got[who] = reply.headers.get("Location", "").partition("?")[0] or reply.status_code
+                if expected[who] == "/triggers/prod/nightly":  # Or the next person would be asked to confirm.
+                    host.http.delete(f"{OWN}/pauses", params={"space": "prod", "name": "nightly"})
+                    wait_for(lambda: not host.runs(outcome="running"))
             assert got == expected, route
     assert [run["asked_by"] for run in host.runs()] == ["host", "write", "operate"]
 

@@ -2,8 +2,6 @@
 
 import itertools
 import re
-import ssl
-import subprocess
 import time
 from collections import Counter
 
@@ -14,6 +12,7 @@ from tests.support.api import OWN, WORKER
 from tests.support.clocks import at
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving, stuck_service
+from tests.support.tls import self_signed
 
 MATCH = at("2027-01-05 03:00")
 
@@ -148,12 +147,7 @@ def test_300_triggers_on_a_stuck_worker_hold_up_no_other(host, service):
 
 @pytest.mark.slow
 def test_tls_is_verified(host, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1"
-    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    with serving(tls=tls) as service:
+    with serving(tls=self_signed(tmp_path)) as service:
         host.add_trigger("t", host.add_worker("api", service.url))
         host.clock.set(MATCH)
         [run] = wait_for(lambda: host.finished_runs(1))

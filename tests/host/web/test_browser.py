@@ -1,4 +1,4 @@
-"""The page in a real browser. These tests are one file so that they share one, which is slow to start."""
+"""The page in a real browser: each role's way through it, its layout and its defences."""
 
 import re
 from unittest import mock
@@ -9,49 +9,34 @@ from playwright.sync_api import expect
 
 from pulumi_takoform.host.store.db.database import OUTAGES
 from pulumi_takoform.host.store.queries import overview
-from scripts import chromium
 from scripts.sandbox import wait_for
+from tests.host.web.browsing import (
+    FAILING,
+    HEALTHY,
+    HOSTILE,
+    PAUSED,
+    after_a_refresh,
+    choose_space,
+    enter,
+    names,
+    on_both,
+    row,
+)
 from tests.host.web.scene import add_owned, add_runs, sign_in
 from tests.support.api import OWN, TOKEN, trigger_spec
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving
 
-FAILING = "/triggers/prod/charge-renewals"
-PAUSED = "/triggers/prod/rebuild-index"
-HEALTHY = "/triggers/prod/send-invoices"
-HOSTILE = "</title></textarea>\"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}&amp;"
 OUTAGE = OUTAGES[0]("", {}, ConnectionError())
 ROLES = ["read", "operate", "write", "host"]
 LONGEST_SPACE = "s" * 128
 # Each letter takes about 0.8 em, whichever fonts the machine has. In DejaVu Sans the average is under 0.6 em.
 WIDE_FONT = "* { font-family: monospace !important; letter-spacing: 0.2em !important; }"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium.browser() as made:
-        yield made
-
-
-@pytest.fixture
-def tab(browser, busy):
-    """A reader in Tokyo, whose timers a test can wind on. It fails at any script error or breach of the policy."""
-    with browser.new_context(base_url=busy.url, timezone_id="Asia/Tokyo") as context:
-        page, problems = context.new_page(), []
-        page.clock.install()
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-        page.problems = problems
-        yield page
-        assert problems == []
-
-
-def enter(tab, path="/", token=TOKEN):
-    tab.goto(path)
-    sign_in(tab, token)
-    tab.wait_for_url(path)
+TARGETS = (
+    ":is(a, button, input, select, summary):visible:not(svg a, .skip)"  # A plot's bar repeats a row of the history.
+)
+TOO_SMALL = "all => all.filter(one => Math.min(one.offsetWidth, one.offsetHeight) < 44).map(one => one.outerHTML)"
+LEFT_AND_RIGHT = "all => all.map(one => one.getBoundingClientRect()).map(box => [box.left, box.right])"
 
 
 def as_each_role(tab, host, path):
@@ -61,19 +46,6 @@ def as_each_role(tab, host, path):
         enter(tab, host.url + path, TOKEN if role == "host" else host.add_token(role, role))
         expect(tab.locator(".who")).to_contain_text(role)
         yield role
-
-
-def names(tab):
-    return tab.locator("tbody .name")
-
-
-def row(tab, text):
-    return tab.get_by_role("row").filter(has_text=text)
-
-
-def after_a_refresh(tab, check):
-    """Winds the page's timers on until `check` holds, since a refresh that is under way has set none."""
-    wait_for(lambda: tab.clock.fast_forward(61_000) or tab.wait_for_timeout(100) or check(), every=0.2)
 
 
 def faults(tab):
@@ -124,13 +96,15 @@ def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
     tab.get_by_role("link", name="Timeline").click()
     expect(names(tab)).to_have_text(["reports", "api", "billing", *(["api"] if role == "host" else [])])
     tab.get_by_role("link", name="Triggers").click()
-    expect(tab.locator("h1")).to_have_text("2 triggers are failing" if role == "host" else "1 trigger is failing")
-    expect(tab.get_by_label("Space")).to_have_text(f"All spaces prod{'staging' if role == 'host' else ''}")
+    expect(tab.locator("h1")).to_have_text(
+        "2 triggers are failing across all spaces" if role == "host" else "1 trigger is failing in prod"
+    )
+    expect(tab.locator("#spaces li")).to_have_text(["all spaces", "prod", "staging"] if role == "host" else ["prod"])
     assert tab.goto("/triggers/staging/reset-fixtures").status == (200 if role == "host" else 403)
 
     tab.goto(FAILING)
     if role == "read":
-        expect(tab.locator("main").get_by_text(re.compile("Run now|Pause|Resume"))).to_have_count(0)
+        expect(tab.locator("#heading").get_by_text(re.compile("Run now|Pause|Resume"))).to_have_count(0)
         assert tab.goto(f"{FAILING}/run").status == 403
         expect(tab.locator("main")).to_contain_text("This needs the role operate.")
     else:
@@ -175,13 +149,12 @@ def test_the_overview_starts_with_what_is_wrong_and_can_be_searched_and_paged(ta
         strip = row(tab, "charge-renewals").get_by_role("img")
         expect(strip).to_have_accessible_name("Newest run: fault. In all: 3 fault, 17 accepted")
         assert strip.locator(".bad").bounding_box()["height"] > strip.locator(".good").bounding_box()["height"]
-        expect(row(tab, "rebuild-index")).to_contain_text("on-call: Moving to the new search cluster")
+        expect(row(tab, "rebuild-index")).to_contain_text("Paused by on-call. Moving to the new search cluster")
 
         tab.get_by_role("searchbox").fill("API")
         tab.keyboard.press("Enter")
         expect(names(tab)).to_have_text(["reset-fixtures", "expire-sessions", "weekly-digest"])
-        tab.get_by_label("Space").select_option("staging")
-        tab.get_by_role("button", name="Search").click()
+        choose_space(tab, "staging")
         expect(names(tab)).to_have_text(["reset-fixtures"])
 
         tab.goto("/?space=spare")
@@ -198,7 +171,7 @@ def test_a_trigger_and_the_timeline_show_both_clocks(tab, busy):
         expect(tab.locator("#state .notice")).to_contain_text("Fault on Mon 4 Jan, 06:00 CET 14:00 your time")
         expect(tab.locator("#coming li")).to_have_count(5)
         expect(tab.locator("#coming li").first).to_contain_text("Tue 5 Jan, 06:00 CET 14:00 your time")
-        expect(tab.locator("#durations rect")).to_have_count(36)
+        expect(tab.locator("#durations .mark")).to_have_count(36)
         expect(tab.locator("#durations .flag")).to_have_count(3)
         expect(row(tab, "Sun 3 Jan, 06:00 CET 14:00 your time")).to_contain_text(
             re.compile("Fault.*gateway", re.DOTALL)
@@ -206,9 +179,8 @@ def test_a_trigger_and_the_timeline_show_both_clocks(tab, busy):
         tab.goto("/triggers/prod/sync-crm")
         expect(tab.locator("#coming li").first).to_contain_text("Mon 4 Jan, 18:00 UTC Tue 5 Jan, 03:00 your time")
         tab.goto("/timeline")
-        expect(tab.locator("thead g", has_text="15:00").first).to_have_text("15:00 00:00")
-        expect(row(tab, "reports")).to_contain_text("6 at once 00:00 UTC")
-        expect(tab.locator(".calls.held")).to_have_text(["6 calls at 00:00 UTC"])
+        expect(tab.locator("#together g", has_text="15:00").first).to_have_text("15:00 00:00")
+        expect(tab.locator(".minute.held")).to_have_text(["6 calls at 00:00 UTC 09:00 your time"])
         tab.get_by_role("link", name="reports").click()
         expect(names(tab)).to_have_count(6)
 
@@ -238,7 +210,7 @@ def test_the_overview_keeps_itself_current_and_says_when_it_cannot(tab, busy):
     after_a_refresh(tab, behind.is_hidden)
 
     busy.http.delete(f"{OWN}/tokens/kim").raise_for_status()
-    after_a_refresh(tab, lambda: tab.url.endswith("/sign-in"))
+    after_a_refresh(tab, lambda: tab.url.endswith("/sign-in?why=ended"))
 
 
 def test_with_no_triggers_it_shows_how_to_declare_one_until_there_is_one(tab, busy, tmp_path):
@@ -262,14 +234,21 @@ def test_axe_finds_no_fault_in_light_or_dark(tab, busy):
             assert faults(tab) == {}, (tab.url, scheme)
 
 
-def test_a_phone_need_not_scroll_sideways_even_in_a_very_wide_font(tab, busy):
+@on_both
+def test_on_a_phone_nothing_is_too_small_or_overlaps_or_scrolls_sideways_even_in_a_very_wide_font(tab, busy):
     worker = busy.add_worker("bulk", space="spare")
     for number in range(101):
         busy.add_trigger(f"job-{number}", worker, space="spare")
     more = [FAILING, PAUSED, "/?space=spare&page=2", f"/?q={'q' * 128}", f"/?space={LONGEST_SPACE}"]
     tab.set_viewport_size({"width": 320, "height": 800})
-    widths = {page: page_width(tab) for page in each_kind_of_page(tab, busy, *more)}
-    assert {page: width for page, width in widths.items() if width > 320} == {}
+    for path in each_kind_of_page(tab, busy, *more, f"/timeline?space={LONGEST_SPACE}&q={'w' * 128}"):
+        tab.locator("#spaces").evaluate_all("menus => menus.forEach(menu => menu.open = true)")
+        assert tab.locator(TARGETS).evaluate_all(TOO_SMALL) == [], path
+        assert page_width(tab) == 320, path
+        labels = tab.locator("#together g:not(.minor) text:first-child").evaluate_all(LEFT_AND_RIGHT)
+        edges = [0, *(edge for label in labels for edge in label), 320]
+        assert edges == sorted(edges), path
+        assert len(labels) >= 3 or path != "/timeline"
 
 
 def test_a_keyboard_is_enough(tab, service):
@@ -302,14 +281,16 @@ def test_hostile_text_stays_text_and_the_policy_stops_a_script_anyway(tab, busy)
     enter(tab, "/triggers/prod/odd/pause")
     tab.get_by_label("Reason").fill(HOSTILE)
     tab.keyboard.press("Enter")
-    expect(tab.locator(".cause")).to_have_text([HOSTILE] * 3)
+    expect(tab.locator(":is(#state, #history) .cause")).to_have_text([HOSTILE] * 3)
+    expect(tab.locator("#changes li").first).to_contain_text(f"reason {HOSTILE}")
+    expect(tab.locator("#changes")).to_contain_text(f"stack {HOSTILE}/")
     expect(tab.locator(".facts")).to_contain_text(HOSTILE)
     assert tab.locator("main img, main script").count() == 0
 
     tab.goto("/")
     add_runs(busy, "prod", "odd", [("fault", f"Again {HOSTILE}", 2)])
     after_a_refresh(tab, lambda: tab.get_by_text("Again").is_visible())
-    expect(row(tab, "odd-w").locator(".why")).to_have_text([f"Again {HOSTILE}", f"host: {HOSTILE}"])
+    expect(row(tab, "odd-w").locator(".why")).to_contain_text([f"Again {HOSTILE}", f"Paused by host. {HOSTILE}"])
     tab.get_by_role("searchbox").fill(HOSTILE)
     tab.keyboard.press("Enter")
     expect(tab.locator("#verdict")).to_contain_text(HOSTILE)

@@ -2,11 +2,13 @@
 
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
-from operator import itemgetter
+from itertools import groupby, takewhile
+from zoneinfo import ZoneInfo
 
 import pytest
+from cronsim import CronSim
 from sqlalchemy import event, update
 
 from pulumi_takoform.cron.api import read_stored
@@ -74,24 +76,44 @@ def test_the_timeline_has_each_match_that_no_pause_covers(busy, now, monkeypatch
         and (name != "expire-sessions" or match.timestamp() >= until)
     )
     day = read(busy, timeline.next_day, now, EVERYTHING)
-    found = {(w.space, w.name, day.start + 60 * n): calls for w in day.workers for n, calls in enumerate(w.by_minute)}
+    found = {
+        (w.space, w.name, w.calls.start + 60 * n): calls
+        for w in day.workers
+        for n, calls in enumerate(w.calls.by_minute)
+    }
     assert (+Counter(found), day.incomplete) == (expected, False)
     monkeypatch.setattr(timeline, "MOST_SCHEDULES", 2)
     assert read(busy, timeline.next_day, now, EVERYTHING).incomplete
 
 
-def test_a_workers_totals_are_those_of_its_triggers_added_up(busy):
-    chance, expected = random.Random(3), Counter()
-    worker = busy.add_worker("crowded", space="crowd")
-    for number in range(12):
-        cron = f"*/{chance.choice([5, 10, 15, 20])} */{chance.choice([1, 2, 3])} * * *"
-        for copy in range(chance.choice([1, 1, 2, 3])):
-            add_owned(busy, "crowd", f"t{number}-{copy}", trigger_spec(worker, cron))
-            matches = read_stored(cron).next_matches(datetime.fromtimestamp(NOW, UTC), 300)
-            expected.update(match.timestamp() for match in matches if match.timestamp() <= NOW + 86_400)
-    (day,) = read(busy, timeline.next_day, NOW, Search(None, text="CROWDED")).workers
-    assert {day.start + 60 * minute: calls for minute, calls in enumerate(day.by_minute) if calls} == expected
-    assert (day.calls, (day.peak_at, day.peak)) == (expected.total(), max(sorted(expected.items()), key=itemgetter(1)))
+@pytest.mark.parametrize(("seed", "now"), [(1, NOW), (2, at("2027-03-27 22:10:05")), (3, at("2027-11-07 01:00:59"))])
+def test_the_timelines_numbers_agree_with_cronsim(busy, seed, now):
+    chance, due = random.Random(seed), defaultdict(list)
+    workers = {name: busy.add_worker(name, space="crowd") for name in ("a", "b", "c")}
+    for number in range(25):
+        fields = ["0 14 30 */20 5,35", "* 0 1 2 */3 8-17", "* * * 7 28", "*", "* * * 0 1-5"]
+        minute, hour, day, month, weekday = (chance.choice(field.split()) for field in fields)
+        cron = f"{minute} {hour} {day} {month} {weekday if day == '*' else '*'}"
+        worker, zone = chance.choice(list(workers)), chance.choice([None, "Europe/London", "America/New_York"])
+        add_owned(busy, "crowd", f"t{number}", trigger_spec(workers[worker], cron, zone))
+        matches = (match.timestamp() for match in CronSim(cron, datetime.fromtimestamp(now, ZoneInfo(zone or "UTC"))))
+        for match in takewhile(lambda match: match <= now + 86_400, matches):
+            due[match].append((worker, f"t{number}"))
+
+    search = Search(None, "crowd")
+    day = read(busy, timeline.next_day, now, search)
+    minutes = range(day.calls.start, day.calls.start + 86_400, 60)
+    assert day.calls.by_minute == [len(due[minute]) for minute in minutes]
+    assert day.calls.peak_at == max(minutes, key=lambda minute: len(due[minute]))
+    assert {worker.name for worker in day.workers} == workers.keys()
+    for worker in day.workers:
+        counts = [sum(name == worker.name for name, _ in due[minute]) for minute in minutes]
+        assert worker.calls.by_minute == counts
+        start, end = worker.calls.longest_quiet
+        assert not any(counts[minutes.index(start) :][: (end - start) // 60])
+        assert (end - start) // 60 == max(len(list(run)) for count, run in groupby(counts) if not count)
+    busiest = read(busy, overview.overview, now, read(busy, timeline.due_at, search, day.calls.peak_at), 1, 50)
+    assert sorted((found.worker, found.name) for found, _ in busiest.triggers) == sorted(due[day.calls.peak_at])
 
 
 def test_the_overview_takes_no_statement_for_each_trigger(busy):
@@ -100,7 +122,7 @@ def test_the_overview_takes_no_statement_for_each_trigger(busy):
         event.listen(tx._connection, "before_cursor_execute", lambda *given: statements.append(given[2]))
         found = overview.overview(tx, NOW, EVERYTHING, 1, 50)
     assert found.triggers[0][1].outcomes == ("fault", "fault", *["accepted"] * 9, "fault", *["accepted"] * 8)
-    assert len(statements) == 5, "the counts; the failing, the paused and the rest; and their recent runs"
+    assert len(statements) == 6, "the counts; the failing, the paused and the rest; their recent and their open runs"
 
 
 def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):
@@ -111,7 +133,7 @@ def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):
         assert "A schedule in an unknown time zone" in http.get("/").text
         assert http.get("/timeline").status_code == 200
         newest = http.get("/triggers/prod/send-invoices").text
-        older = http.get(f"/triggers/prod/send-invoices{re.search(r'[?]before=[0-9]+', newest)[0]}").text
+        older = http.get(f"/triggers/prod/send-invoices{re.search('([?]before=[0-9]+)#history', newest)[1]}").text
     shown = [re.findall(r"cause (\d+)\.", page.partition("<h2>History")[2]) for page in (newest, older)]
     assert [*shown[0], *shown[1]] == [str(number) for number in reversed(range(60))]
     assert "Older runs" not in older

@@ -42,6 +42,18 @@ class Run(BaseModel):
         return max(0.0, took.total_seconds())
 
 
+class Change(BaseModel):
+    id: int
+    at: str
+    by: str
+    action: str
+    space: str
+    kind: str
+    name: str
+    fields: dict[str, dict[str, str | None]]
+    """For each field that changed, its value under "from" and under "to"."""
+
+
 class Pause(BaseModel):
     by: str
     reason: str | None
@@ -134,6 +146,9 @@ class OperatorRoutes:
     ) -> Iterator[Run]:
         filters = {"space": space, "name": name, "worker": worker, "outcome": outcome}
         return self._items("runs", Page[Run], cursor=before, limit=min(page_size, 1000), **filters)
+
+    def changes(self, space: str | None, name: str | None) -> Iterator[Change]:
+        return self._items("changes", Page[Change], space=space, name=name)
 
     def status(self, space: str | None) -> Status:
         reply = self._transport.request("GET", f"{self._root}/status", query={"space": space} if space else None)

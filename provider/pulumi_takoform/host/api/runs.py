@@ -42,7 +42,7 @@ class RunRoutes:
     async def _triggers(self, request: web.Request) -> web.Response:
         query = requests.query_of(request, "space", "limit", "cursor")
         limit = requests.page_size(query)
-        which = (principal_of(request).spaces, query.get("space"), _cursor(query), limit + 1)
+        which = (principal_of(request).spaces, query.get("space"), requests.cursor_of(query), limit + 1)
         found = await self._database.read(triggers.page, *which)
         return requests.page_of([trigger.document for trigger in found], limit, itemgetter("id"))
 
@@ -53,7 +53,7 @@ class RunRoutes:
             raise invalid_request(f"outcome must be one of {', '.join(Outcome)}.")
         limit = requests.page_size(query)
         found = await self._database.read(
-            runs.history, principal_of(request).spaces, filters, _cursor(query), limit + 1
+            runs.history, principal_of(request).spaces, filters, requests.cursor_of(query), limit + 1
         )
         fitting = sum(total <= _PAGE_DETAIL for total in accumulate(len(run.detail) for run in found))
         return requests.page_of([run.document for run in found], min(limit, fitting), itemgetter("id"))
@@ -67,7 +67,8 @@ class RunRoutes:
         wanted = requests.parse(_Fire, await requests.json_body(request))
         principal = principal_of(request)
         principal.require_space(wanted.space)
-        run_id = await self._scheduler.fire(wanted.space, wanted.name, principal.name)
+        name = await self._database.read(names.resolve, principal.spaces, wanted.space, wanted.name)
+        run_id = await self._scheduler.fire(wanted.space, name, principal.name)
         if run_id is None:
             raise await self._database.read(names.no_such_trigger, principal.spaces, wanted.space, wanted.name)
         run = await self._database.read(runs.get, principal.spaces, run_id)
@@ -76,7 +77,3 @@ class RunRoutes:
     async def _status(self, request: web.Request) -> web.Response:
         space = requests.query_of(request, "space").get("space")
         return web.json_response(await self._database.read(status.summary, space, principal_of(request).spaces))
-
-
-def _cursor(query: dict[str, str]) -> int | None:
-    return requests.whole_number(query["cursor"], "cursor", 1, requests.MAX_INTEGER) if "cursor" in query else None

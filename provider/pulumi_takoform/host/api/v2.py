@@ -172,16 +172,17 @@ def _change_request(request: web.Request, action: str, uid: str, expected: int, 
     if (paused := request.headers.get(PAUSED_HEADER)) not in (None, "true", "false"):
         raise invalid_request(f"{PAUSED_HEADER} must be true or false.")
     asked += [paused] if paused else []
-    key = operations.key_prefix(principal_of(request)) + key
+    principal = principal_of(request)
     return ChangeRequest(
-        key,
-        _fingerprint(asked),
-        action,
-        uid,
-        expected + 1,
-        owner,
-        adopts and action == "update",
-        None if paused is None else paused == "true",
+        idempotency_key=operations.key_prefix(principal) + key,
+        fingerprint=_fingerprint(asked),
+        action=action,
+        resource_uid=uid,
+        generation=expected + 1,
+        owner=owner,
+        adopts=adopts and action == "update",
+        paused=None if paused is None else paused == "true",
+        asked_by=principal.name,
     )
 
 

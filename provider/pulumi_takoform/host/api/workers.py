@@ -18,6 +18,7 @@ from pulumi_takoform.host.errors import StartError, invalid_spec
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
 from pulumi_takoform.host.firing.outbound.caller import Caller
 from pulumi_takoform.host.http import requests
+from pulumi_takoform.host.http.rights import principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.keys import NO_KEY
 from pulumi_takoform.host.store.resources import worker_settings
@@ -73,7 +74,7 @@ class WorkerRoutes:
         settings = self._valid(await self._database.read(worker_settings.form_of, uid), given)
         owner = requests.owner_named_by(request)
         try:
-            revision = await self._database.write(worker_settings.put, uid, owner, settings)
+            revision = await self._database.write(worker_settings.put, uid, owner, settings, principal_of(request).name)
         except StartError as error:
             raise invalid_spec(f"{error} Mend that, or set TAKOFORM_SECRET_KEY.") from None
         log.info("settings stored", extra={"fields": {"uid": uid}})

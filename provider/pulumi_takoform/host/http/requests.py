@@ -54,9 +54,14 @@ def page_size(query: dict[str, str]) -> int:
     return whole_number(query.get("limit", str(MAX_PAGE_SIZE)), "limit", 1, MAX_PAGE_SIZE)
 
 
-def page_of(items: list[dict[str, Any]], limit: int, cursor_of: Callable[[dict[str, Any]], object]) -> web.Response:
+def cursor_of(query: dict[str, str]) -> int | None:
+    """Return the cursor of a list that is in the order of its ids."""
+    return whole_number(query["cursor"], "cursor", 1, MAX_INTEGER) if "cursor" in query else None
+
+
+def page_of(items: list[dict[str, Any]], limit: int, cursor_at: Callable[[dict[str, Any]], object]) -> web.Response:
     """Answer with a page of a list. Pass one item more than `limit` if there are more."""
-    cursor = str(cursor_of(items[limit - 1])) if len(items) > limit else None
+    cursor = str(cursor_at(items[limit - 1])) if len(items) > limit else None
     return web.json_response({"items": items[:limit], "nextCursor": cursor})
 
 

@@ -52,6 +52,7 @@ BEARER_RIGHTS: Rights = {
     ("GET", f"{OWN_ROOT}/status"): Role.READ,
     ("GET", f"{OWN_ROOT}/runs"): Role.READ,
     ("GET", f"{OWN_ROOT}/runs/{{id}}"): Role.READ,
+    ("GET", f"{OWN_ROOT}/changes"): Role.READ,
     ("POST", f"{OWN_ROOT}/runs"): Role.OPERATE,
     ("POST", f"{OWN_ROOT}/pauses"): Role.OPERATE,
     ("DELETE", f"{OWN_ROOT}/pauses"): Role.OPERATE,

@@ -17,6 +17,7 @@ from pulumi_takoform.text import printable, quote
 
 _BODY_SECONDS = 30
 _LONGEST_SEARCH = 128
+_LAST_MINUTE = 10**11  # In the year 5138.
 
 
 class ListQuery(NamedTuple):
@@ -24,17 +25,23 @@ class ListQuery(NamedTuple):
 
     search: Search
     page: int
+    due: int = 0
+    """If it is not 0, only the triggers that are due in this minute."""
 
     @classmethod
     def of(cls, request: web.Request) -> Self:
         """Read it from the address. A space outside the token's has been refused by then."""
-        text, space = (printable(request.query.get(key, "").strip()[:_LONGEST_SEARCH]) for key in ("q", "space"))
+        space, text, worker = (
+            printable(request.query.get(key, "").strip()[:_LONGEST_SEARCH]) for key in ("space", "q", "worker")
+        )
         page = requests.whole_number(request.query.get("page", "1"), "The page", 1, requests.MAX_INTEGER)
-        return cls(Search(principal_of(request).spaces, space, text), page)
+        due = requests.whole_number(request.query.get("due", "0"), "due", 0, _LAST_MINUTE)
+        return cls(Search(principal_of(request).spaces, space, text, worker), page, due)
 
-    def link(self, page: int) -> str:
-        query = {"q": self.search.text, "space": self.search.space, "page": page}
-        return f"?{urlencode({key: value for key, value in query.items() if value})}"
+    def link(self, **changes: str | int) -> str:
+        """Return the query of this list with some parts changed. It starts at the first page, unless one is given."""
+        query = {"q": self.search.text, "space": self.search.space, "worker": self.search.worker, "due": self.due}
+        return f"?{urlencode({key: value for key, value in (query | changes).items() if value})}"
 
 
 def trigger_named(tx: Transaction, now: float, request: web.Request) -> TriggerView:

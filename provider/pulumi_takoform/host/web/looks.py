@@ -32,15 +32,21 @@ _MARK_STEP = 9
 STRIP_WIDTH = RECENT_RUNS * _MARK_STEP - 3
 
 _FAILING = Look("Failing", "bad", "alert")
+_RETRYING = Look("Retrying", "held", "clock")
 _PAUSED = Look("Paused", "held", "pause")
 _NO_RESULT = Look("No result", "idle", "clock")
 
 
 def states(trigger: TriggerView, recent: RecentRuns) -> list[Look]:
     """Return a trigger's badges. Green takes an accepted run of its own, and not of one that had its name."""
-    if wrong := [look for look, holds in ((_FAILING, trigger.failure), (_PAUSED, trigger.pause)) if holds]:
-        return wrong
-    return [OUTCOMES[recent.outcomes[0]] if recent.newest_is_own else _NO_RESULT]
+    true_now = (
+        (OUTCOMES[Outcome.RUNNING], recent.running),
+        (_RETRYING, recent.retrying),
+        (_FAILING, trigger.failure),
+        (_PAUSED, trigger.pause),
+    )
+    otherwise = OUTCOMES[recent.last_to_end] if recent.last_to_end else _NO_RESULT
+    return [look for look, holds in true_now if holds] or [otherwise]
 
 
 def tally(outcomes: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from pulumi_takoform.host.store.queries.runs import RunView
-from pulumi_takoform.host.store.queries.timeline import MINUTES, WorkerDay
+from pulumi_takoform.host.store.queries.timeline import MINUTES, Calls
 from pulumi_takoform.host.web.words import on_clock
 from pulumi_takoform.protocol import Outcome
 
@@ -16,9 +16,9 @@ PILE_UP = 5
 
 _FEWEST_PLACES = 24
 _ROUND_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 4, 10, 20, 40, 60, 120, 240, 600, 1200, 2400, 3600)
-_SLOT_MINUTES = 15
-_LABEL_MINUTES = 120
 _AXIS_MINUTES = 180
+_AXIS_MARGIN_MINUTES = 75  # A label nearer to either end would stick out.
+_MOST_PILE_UPS = 8
 
 
 class RunBar(NamedTuple):
@@ -34,12 +34,12 @@ class Durations(NamedTuple):
     usual: float | None
 
 
-class CallBar(NamedTuple):
-    at: int
-    calls: int
-    x: float
-    height: float
-    labelled: bool
+class CallPlot(NamedTuple):
+    paths: dict[str, str]
+    """An SVG path for the pile-ups and one for the other minutes. Across is in minutes, and up is out of 100."""
+    pile_ups: list[tuple[int, int]]
+    """The time and the size of the largest pile-ups."""
+    more_pile_ups: int
 
 
 def durations(runs: Sequence[RunView]) -> Durations:
@@ -52,30 +52,22 @@ def durations(runs: Sequence[RunView]) -> Durations:
     return Durations(bars, round(step * 0.66, 2), top, median(accepted) if accepted else None)
 
 
-def call_bars(worker: WorkerDay, most: int) -> list[CallBar]:
-    """Place a bar for the busiest minute of each slot. A pile-up gets a label, unless a worse one is too near."""
-    calls, lead = worker.by_minute, worker.start // 60 % _SLOT_MINUTES  # Slots start on the clock's quarter hours.
-    slots = (range(MINUTES)[max(first, 0) : first + _SLOT_MINUTES] for first in range(-lead, MINUTES, _SLOT_MINUTES))
-    busiest = [minute for slot in slots if calls[minute := max(slot, key=calls.__getitem__)]]
-    labelled: list[int] = []
-    for minute in sorted(busiest, key=calls.__getitem__, reverse=True):
-        if calls[minute] >= PILE_UP and all(abs(minute - other) >= _LABEL_MINUTES for other in labelled):
-            labelled.append(minute)
-    return [
-        CallBar(
-            at=worker.start + minute * 60,
-            calls=calls[minute],
-            x=_across(minute - (minute + lead) % _SLOT_MINUTES),
-            height=math.log(calls[minute], max(most, PILE_UP)),
-            labelled=minute in labelled,
-        )
-        for minute in busiest
-    ]
+def call_plot(calls: Calls, most: int, pile_up: float = PILE_UP) -> CallPlot:
+    """Draw a line for each minute that has a call. Its height goes by the logarithm of the number, up to `most`."""
+    paths = {"calls": "", "calls held": ""}
+    for minute, count in enumerate(calls.by_minute):
+        if count:
+            height = 30 + 70 * math.log(count, max(most, PILE_UP))
+            paths["calls held" if count >= pile_up else "calls"] += f"M{minute}.5 100v-{height:.0f}"
+    pile_ups = [(calls.start + 60 * minute, count) for minute, count in enumerate(calls.by_minute) if count >= pile_up]
+    largest = sorted(pile_ups, key=lambda found: -found[1])[:_MOST_PILE_UPS]
+    return CallPlot(paths, sorted(largest), len(pile_ups) - len(largest))
 
 
 def hours(start: int) -> list[tuple[float, datetime]]:
-    first = -start // 60 % _AXIS_MINUTES
-    return [(_across(minute), on_clock(start + minute * 60)) for minute in range(first, MINUTES, _AXIS_MINUTES)]
+    """Place the labels of a day's axis."""
+    minutes = range(-start // 60 % _AXIS_MINUTES, MINUTES - _AXIS_MARGIN_MINUTES, _AXIS_MINUTES)
+    return [(_across(minute), on_clock(start + minute * 60)) for minute in minutes if minute >= _AXIS_MARGIN_MINUTES]
 
 
 def _across(minute: int) -> float:

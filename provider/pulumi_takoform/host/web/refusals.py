@@ -30,14 +30,14 @@ async def refuse_in_html(request: web.Request, handler: Handler) -> web.StreamRe
     except web.HTTPSeeOther as elsewhere:
         return redirect(str(elsewhere.location))
     except ApiError as error:
-        return _refusal(error.code, str(error))
+        return _refusal(error.code, str(error), request.raw_path if request.method == "GET" else "/")
     except OUTAGES:
         return _refusal("temporarily_unavailable", "The host cannot reach its database.")
 
 
-def _refusal(code: str, detail: str) -> web.Response:
+def _refusal(code: str, detail: str, back: str = "/") -> web.Response:
     status, heading = _REFUSALS.get(code, _REFUSALS["invalid_request"])
-    response = render("refusal.html", status, heading=heading, detail=detail)
+    response = render("refusal.html", status, heading=heading, detail=detail, forbidden=code == "forbidden", back=back)
     if status < 500:  # So that a page which is refreshing itself can tell this from a proxy's error.
         response.headers["Takoform-Cron-Refused"] = code
     return response

@@ -7,9 +7,10 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pulumi_takoform.cron.api import describe_stored
+from pulumi_takoform.digests import digest
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.http.rights import TRIGGER_PATH
-from pulumi_takoform.host.store.queries.triggers import LONGEST_CAUSE, TriggerView
+from pulumi_takoform.host.store.queries.triggers import TriggerView
 from pulumi_takoform.host.web import looks, plots, words
 from pulumi_takoform.text import duration, timestamp
 
@@ -26,6 +27,11 @@ def address(trigger: TriggerView) -> str:
     return TRIGGER_PATH.format(space=trigger.space, name=trigger.name)
 
 
+def pause_mark(trigger: TriggerView) -> str:
+    """Return what tells a trigger's present pause from any other. A form sends it back, to show what its reader saw."""
+    return digest(repr(trigger.pause))[:16] if trigger.pause else ""
+
+
 _environment = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -35,7 +41,7 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.globals |= {"OUTCOMES": looks.OUTCOMES, "STRIP_WIDTH": looks.STRIP_WIDTH, "PILE_UP": plots.PILE_UP}
-_environment.globals |= {"LONGEST_CAUSE": LONGEST_CAUSE, "describe": lru_cache(maxsize=4096)(describe_stored)}
+_environment.globals |= {"pause_mark": pause_mark, "describe": lru_cache(maxsize=4096)(describe_stored)}
 _environment.filters |= {
     function.__name__: function
     for function in (

@@ -1,18 +1,30 @@
 """Trade a token for a session, whose cookie no script can read."""
 
+import asyncio
 import re
 from urllib.parse import urlencode
 
 from aiohttp import web
 
+from pulumi_takoform.digests import digest
 from pulumi_takoform.host.access import Principal
 from pulumi_takoform.host.http.principals import Principals
 from pulumi_takoform.host.store.access import sessions
-from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.database import OUTAGES, Database
+from pulumi_takoform.host.store.resources import catalog
 from pulumi_takoform.host.web.forms import fields_of
 from pulumi_takoform.host.web.rendering import redirect, render
 
-_COOKIE = "takoform_cron_session"
+_SIGN_OUT_SECONDS = 3
+_REASONS = {
+    "ended": "Your session has ended. Sign in again.",
+    "not-done": "Your session had ended, so nothing was done. Sign in, and then do it again.",
+    "switch": "Sign in with another token. That ends your present session.",
+    "not-stored": (
+        "You are signed out in this browser. The host could not reach its database, so it may keep the session "
+        "until that runs out."
+    ),
+}
 _OWN_ADDRESS = re.compile(r"/(timeline|triggers/[\w./-]+)?(\?[!-~]*)?", re.ASCII)
 """Where a sign-in may lead. Nothing else does, so that a link to it cannot send anyone to another site."""
 
@@ -21,6 +33,7 @@ class SignInRoutes:
     def __init__(self, database: Database, principals: Principals) -> None:
         self._database = database
         self._principals = principals
+        self._host_id = ""
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -31,15 +44,31 @@ class SignInRoutes:
 
     async def signed_in(self, request: web.Request) -> Principal:
         """Return who is signed in, or redirect to the form. The token is looked up each time, so revoking it holds."""
-        if key := request.cookies.get(_COOKIE):
-            found = await self._database.read(sessions.principal_id, key)
-            if found and (principal := await self._principals.by_id(found)):
-                return principal
-        back = request.raw_path if request.method == "GET" else request.path.rpartition("/")[0]
-        raise web.HTTPSeeOther("/sign-in" if back == "/" else f"/sign-in?{urlencode({'next': back})}")
+        if principal := await self._reader(request):
+            return principal
+        if request.method == "POST":
+            query = {"next": request.path.rpartition("/")[0], "why": "not-done"}
+        else:
+            had_session = await self._cookie_name() in request.cookies
+            query = {"next": "" if request.raw_path == "/" else request.raw_path, "why": "ended" if had_session else ""}
+        given = urlencode({key: value for key, value in query.items() if value})
+        raise web.HTTPSeeOther(f"/sign-in?{given}" if given else "/sign-in")
+
+    async def _reader(self, request: web.Request) -> Principal | None:
+        key = request.cookies.get(await self._cookie_name())
+        found = key and await self._database.read(sessions.principal_id, key)
+        return await self._principals.by_id(found) if found else None
+
+    async def _cookie_name(self) -> str:
+        """It differs between hosts, since a browser shares its cookies among all the ports of one name."""
+        self._host_id = self._host_id or await self._database.read(catalog.host_id)
+        return f"takoform_cron_{digest(self._host_id)[:12]}"
 
     async def _form(self, request: web.Request) -> web.Response:
-        return render("sign_in.html", next=_own_address(request.query.get("next", "")), problem=None)
+        back, why = _own_address(request.query.get("next", "")), request.query.get("why", "")
+        if why != "switch" and await self._reader(request):
+            return redirect(back)
+        return render("sign_in.html", next=back, problem=None, reason=_REASONS.get(why))
 
     async def _sign_in(self, request: web.Request) -> web.Response:
         fields = await fields_of(request)
@@ -47,10 +76,12 @@ class SignInRoutes:
         principal = await self._principals.by_token(fields.get("token", "").strip())
         if principal is None:
             problem = "This host has no such token. It may have been revoked."
-            return render("sign_in.html", 403, next=back, problem=problem)
-        response = redirect(back)
+            return render("sign_in.html", 403, next=back, problem=problem, reason=None)
+        cookie, response = await self._cookie_name(), redirect(back)
+        if cookie in request.cookies:
+            await self._database.write(sessions.end, request.cookies[cookie])
         response.set_cookie(
-            _COOKIE,
+            cookie,
             await self._database.write(sessions.start, principal.id),
             max_age=sessions.LIFETIME_SECONDS,
             httponly=True,
@@ -60,9 +91,14 @@ class SignInRoutes:
         return response
 
     async def _sign_out(self, request: web.Request) -> web.Response:
-        await self._database.write(sessions.end, request.cookies.get(_COOKIE, ""))
-        response = redirect("/sign-in")
-        response.del_cookie(_COOKIE)
+        """End the session. The browser forgets it even if the database cannot."""
+        cookie, response = await self._cookie_name(), redirect("/sign-in")
+        try:
+            async with asyncio.timeout(_SIGN_OUT_SECONDS):
+                await self._database.write(sessions.end, request.cookies.get(cookie, ""))
+        except (TimeoutError, *OUTAGES):
+            response = redirect("/sign-in?why=not-stored")
+        response.del_cookie(cookie)
         return response
 
 

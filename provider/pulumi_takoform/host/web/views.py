@@ -1,29 +1,40 @@
 """The three pages that only show: the overview, a trigger and the timeline. Each is made in a database thread."""
 
 import asyncio
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Collection
 from functools import partial
 
 from aiohttp import web
 
 from pulumi_takoform.host.access import Role
+from pulumi_takoform.host.errors import invalid_request
 from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries import overview, status, timeline, triggers
+from pulumi_takoform.host.store.queries import changes, overview, status, timeline, triggers
+from pulumi_takoform.host.store.queries.runs import get as get_run
 from pulumi_takoform.host.store.queries.runs import of_trigger
 from pulumi_takoform.host.store.queries.search import Page, spaces_with_triggers
 from pulumi_takoform.host.store.scheduling.matches import next_match
 from pulumi_takoform.host.web import plots
 from pulumi_takoform.host.web.forms import ListQuery, trigger_named
 from pulumi_takoform.host.web.rendering import render
-from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.protocol import WENT_WRONG, Outcome
 
 _TRIGGERS_A_PAGE = 50
 _RUNS_A_PAGE = 50
 _WORKERS_A_PAGE = 25
 _COMING = 5
+_MOST_RUNNING = 5
+_CHANGES = 20
+_HISTORY_FILTERS: dict[str, Collection[str]] = {
+    "": list(Outcome),
+    "wrong": WENT_WRONG,
+    "accepted": [Outcome.ACCEPTED],
+    "skipped": [Outcome.SKIPPED],
+}
 _REFRESH_SECONDS = 10
 _RUNNING_REFRESH_SECONDS = 2
 _TIMELINE_REFRESH_SECONDS = 60
@@ -53,9 +64,10 @@ def view_routes(database: Database) -> list[web.RouteDef]:
 
 def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
     asked = ListQuery.of(request)
+    search = timeline.due_at(tx, asked.search, asked.due) if asked.due else asked.search
     return {
         "asked": asked,
-        "found": overview.overview(tx, now, asked.search, asked.page, _TRIGGERS_A_PAGE),
+        "found": overview.overview(tx, now, search, asked.page, _TRIGGERS_A_PAGE),
         "spaces": spaces_with_triggers(tx, asked.search.visible),
         "origin": f"{request.scheme}://{request.host}",
         "every": _REFRESH_SECONDS,
@@ -65,17 +77,28 @@ def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, ob
 def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
     trigger = trigger_named(tx, now, request)
     before = requests.whole_number(request.query.get("before", "0"), "before", 0, requests.MAX_INTEGER)
-    found = of_trigger(tx, trigger.space, trigger.name, before, _RUNS_A_PAGE + 1, triggers.LONGEST_CAUSE)
+    shown = request.query.get("outcome", "")
+    if shown not in _HISTORY_FILTERS:
+        raise invalid_request(f"outcome must be one of {', '.join(filter(None, _HISTORY_FILTERS))}.")
+    history = partial(of_trigger, tx, trigger.space, trigger.name)
+    found = history(_HISTORY_FILTERS[shown], _RUNS_A_PAGE + 1, before)
     runs = found[:_RUNS_A_PAGE]
     coming: list[int] = []
     match = trigger.next_at
     while match is not None and len(coming) < _COMING:
         coming.append(match)
         match = next_match(trigger.timing, max(match, int(now)))
-    running = any(run.outcome == Outcome.RUNNING for run in runs)
+    [recent] = overview.recent_runs(tx, [trigger])
+    running = history([Outcome.RUNNING], _MOST_RUNNING) if recent.running or recent.retrying else []
     return {
         "trigger": trigger,
-        "recent": overview.recent_runs(tx, [trigger])[0],
+        "recent": recent,
+        "running": running,
+        "failure": trigger.failure and get_run(tx, None, trigger.failure.id),
+        "last_result": next(iter(history([Outcome.ACCEPTED, *WENT_WRONG], 1)), None),
+        "last_failure": next(iter(history(WENT_WRONG, 1)), None),
+        "changes": changes.newest(tx, None, trigger.space, trigger.name, None, _CHANGES),
+        "outcome": shown,
         "urls": triggers.worker_addresses(tx, trigger.worker_id),
         "coming": coming,
         "runs": runs,
@@ -96,10 +119,12 @@ def _timeline(tx: Transaction, now: float, request: web.Request) -> dict[str, ob
         "spaces": spaces_with_triggers(tx, asked.search.visible),
         "day": day,
         "page": page,
-        "piling": sum(worker.peak >= plots.PILE_UP for worker in day.workers),
-        "hours": plots.hours(day.start),
+        "piling": sum(worker.calls.peak >= plots.PILE_UP for worker in day.workers),
+        "hours": plots.hours(day.calls.start),
+        "together": plots.call_plot(day.calls, day.calls.peak, pile_up=math.inf),
         "rows": [
-            (worker, plots.call_bars(worker, day.workers[0].peak)) for worker in day.workers[page.start : page.end]
+            (worker, plots.call_plot(worker.calls, day.workers[0].calls.peak))
+            for worker in day.workers[page.start : page.end]
         ],
         "every": _TIMELINE_REFRESH_SECONDS,
     }

@@ -85,6 +85,22 @@ operations = Table(
     Index("operations_age", "created_at"),
 )
 
+change_log = Table(
+    "change_log",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("asked_by", Text, nullable=False),  # A token's name.
+    Column("action", Text, nullable=False),
+    Column("space", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("worker", Text),  # The name of a trigger's worker. Null in a change of a worker.
+    Column("fields", Text, nullable=False),  # JSON: for each field that changed, its old and its new value.
+    Index("change_log_name", "name", "space", "id"),
+    Index("change_log_age", "at"),
+    sqlite_autoincrement=True,
+)
+
 # Scheduling
 
 schedules = Table(

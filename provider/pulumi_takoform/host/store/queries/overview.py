@@ -4,11 +4,19 @@ Open tabs ask for this while the host fires. So there are few statements, and no
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, select, tuple_
+from sqlalchemy import exists, func, select, tuple_, union
 
-from pulumi_takoform.host.store.db.schema import live_triggers, runs, schedules, trigger_health, triggers
+from pulumi_takoform.host.store.db.schema import (
+    IS_CALLING,
+    IS_RUNNING,
+    live_triggers,
+    runs,
+    schedules,
+    trigger_health,
+    triggers,
+)
 from pulumi_takoform.host.store.db.transaction import Transaction, unpack
 from pulumi_takoform.host.store.queries.search import Page, Search
 from pulumi_takoform.host.store.queries.triggers import TriggerView, by_name
@@ -19,7 +27,7 @@ RECENT_RUNS = 20
 
 _NAME = (triggers.c.space, triggers.c.name)
 _RECENT = (
-    select(runs.c.id, runs.c.trigger_uid, runs.c.outcome)
+    select(runs.c.id, runs.c.trigger_uid, runs.c.outcome, runs.c.finished_at)
     .where(runs.c.space == triggers.c.space, runs.c.trigger_name == triggers.c.name)
     .order_by(runs.c.id.desc())
     .limit(RECENT_RUNS)
@@ -32,8 +40,11 @@ class RecentRuns(NamedTuple):
 
     outcomes: tuple[str, ...] = ()
     """Newest first."""
-    newest_is_own: bool = False
-    """Whether the newest is this very trigger's, and not that of one which it replaced."""
+    last_to_end: str | None = None
+    """The outcome of the one that ended last, among this very trigger's and not those of one that it replaced."""
+    running: bool = False
+    retrying: bool = False
+    """Whether a run is between two tries."""
 
 
 class Overview(NamedTuple):
@@ -77,11 +88,24 @@ def overview(tx: Transaction, now: float, search: Search, number: int, size: int
 
 def recent_runs(tx: Transaction, views: Sequence[TriggerView]) -> list[RecentRuns]:
     """Return the recent runs of each of these triggers, in the same order."""
-    query = select(triggers.c.id, tx.packed(_RECENT)).where(triggers.c.id.in_([view.id for view in views]))
+    ids = [view.id for view in views]
+    query = select(triggers.c.id, tx.packed(_RECENT)).where(triggers.c.id.in_(ids))
     newest_first = {trigger_id: sorted(unpack(packed), reverse=True) for trigger_id, packed in tx.execute(query)}
+    # Adding 0 keeps the planner on the few runs that are open, and off the triggers' whole history.
+    open_runs = select(runs.c.trigger_id, runs.c.retry_at.is_not(None)).where((runs.c.trigger_id + 0).in_(ids))
+    both = union(open_runs.where(IS_CALLING), open_runs.where(runs.c.report_by.is_not(None), IS_RUNNING))
+    going_on = {(trigger_id, bool(retrying)) for trigger_id, retrying in tx.execute(both)}
     return [
-        RecentRuns(tuple(outcome for _, _, outcome in rows), rows[0][1] == view.uid)
-        if (rows := newest_first.get(view.id))
-        else RecentRuns()
+        RecentRuns(
+            outcomes=tuple(outcome for _, _, outcome, _ in newest_first.get(view.id, ())),
+            last_to_end=_last_to_end(newest_first.get(view.id, []), view.uid),
+            running=(view.id, False) in going_on,
+            retrying=(view.id, True) in going_on,
+        )
         for view in views
     ]
+
+
+def _last_to_end(rows: Sequence[Sequence[Any]], uid: str) -> str | None:
+    ended = [(ended_at, run_id, outcome) for run_id, whose, outcome, ended_at in rows if whose == uid and ended_at]
+    return max(ended)[2] if ended else None

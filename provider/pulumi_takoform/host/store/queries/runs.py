@@ -1,6 +1,6 @@
 """A run as the API and the page show it, and a trigger's history."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, FromClause, func, select
@@ -31,6 +31,7 @@ class RunView(NamedTuple):
     missed_until: int | None
     url: str | None
     tries: int
+    retry_at: float | None
     detail: str
 
     @classmethod
@@ -86,17 +87,20 @@ def get(tx: Transaction, visible: Spaces, run_id: int) -> RunView:
 
 
 def of_trigger(
-    tx: Transaction, space: str, name: str, before: int | None, limit: int, longest_detail: int
+    tx: Transaction, space: str, name: str, outcomes: Collection[str], limit: int, before: int | None = None
 ) -> list[RunView]:
-    """Return the newest runs under a trigger's name, from before the run with the id `before` if that is given."""
-    which = [runs.c.space == space, runs.c.trigger_name == name]
-    return newest(tx, [*which, runs.c.id < before] if before else which, limit, longest_detail)
+    """Return the newest runs under a trigger's name that have one of these outcomes, and an id below `before`."""
+    which = [runs.c.space == space, runs.c.trigger_name == name, runs.c.outcome.in_(outcomes)]
+    return newest(tx, [*which, runs.c.id < before] if before else which, limit)
 
 
 def history(
     tx: Transaction, visible: Spaces, filters: Mapping[str, str], before: int | None, limit: int
 ) -> list[RunView]:
     """Return a page of runs, newest first. A name's history goes on through a replacement, and outlives a delete."""
+    filters = dict(filters)
+    for key in filters.keys() & {"name", "worker"}:
+        filters[key] = names.resolve(tx, visible, filters.get("space"), filters[key], is_worker=key == "worker")
     which = [within(runs.c.space, visible), *(FILTERS[key] == value for key, value in filters.items())]
     found = newest(tx, [*which, runs.c.id < before] if before else which, limit)
     if not found and not before:

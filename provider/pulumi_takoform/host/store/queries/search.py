@@ -1,5 +1,6 @@
 """Narrow a list of triggers by space and name, and cut it into pages."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from sqlalchemy import ColumnElement, select
@@ -7,6 +8,7 @@ from sqlalchemy import ColumnElement, select
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.store.db.schema import live_triggers, resources, schedules, triggers, within
 from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.scheduling import names
 
 _WORKERS_IN_USE = select(resources.c.id).where(resources.c.id.in_(select(schedules.alias().c.worker_id)))
 _SPACES = select(resources.c.space).distinct().subquery()
@@ -17,14 +19,19 @@ class Search(NamedTuple):
     visible: Spaces
     space: str = ""
     text: str = ""
-    """Part of the name of a trigger or of its worker, in any case."""
+    """Part of the name of a trigger or of its worker, on the host or in its program."""
+    worker: str = ""
+    """The exact name of a worker."""
+    more: Sequence[ColumnElement[bool]] = ()
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        found = [within(triggers.c.space, self.visible)]
+        found = [within(triggers.c.space, self.visible), *self.more]
+        if self.worker:
+            found.append(schedules.c.worker_id.in_(select(resources.c.id).where(resources.c.name == self.worker)))
         if self.space:
             found.append(triggers.c.space == self.space)
         if self.text:
-            trigger, worker = (table.c.name.icontains(self.text, autoescape=True) for table in (triggers, resources))
+            trigger, worker = (names.contains(table, self.text) for table in (triggers, resources))
             named = _WORKERS_IN_USE.where(worker).cte()
             found.append(trigger | schedules.c.worker_id.in_(select(named)))
         return found

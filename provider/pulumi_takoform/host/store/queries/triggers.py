@@ -20,11 +20,10 @@ from pulumi_takoform.host.store.scheduling.pauses import Pause
 from pulumi_takoform.host.store.workers import versions
 from pulumi_takoform.protocol import Outcome
 
-LONGEST_CAUSE = 5000
-"""How much of a run's detail comes with its trigger. Only one that release 0.2.0 stored can be longer."""
+_LONGEST_CAUSE = 500  # How much of a run's detail comes with its trigger.
 
 _earlier, _last = runs.alias("earlier"), runs.alias("last")
-_LAST_RUN = RunView.columns(_last, LONGEST_CAUSE)
+_LAST_RUN = RunView.columns(_last, _LONGEST_CAUSE)
 # It searches by the name alone and joins nothing, which leaves a planner no choice but to step along an index. That
 # is enough, since a trigger's runs all come after those of any other that had its name.
 _NEWEST_HARMLESS_RUN = (

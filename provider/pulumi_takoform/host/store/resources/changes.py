@@ -27,9 +27,12 @@ from pulumi_takoform.form.specs import (
     ZonedSpec,
 )
 from pulumi_takoform.host.errors import ApiError, invalid_spec, not_found
+from pulumi_takoform.host.store import change_log
+from pulumi_takoform.host.store.change_log import Action, Fields
 from pulumi_takoform.host.store.db.schema import resources
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.resources import operations, owners, worker_settings
+from pulumi_takoform.host.store.resources.descriptions import describe
 from pulumi_takoform.host.store.resources.operations import ChangeRequest
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling import pauses, schedules, succession
@@ -78,6 +81,7 @@ class Changes:
             schedules.add(tx, made, worker_id, Declared(_timing(new.spec), bool(request.paused)), now, due_at)
             health.name_taken(tx, new.space, new.name, now)
             pauses.name_taken(tx, new.space, new.name, now)
+        _log(tx, request, "created", made, {})
         return operation
 
     def swap(
@@ -98,10 +102,12 @@ class Changes:
         if old is None or old.form in WORKER_SPECS or (old.space, old.name) != (new.space, new.name):
             raise not_found(f"Space {quote(new.space)} has no trigger {quote(new.name)} with the uid to be replaced.")
         _require_generation(old, old_generation)
+        before = describe(tx, old.id).fields
         identity = {"uid": request.resource_uid, "form": new.form, "owner": None}
         successor = identity | _changed_columns(request, operation, spec)
         tx.execute(update(resources).where(resources.c.id == old.id).values(successor))
         schedules.move(tx, old.id, worker_id, Declared(_timing(new.spec), bool(request.paused)))
+        _log(tx, request, "replaced", old.id, before)
         return operation
 
     def update(self, tx: Transaction, request: ChangeRequest, raw: Document) -> Document:
@@ -109,14 +115,14 @@ class Changes:
         if not is_first:
             return operation
         current = _lock_for_change(tx, request)
-        spec = self.valid_spec(current.form, raw)
+        spec, before = self.valid_spec(current.form, raw), describe(tx, current.id).fields
         if isinstance(spec, TriggerSpec):
             old = json.loads(current.spec)  # Not validated, so that a schedule which no longer passes can be mended.
             if raw["worker"] != old["worker"]:
                 raise invalid_spec("worker: a trigger's worker cannot change. Delete the trigger, and make another.")
-            before = schedules.declared_for(tx, current.id)
-            declared = Declared(_timing(raw), before.paused if request.paused is None else request.paused)
-            if declared != before:
+            stored = schedules.declared_for(tx, current.id)
+            declared = Declared(_timing(raw), stored.paused if request.paused is None else request.paused)
+            if declared != stored:
                 schedules.edit(tx, current.id, declared)
         else:
             if gate_problem(current.name, spec.handlers):
@@ -125,6 +131,7 @@ class Changes:
         tx.execute(
             update(resources).where(resources.c.id == current.id).values(_changed_columns(request, operation, spec))
         )
+        _log(tx, request, "edited", current.id, before)
         return operation
 
     def delete(self, tx: Transaction, request: ChangeRequest) -> Document:
@@ -132,6 +139,7 @@ class Changes:
         if not is_first:
             return operation
         current = _lock_for_change(tx, request)
+        change_log.record(tx, request.asked_by, "deleted", *describe(tx, current.id), {})
         if current.form in WORKER_SPECS:
             _refuse_if_in_use(tx, current, "be deleted")
         else:
@@ -156,6 +164,11 @@ class Changes:
             if problem := self.url_problem(version.url):
                 raise invalid_spec(f"url {quote(version.url)}: {problem}")
         return spec
+
+
+def _log(tx: Transaction, request: ChangeRequest, action: Action, resource_id: int, before: Fields) -> None:
+    subject, after = describe(tx, resource_id)
+    change_log.record(tx, request.asked_by, action, subject, before, after)
 
 
 def _timing(spec: Document) -> Timing:

@@ -9,12 +9,15 @@ from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.form.specs import WORKER_SPECS
 from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.store import change_log
+from pulumi_takoform.host.store.change_log import Fields, Subject
 from pulumi_takoform.host.store.db.keys import Sealed
 from pulumi_takoform.host.store.db.schema import resources
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.resources import owners
 from pulumi_takoform.host.store.workers import settings, versions
 from pulumi_takoform.host.store.workers.settings import Binding, StoredSettings
+from pulumi_takoform.text import duration
 
 
 class NewSettings(NamedTuple):
@@ -28,7 +31,7 @@ def form_of(tx: Transaction, uid: str) -> str:
     return str(_find_worker(tx, uid).form)
 
 
-def put(tx: Transaction, uid: str, owner: Owner | None, new: NewSettings) -> str:
+def put(tx: Transaction, uid: str, owner: Owner | None, new: NewSettings, asked_by: str) -> str:
     """Store a worker's settings, with its secrets bound to their `urls`, and return their revision."""
     urls, secrets, retry_statuses, retry_for = new
     worker = _find_worker(tx, uid, lock=True)
@@ -52,6 +55,9 @@ def put(tx: Transaction, uid: str, owner: Owner | None, new: NewSettings) -> str
         bindings=bindings,
     )
     settings.save(tx, worker.id, stored)
+    old_secrets = before.secrets_for(before.urls[0], tx.keys) if before.urls else None
+    fields = _in_words(before, old_secrets, old_secrets), _in_words(stored, secrets, old_secrets)
+    change_log.record(tx, asked_by, "edited", Subject(worker.space, worker.name), *fields)
     return revision
 
 
@@ -79,6 +85,20 @@ def unbind_dropped_urls(tx: Transaction, worker_id: int, in_spec: set[str]) -> N
     if dropped := stored.bindings.keys() - in_spec - set(stored.urls):
         stored.bindings = {url: sealed for url, sealed in stored.bindings.items() if url not in dropped}
         settings.save(tx, worker_id, stored)
+
+
+def _in_words(stored: StoredSettings, secrets: CallSecrets | None, earlier: CallSecrets | None) -> Fields:
+    """Describe settings for the record of changes. Of a secret it says only whether it differs from `earlier`."""
+    fields = {
+        "retry_statuses": ", ".join(map(str, stored.retry_statuses)) or None,
+        "retry_for": duration(stored.retry_for) if stored.retry_for else None,
+    }
+    for name in ("token", "headers", "query", "body"):
+        if getattr(stored, name):
+            was_set = bool(getattr(earlier, name, None))
+            is_new = was_set and getattr(secrets, name, None) != getattr(earlier, name)
+            fields[name] = "[another secret]" if is_new else "[secret]"
+    return fields
 
 
 def _find_worker(tx: Transaction, uid: str, *, lock: bool = False) -> Row[Any]:

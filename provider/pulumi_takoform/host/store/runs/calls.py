@@ -18,7 +18,7 @@ from pulumi_takoform.host.store.workers import answering, versions
 from pulumi_takoform.host.store.workers.versions import CallableWorker
 from pulumi_takoform.protocol import Verdict
 
-WINDOW_CLOSED = "The window closed before a call started."
+WINDOW_CLOSED = "The minute ended before a call could start."
 NO_TIME_LEFT = "No time was left for another try."
 DELETED = "The trigger was deleted before a call started."
 _ANSWER_COLUMNS = ("id", "detail", "url", "started_at", "tries")

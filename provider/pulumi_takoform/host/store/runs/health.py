@@ -26,7 +26,7 @@ from pulumi_takoform.host.store.db.schema import (
     triggers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.protocol import WENT_WRONG, Outcome
 
 LAPSE_SECONDS = 3600
 """A failure or a pause goes by space and name. It lapses this long after the name is freed."""
@@ -34,7 +34,6 @@ LAPSE_SECONDS = 3600
 OF_TRIGGER = (trigger_health.c.space == triggers.c.space) & (trigger_health.c.name == triggers.c.name)
 IS_FAILING = trigger_health.c.failed_run.is_not(None)
 _OF_RUN = (trigger_health.c.space == runs.c.space) & (trigger_health.c.name == runs.c.trigger_name)
-_BAD_OUTCOMES = [Outcome.FAULT.value, Outcome.FAILED.value, Outcome.MISSED.value, Outcome.INTERRUPTED.value]
 
 Name = tuple[str, str]
 """A space, and a trigger's name in it."""
@@ -127,7 +126,7 @@ def retract(tx: Transaction, run_id: int) -> None:
         history = (runs.c.space == space) & (runs.c.trigger_name == name)
         accepted = history & (runs.c.outcome == Outcome.ACCEPTED.value)
         last_good_start = tx.scalar(select(func.max(runs.c.started_at)).where(accepted)) or 0
-        standing = select(runs.c.id, runs.c.finished_at).where(history, runs.c.outcome.in_(_BAD_OUTCOMES))
+        standing = select(runs.c.id, runs.c.finished_at).where(history, runs.c.outcome.in_(WENT_WRONG))
         standing = standing.where(runs.c.finished_at > last_good_start).order_by(runs.c.finished_at.desc())
         latest = tx.execute(standing.limit(1)).first()
         _write(tx, {(space, name): Health(*latest) if latest else Health()})

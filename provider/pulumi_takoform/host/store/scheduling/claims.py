@@ -29,7 +29,7 @@ from pulumi_takoform.host.store.scheduling.due import DueMatches
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of
 from pulumi_takoform.protocol import Outcome
 
-_GAP = "No host was firing while the window was open."
+_GAP = "No host was running at the time, so no call was made."
 _OVERLAP = "The call for an earlier match was still in flight."
 _STILL_WORKING = "The worker's background work for an earlier run was still going on."
 _UNREADABLE = (

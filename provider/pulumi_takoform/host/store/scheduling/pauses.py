@@ -48,8 +48,7 @@ class Pause(NamedTuple):
     @property
     def detail(self) -> str:
         """The detail of the skipped run that stands for it."""
-        until = "" if self.until is None else f" until {timestamp(self.until)}"
-        said = f"Paused by {quote(self.paused_by)}{until}. This run stands for all the matches of the pause."
+        said = f"Paused by {quote(self.paused_by)}. This run stands for all the matches of the pause."
         return f"{said} Reason: {self.reason}" if self.reason else said
 
     def covers(self, match: int) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy import Row, delete, literal, select, update
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.host.access import Principal
 from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
+from pulumi_takoform.host.store import change_log
 from pulumi_takoform.host.store.db.schema import (
     live_triggers,
     pauses,
@@ -21,7 +22,7 @@ from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.scheduling import claims, names, retries
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
 from pulumi_takoform.host.store.scheduling.pauses import OF_TRIGGER, Pause, in_force, of_triggers
-from pulumi_takoform.text import quote, quote_all
+from pulumi_takoform.text import quote, quote_all, timestamp
 
 MAX_REASON = 500
 MAX_SECONDS = 366 * 86_400
@@ -58,6 +59,8 @@ def pause(
     values = made._asdict() | {"has_run": False}
     rows = select(triggers.c.space, triggers.c.name, *(literal(values[key], pauses.c[key].type) for key in values))
     tx.execute(pauses.insert().from_select(["space", "name", *values], rows.where(tx.among(triggers.c.id, chosen))))
+    terms = {"reason": made.reason, "until": None if made.until is None else timestamp(made.until)}
+    change_log.record_for_each(tx, principal.name, "paused", chosen, terms)
     return sorted(chosen.values()), made
 
 
@@ -75,6 +78,7 @@ def resume(tx: Transaction, principal: Principal, scope: PauseScope) -> Resumed:
             "paused=True, so nothing was resumed. Take that out, and run `pulumi up`.",
         )
     ended = _end_pauses(tx, chosen.keys(), tx.now())
+    change_log.record_for_each(tx, principal.name, "resumed", ended, {})
     return Resumed(sorted(chosen[trigger_id] for trigger_id in ended if trigger_id not in owners), still_paused)
 
 
@@ -82,6 +86,7 @@ def _lock_triggers(tx: Transaction, principal: Principal, scope: PauseScope) -> 
     """Lock the triggers' schedules, so that no claim goes by a pause that is ending. Returns their names by id."""
     space, name, is_worker = scope
     principal.require_space(space)
+    name = name and names.resolve(tx, principal.spaces, space, name, is_worker=is_worker)
     named = workers if is_worker else triggers
     query = select(triggers.c.id, triggers.c.name).select_from(triggers_with_workers).where(named.c.space == space)
     if name is not None:

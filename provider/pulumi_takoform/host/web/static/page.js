@@ -1,4 +1,6 @@
-// Pages work without this. It adds the reader's own times, and keeps each element marked data-live current.
+// Pages work without this. It adds the reader's own times, and keeps a page current.
+
+import { keepingPlace, update } from "./updating.js";
 
 const PATIENCE_MS = 8000;
 const day = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric", month: "short" });
@@ -18,30 +20,12 @@ function addOwnTimes(root) {
   }
 }
 
-// What the server last sent for each live element. One that has not changed is left alone, with its selection.
-const sent = new Map([...document.querySelectorAll("[data-live]")].map((live) => [live.id, live.innerHTML]));
-
-function takeFrom(fresh) {
-  for (const [id, before] of sent) {
-    const html = fresh.getElementById(id).innerHTML;
-    if (html === before) continue;
-    sent.set(id, html);
-    const live = document.getElementById(id);
-    const focused = live.contains(document.activeElement) && document.activeElement.id;
-    live.replaceChildren(...fresh.getElementById(id).childNodes);
-    addOwnTimes(live);
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-  }
-  document.title = fresh.title;
-  document.body.dataset.every = fresh.body.dataset.every;
-}
-
 let currentAt = new Date();
 let timer;
 
-function sayStale(stale) {
-  document.body.classList.toggle("is-stale", stale);
-  document.querySelector("#stale .notice").hidden = !stale;
+function sayStale() {
+  document.body.classList.add("is-stale");
+  document.querySelector("#stale .notice").hidden = false;
   document.getElementById("current-at").textContent = `${day.format(currentAt)}, ${clock.format(currentAt)}`;
 }
 
@@ -50,18 +34,25 @@ async function refresh() {
   try {
     const reply = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
     // The session has ended, or the trigger is gone.
-    if (reply.redirected || reply.headers.has("Takoform-Cron-Refused")) return location.reload();
-    if (!reply.ok) throw new Error(reply.statusText);
+    if (new URL(reply.url).pathname === "/sign-in" || reply.headers.has("Takoform-Cron-Refused")) {
+      return location.reload();
+    }
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-    // The first trigger has come, or the last has gone.
-    if (![...sent.keys()].every((id) => fresh.getElementById(id))) return location.reload();
-    takeFrom(fresh);
+    // A proxy's own page can have any status.
+    if (!reply.ok || !fresh.body.dataset.every) throw new Error("That is not the host's page.");
+    addWhatTheBrowserKnows(fresh);
+    keepingPlace(() => update(document.body, fresh.body));
+    document.title = fresh.title;
     currentAt = new Date();
-    sayStale(false);
   } catch {
-    sayStale(true);
+    keepingPlace(sayStale);
   }
   refreshLater();
+}
+
+function addWhatTheBrowserKnows(page) {
+  addOwnTimes(page);
+  page.querySelector("[data-origin]")?.replaceChildren(location.origin); // A proxy may have hidden it from the host.
 }
 
 function refreshLater() {
@@ -69,12 +60,19 @@ function refreshLater() {
   timer = setTimeout(refresh, document.body.dataset.every * 1000);
 }
 
-addOwnTimes(document);
-document.querySelector("[data-origin]")?.replaceChildren(location.origin); // A proxy may have hidden it from the host.
+addWhatTheBrowserKnows(document);
 if (document.body.dataset.every) {
   refreshLater();
   document.addEventListener("visibilitychange", refresh);
 }
+
+// Back can bring a page with what was typed into it later. Its search must be the one that it shows.
+addEventListener("pageshow", (event) => {
+  if (!event.persisted) return;
+  document.getElementById("search")?.reset();
+  document.getElementById("spaces")?.removeAttribute("open");
+  if (document.body.dataset.every) refresh();
+});
 
 // A double click must not start two runs.
 let submitted = false;

@@ -1,0 +1,80 @@
+"""The record of changes, as the API and the page show it."""
+
+import json
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, select, tuple_, union
+
+from pulumi_takoform.host.access import Spaces
+from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.store.db.schema import change_log, resources, triggers, triggers_with_workers, within, workers
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.scheduling import names
+from pulumi_takoform.text import timestamp
+
+
+class ChangeView(NamedTuple):
+    id: int
+    at: float
+    asked_by: str
+    action: str
+    space: str
+    kind: str
+    name: str
+    fields: dict[str, list[str | None]]
+    """The old and the new value of each field that changed."""
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "at": timestamp(self.at),
+            "by": self.asked_by,
+            "action": self.action,
+            "space": self.space,
+            "kind": self.kind,
+            "name": self.name,
+            "fields": {field: {"from": old, "to": new} for field, (old, new) in self.fields.items()},
+        }
+
+
+def newest(
+    tx: Transaction, visible: Spaces, space: str | None, name: str | None, before: int | None, limit: int
+) -> list[ChangeView]:
+    """Return a page of changes, newest first. Those of a trigger come with those of each worker that it has had."""
+    spaces = frozenset([space]) if space else visible
+    which = [within(change_log.c.space, spaces)]
+    if name:
+        which.append(_concerns(tx, names.resolve(tx, visible, space, name), spaces))
+    if before:
+        which.append(change_log.c.id < before)
+    rows = tx.execute(select(change_log).where(*which).order_by(change_log.c.id.desc()).limit(limit)).all()
+    if name and not rows and not before and not _exists(tx, names.resolve(tx, visible, space, name), spaces):
+        raise not_found(f"Nothing has that name, and no change does. {names.suggest(tx, visible, name)}")
+    return [
+        ChangeView(
+            *(row.id, row.at, row.asked_by, row.action, row.space),
+            kind="worker" if row.worker is None else "trigger",
+            name=row.name,
+            fields=json.loads(row.fields),
+        )
+        for row in rows
+    ]
+
+
+def _concerns(tx: Transaction, name: str, spaces: Spaces) -> ColumnElement[bool]:
+    past = select(change_log.c.space, change_log.c.worker).where(change_log.c.name == name)
+    present = select(triggers.c.space, workers.c.name).select_from(triggers_with_workers).where(triggers.c.name == name)
+    both = union(
+        past.where(change_log.c.worker.is_not(None), within(change_log.c.space, spaces)),
+        present if spaces is None else present.where(triggers.c.space.in_(sorted(spaces))),
+    )
+    its_workers = [(space, worker) for space, worker in tx.execute(both)]
+    of_worker = tuple_(change_log.c.space, change_log.c.name).in_(its_workers) & change_log.c.worker.is_(None)
+    either_name = change_log.c.name.in_({name, *(worker for _, worker in its_workers)})  # This has an index.
+    return either_name & ((change_log.c.name == name) | of_worker)
+
+
+def _exists(tx: Transaction, name: str, spaces: Spaces) -> bool:
+    named = select(resources.c.id).where(resources.c.name == name, within(resources.c.space, spaces))
+    return tx.scalar(named.limit(1)) is not None
