@@ -5,6 +5,18 @@ from typing import Annotated
 import typer
 
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table
+from pulumi_takoform.client.settings import from_environment
+
+
+def _notify_or_file(given: list[str] | None) -> list[str]:
+    in_environment = from_environment("NOTIFY") or ""
+    return given or in_environment.split()
+
+
+def _heartbeat_or_file(given: str | None) -> str | None:
+    in_environment = from_environment("HEARTBEAT_URL")
+    return given or in_environment
+
 
 NotifyOption = Annotated[
     list[str] | None,
@@ -12,6 +24,7 @@ NotifyOption = Annotated[
         "--notify",
         metavar="[SPACE=]URL",
         envvar="TAKOFORM_NOTIFY",
+        callback=_notify_or_file,
         help="An apprise URL, which is told when a trigger starts failing and when it recovers. Repeatable.",
     ),
 ]
@@ -21,6 +34,7 @@ HeartbeatOption = Annotated[
         "--heartbeat-url",
         metavar="URL",
         envvar="TAKOFORM_HEARTBEAT_URL",
+        callback=_heartbeat_or_file,
         help="Requested each minute while the host fires triggers and can send its alerts.",
     ),
 ]

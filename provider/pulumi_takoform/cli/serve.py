@@ -14,15 +14,35 @@ from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import check_token, from_environment, normal_endpoint
 from pulumi_takoform.text import quote
 
+_PORT = "8787"
+_DATABASE = "sqlite:///takoform-cron.db"
 _TOKEN_FILE = "takoform-cron.token"
 _KEY_FILE = "takoform-cron.key"
 
 
+def _port_from_environment() -> str:
+    """Read TAKOFORM_PORT, unless it is the address that Kubernetes puts there for a Service named "takoform"."""
+    given = from_environment("PORT")
+    return given if given and not given.startswith("tcp://") else _PORT
+
+
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, envvar="TAKOFORM_PORT", help="0 takes any free one.")] = 8787,
+    port: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            max=65535,
+            default_factory=_port_from_environment,
+            show_default=False,
+            help=f"By default TAKOFORM_PORT, or else {_PORT}. 0 takes any free one.",
+        ),
+    ],
     database: Annotated[
-        str, typer.Option(metavar="URL", envvar="TAKOFORM_DATABASE", help="sqlite:///PATH or postgresql://...")
-    ] = "sqlite:///takoform-cron.db",
+        str | None,
+        typer.Option(
+            metavar="URL", help=f"sqlite:///PATH or postgresql://... By default TAKOFORM_DATABASE, or else {_DATABASE}."
+        ),
+    ] = None,
     bind: Annotated[
         str, typer.Option("--bind", "--host", metavar="ADDRESS", envvar="TAKOFORM_BIND", help="Where to listen.")
     ] = "127.0.0.1",
@@ -71,6 +91,8 @@ def serve(
     alert_after_seconds = parse_duration("--alert-after", alert_after)
     remind_every_seconds = parse_duration("--remind-every", remind_every)
     given_token = from_environment("TOKEN")
+    if database is None:
+        database = from_environment("DATABASE") or _DATABASE
 
     def announce(actual_port: int) -> None:
         lines = [

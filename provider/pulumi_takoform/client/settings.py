@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from pulumi_takoform.client.errors import TakoformError
@@ -12,6 +13,8 @@ from pulumi_takoform.text import quote
 
 APIS = ("v2", "v1", "v1beta1")
 """The Host APIs, newest first."""
+
+_SECRETS = ("TOKEN", "SECRET_KEY", "DATABASE", "NOTIFY", "HEARTBEAT_URL")
 
 DEFAULT_RETRY_SECONDS = 60.0
 TOKEN_ADVICE = "Set TAKOFORM_TOKEN to a token that this host takes."
@@ -44,8 +47,29 @@ class Settings:
 
 
 def from_environment(name: str) -> str | None:
-    """Read TAKOFORM_<name>, without the line break that a secret store or `$(cat ...)` on Windows may leave."""
-    return os.environ.get(f"TAKOFORM_{name}", "").strip() or None
+    """Read TAKOFORM_<name>, without the line break that a secret store or `$(cat ...)` on Windows may leave.
+
+    A secret may instead be in the file that TAKOFORM_<name>_FILE names.
+    """
+    variable = f"TAKOFORM_{name}"
+    value, file = os.environ.get(variable, "").strip(), os.environ.get(f"{variable}_FILE", "").strip()
+    if name not in _SECRETS or not file:
+        return value or None
+    if value:
+        raise TakoformError(f"{variable} and {variable}_FILE are both set. Set only one.")
+    return _secret_in(Path(file), f"{variable}_FILE")
+
+
+def _secret_in(file: Path, variable: str) -> str:
+    """No error quotes the path, which may be the secret itself, put in the wrong variable."""
+    try:
+        secret = file.read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "It is not UTF-8 text"
+        raise TakoformError(f"Cannot read the file that {variable} names: {cause}.") from None
+    if not secret:
+        raise TakoformError(f"The file that {variable} names is empty.")
+    return secret
 
 
 def check_token(token: str) -> str:
