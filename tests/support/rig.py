@@ -1,8 +1,10 @@
 """The real scheduler, dispatcher and store, stepped by hand on a still clock, with the network left out."""
 
 import asyncio
+import copy
 import uuid
 from contextlib import asynccontextmanager
+from unittest import mock
 
 from sqlalchemy import select
 
@@ -12,6 +14,7 @@ from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
+from pulumi_takoform.host.store.db.keys import Keys
 from pulumi_takoform.host.store.db.schema import runs
 from pulumi_takoform.host.store.queries import status
 from pulumi_takoform.host.store.resources import worker_settings
@@ -28,11 +31,11 @@ OPERATOR = Principal("1", "on-call", Role.OPERATE, None)
 
 
 class Replica:
-    def __init__(self, rig, limits):
+    def __init__(self, rig, limits, database):
         self.rig = rig
         self.answering = asyncio.Event()
         self.answering.set()
-        self.scheduler = Scheduler(rig.database, self._send, limits, Monitor())
+        self.scheduler = Scheduler(database, self._send, limits, Monitor())
         self.dispatcher = self.scheduler.dispatcher
         self._held = []
 
@@ -86,8 +89,12 @@ class Rig:
         self._changes = Changes(lambda url: None)
         self._made = {}
 
-    def start(self, cap=64, **limits):
-        self.replicas.append(Replica(self, Limits(cap, **limits)))
+    def start(self, cap=64, key=None, **limits):
+        """Start a replica. With `key`, it has that secret key and not the rig's."""
+        database = copy.copy(self.database) if key else self.database
+        if key:
+            database.keys = Keys(key)
+        self.replicas.append(Replica(self, Limits(cap, **limits), database))
         return self.replicas[-1]
 
     async def step(self):
@@ -133,6 +140,12 @@ class Rig:
 
     async def report(self, ticket, verdict=ACCEPTED):
         await self.database.write(reports.record, await self.database.read(reports.run_of, ticket), verdict)
+
+    async def set_token(self, worker, key):
+        """Give a worker a token, stored under this secret key."""
+        settings = worker_settings.NewSettings([f"http://{worker}"], CallSecrets("a-token"), [], 0)
+        with mock.patch.object(self.database, "keys", Keys(key)):
+            await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings)
 
     async def set_retry_for(self, worker, seconds):
         settings = worker_settings.NewSettings([], CallSecrets(), [], seconds)

@@ -34,6 +34,11 @@ def secret_worker(host, url):
     return uid
 
 
+def stored_settings(host):
+    with host.database.engine.connect() as connection:
+        return connection.scalars(select(worker_settings.c.settings)).all()
+
+
 def test_they_are_sent_and_never_shown(host, service):
     uid = secret_worker(host, service.url)
     host.fire("t")
@@ -144,13 +149,26 @@ def test_with_postgresql_and_no_key_only_secrets_are_refused(postgres_url):
 
 
 @pytest.mark.parametrize("key", [NEW, None])
-def test_a_host_with_the_wrong_key_says_so_calls_nothing_and_harms_nothing(host, database_url, service, key, caplog):
-    uid = secret_worker(host, service.url)
+def test_a_lone_host_with_the_wrong_key_says_so_calls_nothing_and_harms_nothing(database_url, service, key, caplog):
+    with host_in_thread(database_url, secret_key=OLD) as right:
+        uid = secret_worker(right, service.url)
     with host_in_thread(database_url, secret_key=key) as wrong:
         run = wrong.fire("t")
         assert (run["outcome"], "TAKOFORM_SECRET_KEY" in run["detail"], service.requests) == ("failed", True, [])
         assert ("wrong secret key" in caplog.messages, get_settings(wrong, uid)["urls"]) == (True, [])
-    assert host.fire("t")["outcome"] == "accepted"
+    with host_in_thread(database_url, secret_key=OLD) as right:
+        assert right.fire("t")["outcome"] == "accepted"
+
+
+@pytest.mark.parametrize("key", [NEW, None])
+def test_a_replica_with_the_wrong_key_is_not_ready_beside_one_with_the_right_key(host, database_url, service, key):
+    secret_worker(host, service.url)
+    with host_in_thread(database_url, secret_key=key) as wrong:
+        probe = wrong.http.get("/readyz")
+        assert probe.status_code == 503
+        assert "TAKOFORM_SECRET_KEY" in probe.text
+        assert wrong.http.post(f"{OWN}/runs", json={"space": "default", "name": "t"}).status_code == 503
+        assert host.http.get("/readyz").status_code == 200
 
 
 def test_the_key_is_rotated_replica_by_replica_with_no_failed_run(host, database_url, service):
@@ -163,4 +181,4 @@ def test_the_key_is_rotated_replica_by_replica_with_no_failed_run(host, database
             runs += [both.fire("t"), new.fire("t")]
     assert [run["outcome"] for run in runs] == ["accepted"] * 4
     assert service.requests[-1].headers["authorization"] == "Bearer stored-by-an-old-replica"
-    assert host.fire("t")["outcome"] == "failed", "The old key still opens what is stored."
+    assert not any(key_id in str(stored_settings(host)) for key_id in host.database.keys.ids)

@@ -156,13 +156,13 @@ async def test_a_replica_that_was_frozen_does_not_go_on_with_a_retry(rig):
 async def test_a_replica_that_has_beaten_since_it_was_found_silent_stays(rig):
     rig.start()
     await rig.step()
-    _, seen = await rig.database.write(replicas.beat, "watcher", claiming=False)
+    seen = (await rig.database.write(replicas.beat, "watcher", stopping=True)).others
     await rig.step_for(2)
     await rig.database.write(replicas.remove_silent, seen)
-    _, now = await rig.database.write(replicas.beat, "watcher", claiming=False)
+    now = (await rig.database.write(replicas.beat, "watcher", stopping=True)).others
     assert now.keys() == seen.keys() != set()
     await rig.database.write(replicas.remove_silent, now)
-    assert await rig.database.write(replicas.beat, "watcher", claiming=False) == (True, {})
+    assert (await rig.database.write(replicas.beat, "watcher", stopping=True)).others == {}
 
 
 async def test_a_claimed_call_waits_for_its_minute_when_the_clock_steps_back(rig):

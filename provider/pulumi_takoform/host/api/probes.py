@@ -26,8 +26,8 @@ class ProbeRoutes:
         return web.json_response({"status": "ok"})
 
     async def _ready(self, request: web.Request) -> web.Response:
-        if not self._scheduler.ready:
-            raise ApiError("temporarily_unavailable", "The scheduler is stalled, stopping or without its database.")
+        if why := self._scheduler.why_not_ready:
+            raise ApiError("temporarily_unavailable", why)
         return await self._alive(request)
 
     async def _metrics(self, request: web.Request) -> web.Response:

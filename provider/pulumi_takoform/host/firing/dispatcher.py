@@ -54,6 +54,17 @@ class Dispatcher:
         return not self._backlogs and not any(self._done)
 
     @property
+    def stopped(self) -> bool:
+        """Whether it starts no calls."""
+        return self._stopping.is_set()
+
+    @property
+    def longest_timeout(self) -> float:
+        """The longest `timeout_seconds` among the workers of the runs that it holds; 0 if it holds none."""
+        workers = {call.worker_id: call.worker for call in self._held.values()}
+        return max((worker.timeout_seconds for worker in workers.values() if worker), default=0)
+
+    @property
     def queued_workers(self) -> list[int]:
         """The ids of the workers whose calls are waiting for a lane."""
         return [worker_id for worker_id, backlog in self._backlogs.items() if backlog.waiting]
@@ -95,13 +106,17 @@ class Dispatcher:
         await self._changed.wait()
 
     def stop(self) -> None:
-        """Start no more calls. Those in flight go on."""
+        """Start no more calls until `resume`, and give back those that wait. Those in flight go on."""
         self._stopping.set()
         for backlog in list(self._backlogs.values()):
             self._done.unsent.extend(backlog.waiting)
             backlog.waiting.clear()
             self._drop_if_empty(backlog)
         self._changed.set()
+
+    def resume(self) -> None:
+        """Start calls again, from the next that is submitted."""
+        self._stopping.clear()
 
     async def cancel(self) -> None:
         self._stopping.set()

@@ -18,7 +18,8 @@ from pulumi_takoform.host.store.runs import calls, replicas, reports, skips
 from pulumi_takoform.host.store.runs.calls import CallResult
 from pulumi_takoform.host.store.scheduling import claims, retries, schedules
 from pulumi_takoform.host.store.scheduling.matches import minute_of
-from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.host.store.workers.key_holders import KeyShortfall
+from pulumi_takoform.protocol import Outcome, failed
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ _GATHER_SECONDS = 0.25  # Results that come within this time share one transacti
 _RETRY_SECONDS = 0.5
 _STALLED_SECONDS = 10.0
 _LAST_TRIES = 20
+_WRONG_KEY = "This replica cannot read workers' secrets that another replica can. Give it the same TAKOFORM_SECRET_KEY."
 
 
 class Scheduler:
@@ -47,17 +49,28 @@ class Scheduler:
         self._stepped_at = -math.inf
         self._retry_due_at = math.inf
         self._uncertain = False
-        self._stopping = False
+        self._stop_asked_at: float | None = None
+        self._key_shortfall = KeyShortfall()
 
     @property
     def ready(self) -> bool:
-        return (
-            not self._stopping and not self._uncertain and self._clock.monotonic() - self._stepped_at < _STALLED_SECONDS
-        )
+        return self.why_not_ready is None
+
+    @property
+    def why_not_ready(self) -> str | None:
+        if self._stopping:
+            return "This replica is stopping."
+        if self._uncertain or self._clock.monotonic() - self._stepped_at >= _STALLED_SECONDS:
+            return "This replica's scheduler is stalled, or without its database."
+        return _WRONG_KEY if self._key_shortfall.has_wrong_key else None
+
+    @property
+    def _stopping(self) -> bool:
+        return self._stop_asked_at is not None
 
     def stop(self) -> None:
-        """Have `run` finish the calls in flight, leave the others to another replica, and return."""
-        self._stopping = True
+        """Have `run` return at the first moment that no call is in flight. See `_fires_while_stopping` until then."""
+        self._stop_asked_at = self._clock.monotonic()
         self.dispatcher.stop()
 
     async def run(self) -> None:
@@ -71,8 +84,10 @@ class Scheduler:
                     log.error("database unavailable", extra={"fields": {"cause": cause_of(error)}})
                 elif failures == 1:
                     log.exception("scheduler step failed")
-                if self._stopping and not self.dispatcher.calling and failures > _LAST_TRIES:
-                    return
+                if self._stopping:
+                    self.dispatcher.stop()  # A call that waits for the database would hold up the stop for ever.
+                    if not self.dispatcher.calling and failures > _LAST_TRIES:
+                        return
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             finally:
@@ -104,8 +119,8 @@ class Scheduler:
 
     async def fire(self, space: str, name: str, asked_by: str) -> int | None:
         """Start a manual run, and return its id; None if there is no such trigger."""
-        if not self.ready:
-            raise ApiError("temporarily_unavailable", "This replica's scheduler is not running.")
+        if why := self.why_not_ready:
+            raise ApiError("temporarily_unavailable", why)
         async with self._lock:
             try:
                 run_id, claimed = await self._database.write(
@@ -138,8 +153,8 @@ class Scheduler:
         self.dispatcher.forget(done)
         if _RECORD_BATCH in (len(done.results), len(done.unsent)):
             return True
-        if not self._stopping:
-            claimed = await self._database.write(claims.claim, self.replica, _BATCH)
+        if not self.dispatcher.stopped:
+            claimed = await self._database.write(claims.claim, self.replica, _BATCH, self._key_shortfall.worker_ids)
             self.dispatcher.submit(claimed.calls)
             self._monitor.count_ended(claimed.ended)
             more = more or claimed.more
@@ -150,36 +165,67 @@ class Scheduler:
 
     async def _take_retries(self) -> None:
         """Queue the retries that are due. Those of a worker that has a queue already stay in the database."""
-        taken = await self._database.write(retries.take_due, self.replica, _RETRY_BATCH, self.dispatcher.queued_workers)
+        left = self._key_shortfall.worker_ids.union(self.dispatcher.queued_workers)
+        taken = await self._database.write(retries.take_due, self.replica, _RETRY_BATCH, left)
         self.dispatcher.submit(taken.calls)
         self._monitor.count_ended(taken.ended)
         self._retry_due_at = taken.next_due_at or math.inf
 
     async def _beat(self) -> bool:
         """Stay alive, and tidy up after dead replicas, lost reports, skips and clocks. Returns whether more is left."""
-        counted, others = await self._database.write(replicas.beat, self.replica, claiming=not self._stopping)
+        beat = await self._database.write(replicas.beat, self.replica, stopping=self._stopping)
+        self._key_shortfall = beat.key_shortfall
+        if self._fires_while_stopping(has_successor=beat.has_successor):
+            self.dispatcher.resume()
+        elif self._stopping:
+            self.dispatcher.stop()
         was_away = self._uncertain or self._clock.monotonic() - self._stepped_at >= _STALLED_SECONDS
-        if self._uncertain or not counted:
+        if self._uncertain or not beat.was_counted:
             self.dispatcher.submit(await self._database.read(replicas.calls_of, self.replica))
             self._uncertain = False
-        if silent := self._leases.silent(others, self._clock.monotonic()):
+        if silent := self._leases.silent(beat.others, self._clock.monotonic()):
             await self._database.write(replicas.remove_silent, silent)
             log.warning("replicas went silent", extra={"fields": {"replicas": list(silent)}})
         more = False
-        if not self._stopping:
-            taken, ended = await self._database.write(replicas.take_over, self.replica, _BATCH)
-            self.dispatcher.submit(taken)
-            self._monitor.count_ended(ended)
-            unreported = await self._database.write(reports.fail_unreported, _BATCH, was_away=was_away)
-            self._monitor.count_ended(unreported)
-            await self._database.write(skips.judge, _SKIP_BATCH)
-            if rewound := await self._database.write(schedules.rewind, _BATCH):
-                log.warning("the clock went back", extra={"fields": {"triggers_planned_again": rewound}})
-            if rezoned := await self._database.write(schedules.apply_zone_rules, _BATCH):
-                log.info("the zone rules changed", extra={"fields": {"triggers_planned_again": rezoned}})
-            more = max(len(taken) + len(ended), len(unreported), rewound, rezoned) >= _BATCH
+        if not self.dispatcher.stopped:
+            more |= await self._take_over()
+            more |= await self._plan_again()
+        if not self._stopping:  # Its port is closed by then, so it can tell nothing from silence.
+            more |= await self._judge_background_work(was_away=was_away)
         self._next_beat = self._clock.monotonic() + (0 if more else BEAT_SECONDS)
         return more
+
+    def _fires_while_stopping(self, *, has_successor: bool) -> bool:
+        """Whether a replica that waits for its calls is to go on firing, since no other is there to do it.
+
+        It does so for at most the longest time-out among those calls. So a stop ends within twice that.
+        """
+        if self._stop_asked_at is None or has_successor or not self.dispatcher.calling:
+            return False
+        return self._clock.monotonic() - self._stop_asked_at < self.dispatcher.longest_timeout
+
+    async def _take_over(self) -> bool:
+        """Queue the runs that no replica has. Returns whether more may be left."""
+        left = self._key_shortfall.worker_ids
+        taken, ended = await self._database.write(replicas.take_over, self.replica, _BATCH, left)
+        self.dispatcher.submit(taken)
+        self._monitor.count_ended(ended)
+        return len(taken) + len(ended) >= _BATCH
+
+    async def _plan_again(self) -> bool:
+        """Put right the plans that a clock or a change of zone rules has outdated. Returns whether more may be left."""
+        if rewound := await self._database.write(schedules.rewind, _BATCH):
+            log.warning("the clock went back", extra={"fields": {"triggers_planned_again": rewound}})
+        if rezoned := await self._database.write(schedules.apply_zone_rules, _BATCH):
+            log.info("the zone rules changed", extra={"fields": {"triggers_planned_again": rezoned}})
+        return max(rewound, rezoned) >= _BATCH
+
+    async def _judge_background_work(self, *, was_away: bool) -> bool:
+        """Fail work that is silent or overdue, and skips that no work explains. Returns whether more may be left."""
+        unreported = await self._database.write(reports.fail_unreported, _BATCH, was_away=was_away)
+        self._monitor.count_ended(unreported)
+        await self._database.write(skips.judge, _SKIP_BATCH)
+        return len(unreported) >= _BATCH
 
     async def _rest(self, seconds: float) -> None:
         until = self._clock.monotonic() + seconds
@@ -188,6 +234,21 @@ class Scheduler:
             await asyncio.sleep(min(_GATHER_SECONDS, until - self._clock.monotonic()))
 
     async def _record(self, results: list[CallResult]) -> None:
+        """Store results. One that the database refuses is found by halving, and fails its own run and no other."""
+        try:
+            await self._store(results)
+        except OUTAGES:
+            raise
+        except Exception as error:
+            if half := len(results) // 2:
+                await self._record(results[:half])
+                await self._record(results[half:])
+            else:
+                await self._store([_as_unstorable(results[0])])
+                fields = {"run": results[0].call.run_id, "cause": cause_of(error)}
+                log.error("result cannot be stored", extra={"fields": fields})
+
+    async def _store(self, results: list[CallResult]) -> None:
         unaccepted = await self._database.write(calls.record, self.replica, results)
         self._monitor.count_ended(unaccepted, sum(result.verdict.outcome is Outcome.ACCEPTED for result in results))
         for call, _, _, started_at, *_ in results:
@@ -201,3 +262,9 @@ class Scheduler:
             if not isinstance(error, OUTAGES):  # `run` logs those.
                 log.exception("marking calls failed")
             return None
+
+
+def _as_unstorable(result: CallResult) -> CallResult:
+    """Return a failure of the same run, with none of the text that came from the worker."""
+    detail = f"The call ended as {result.verdict.outcome}, but its result could not be stored. See the host's log."
+    return result._replace(verdict=failed(detail), url=None, retry_at=None)

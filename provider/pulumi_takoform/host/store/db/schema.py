@@ -213,7 +213,8 @@ replicas = Table(
     Column("id", Text, primary_key=True),
     Column("beats", BigInteger, nullable=False),
     Column("beat_at", Double, nullable=False),
-    Column("zone_rules", Text),  # The version of its time zone rules. Null once it is stopping.
+    Column("zone_rules", Text),  # The version of its time zone rules. Null if it is stopping or has the wrong key.
+    Column("key_ids", JSON),  # The ids of its secret keys.
 )
 
 answering = Table(  # Workers whose last call got a reply. With a foreign key, a run would wait for a worker's change.

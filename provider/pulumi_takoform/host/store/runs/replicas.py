@@ -1,7 +1,8 @@
 """Which replicas are alive, and who is to call the runs of one that is not."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import delete, exists, select, update
 
@@ -12,20 +13,38 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import calls, health
 from pulumi_takoform.host.store.runs.calls import DELETED, WINDOW_CLOSED, Call
 from pulumi_takoform.host.store.runs.health import EndedRun
+from pulumi_takoform.host.store.workers import key_holders
+from pulumi_takoform.host.store.workers.key_holders import KeyShortfall
 from pulumi_takoform.protocol import Outcome
 
 _INTERRUPTED = "The host died before it recorded a reply, and the call was not repeated. The work may have run."
 
 
-def beat(tx: Transaction, replica: str, *, claiming: bool) -> tuple[bool, dict[str, int]]:
-    """Say that `replica` is alive. Returns whether it was still counted as alive, and the others' beat counts."""
-    state = {"beat_at": tx.now(), "zone_rules": ZONE_RULES_VERSION if claiming else None}
+class Beat(NamedTuple):
+    """What a replica learns when it beats."""
+
+    was_counted: bool
+    """Whether it was still counted as alive."""
+    others: dict[str, int]
+    """The other replicas' beat counts."""
+    has_successor: bool
+    """Whether another replica is in service: it is not stopping, and has the right key."""
+    key_shortfall: KeyShortfall
+
+
+def beat(tx: Transaction, replica: str, *, stopping: bool) -> Beat:
+    """Say that `replica` is alive, and look at the others."""
+    others = tx.execute(select(replicas).where(replicas.c.id != replica)).all()
+    shortfall = key_holders.shortfall(tx, (other.key_ids or () for other in others))
+    # Only a replica in service says which zone rules it has, or the others would leave every zoned trigger to it.
+    zone_rules = None if stopping or shortfall.has_wrong_key else ZONE_RULES_VERSION
+    state = {"beat_at": tx.now(), "zone_rules": zone_rules, "key_ids": sorted(tx.keys.ids)}
     mine = update(replicas).where(replicas.c.id == replica).values(beats=replicas.c.beats + 1, **state)
     counted = tx.execute(mine).rowcount == 1
     if not counted:
         tx.execute(replicas.insert().values(id=replica, beats=0, **state))
-    others = tx.execute(select(replicas).where(replicas.c.id != replica))
-    return counted, {other.id: other.beats for other in others}
+    has_successor = any(other.zone_rules for other in others)
+    return Beat(counted, {other.id: other.beats for other in others}, has_successor, shortfall)
 
 
 def remove_silent(tx: Transaction, silent: Mapping[str, int]) -> None:
@@ -48,9 +67,16 @@ def release(tx: Transaction, replica: str, unsent: Sequence[Call]) -> None:
         tx.execute(update(runs).where(ours).values(replica=None, **values))
 
 
-def take_over(tx: Transaction, replica: str, limit: int) -> tuple[list[Call], list[EndedRun]]:
-    """Take up to `limit` runs that no living replica has. Returns those to call, and those that it is too late for."""
+def take_over(
+    tx: Transaction, replica: str, limit: int, but_not_for: Collection[int]
+) -> tuple[list[Call], list[EndedRun]]:
+    """Take up to `limit` runs that no living replica has. Returns those to call, and those that it is too late for.
+
+    The runs of the workers with the ids `but_not_for` are left.
+    """
     orphaned = IS_CALLING & ~AWAITS_RETRY & ~exists().where(replicas.c.id == runs.c.replica)
+    if but_not_for:
+        orphaned &= ~tx.among(runs.c.worker_id, but_not_for)
     live = exists().where(schedules.c.trigger_id == runs.c.trigger_id).label("live")
     started = runs.c.started_at.is_not(None)
     found = select(runs.c.id, runs.c.scheduled_for, runs.c.manual, runs.c.retry_at, started.label("started"), live)

@@ -52,10 +52,15 @@ class Claimed:
     """When the first run that is between two tries is due again."""
 
 
-def claim(tx: Transaction, replica: str, limit: int) -> Claimed:
-    """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules."""
+def claim(tx: Transaction, replica: str, limit: int, but_not_for: Collection[int]) -> Claimed:
+    """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules.
+
+    The triggers of the workers with the ids `but_not_for` are left.
+    """
     now = tx.now()
     due = _DUE.where(schedules.c.next_at <= int(now), _PLANNED_BY_OUR_RULES).order_by(schedules.c.next_at).limit(limit)
+    if but_not_for:
+        due = due.where(~tx.among(schedules.c.worker_id, but_not_for))
     rows = tx.fetch_many(due.with_for_update(skip_locked=True))
     claimed = _claim(tx, rows, now, replica) if rows else Claimed()
     claimed.more = len(rows) == limit

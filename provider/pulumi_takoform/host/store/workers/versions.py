@@ -54,6 +54,10 @@ class CallableWorker:
     def is_endpoint(self) -> bool:
         return self.targets[0].endpoint is not None
 
+    @property
+    def timeout_seconds(self) -> float:
+        return max(target.timeout_seconds for target in self.targets)
+
     def pick(self) -> CallTarget:
         """Choose a version by weight."""
         return self.targets[0] if len(self.targets) == 1 else random.choices(self.targets, self.weights)[0]

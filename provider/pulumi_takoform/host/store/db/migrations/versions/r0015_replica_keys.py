@@ -1,0 +1,11 @@
+"""Each replica says which secret keys it has. A released migration never changes."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0015"
+down_revision = "0014"
+
+
+def upgrade() -> None:
+    op.add_column("replicas", sa.Column("key_ids", sa.JSON))
