@@ -2,7 +2,15 @@
 
 import pulumi
 
-from pulumi_takoform import HttpWorker, Offering, TimezoneSchedule, WorkerCronTrigger, WorkerVersion, equivalent_crons
+from pulumi_takoform import (
+    HttpEndpoint,
+    HttpWorker,
+    Offering,
+    TimezoneSchedule,
+    WorkerCronTrigger,
+    WorkerVersion,
+    equivalent_crons,
+)
 
 api = HttpWorker("api", url="https://api.example", handlers=["fetch", "scheduled"], timeout_seconds=60)
 shop = HttpWorker(
@@ -29,7 +37,7 @@ generation: pulumi.Output[int] = cleanup.generation
 poll = WorkerCronTrigger("poll", worker=api, cron="*/5 * * * *", grammar="standard")
 report = TimezoneSchedule("report", worker=api, cron="0 9 * * MON-FRI", timezone="Europe/London")
 
-key = pulumi.Output.secret("from the stack's config")
+key = pulumi.Output.secret("from-the-stacks-config")
 HttpWorker(
     "billing",
     url="https://billing.example",
@@ -37,5 +45,19 @@ HttpWorker(
     token=key,
     headers={"X-Api-Key": key},
     retry_statuses=[502, 503],
+    retry_for="2h",
     verify=True,
 )
+
+purge = HttpEndpoint("purge", url="https://shop.example/api/purge?days=30", method="GET", token=key, expect="purged")
+invoices = HttpEndpoint(
+    "invoices",
+    url=pulumi.Output.concat("https://shop.example/api/invoices?key=", key),
+    body={"batch": 100, "key": key},
+    retry_for="6h",
+)
+HttpEndpoint("ping", url="https://shop.example/ping", method="PUT", body="a=1", headers={"Content-Type": "text/csv"})
+route: pulumi.Output[str] = purge.url
+
+WorkerCronTrigger("purge", worker=purge, cron="0 2 * * *", paused=True)
+TimezoneSchedule("invoices", worker=invoices, cron="0 18 L * *", timezone="UTC", paused=pulumi.get_stack() != "prod")

@@ -11,6 +11,7 @@ from pulumi_takoform.form.specs import (
     ZonedSpec,
 )
 from pulumi_takoform.plan.report import Report
+from pulumi_takoform.provisioning.kinds.endpoint import EndpointInputs
 from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneScheduleInputs
 from pulumi_takoform.provisioning.kinds.trigger import TriggerInputs
 from pulumi_takoform.provisioning.kinds.worker import WorkerInputs
@@ -26,6 +27,7 @@ MODELS = {
     "worker-cron-trigger.inputs": TriggerInputs,
     "timezone-schedule.inputs": TimezoneScheduleInputs,
     "http-worker.inputs": WorkerInputs,
+    "http-endpoint.inputs": EndpointInputs,
     "check-report": Report,
 }
 

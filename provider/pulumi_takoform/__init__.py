@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pulumi_takoform.cron.grammar import CronError, equivalent_crons
+    from pulumi_takoform.resources.http_endpoint import HttpEndpoint
     from pulumi_takoform.resources.http_worker import HttpWorker, WorkerVersion
     from pulumi_takoform.resources.timezone_schedule import TimezoneSchedule
     from pulumi_takoform.resources.trigger import Offering
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CronError",
+    "HttpEndpoint",
     "HttpWorker",
     "Offering",
     "TimezoneSchedule",
@@ -27,6 +29,7 @@ __all__ = [
 _MODULES = {
     "CronError": "cron.grammar",
     "equivalent_crons": "cron.grammar",
+    "HttpEndpoint": "resources.http_endpoint",
     "HttpWorker": "resources.http_worker",
     "WorkerVersion": "resources.http_worker",
     "Offering": "resources.trigger",

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 # GitHub Actions' "::command::" and "##[command]", their kin in other runners, and Pulumi's colour tags.
 _COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\w{0,16}\[)|<(?=\{%)")
+_SECONDS_IN = {"w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60, "s": 1}
+_COUNT_AND_UNIT = "([0-9]{1,9})([wdhms])"
 _UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 
 
@@ -52,6 +54,18 @@ def duration(seconds: float) -> str:
         if count or parts:
             parts.append((count, unit))
     return " ".join(f"{count} {unit}" for count, unit in parts[:2] if count)
+
+
+def parse_duration(label: str, text: str) -> int:
+    """The seconds in a length of time such as "30m" or "1d12h". Only 0 needs no unit.
+
+    Raises ValueError, with a message that starts with `label`.
+    """
+    if not re.fullmatch(f"0|({_COUNT_AND_UNIT}){{1,5}}", text):
+        raise ValueError(
+            f"{label} {quote(text)}: give whole numbers with the units s, m, h, d or w, such as 30m, 2h or 1d12h."
+        )
+    return sum(int(count) * _SECONDS_IN[unit] for count, unit in re.findall(_COUNT_AND_UNIT, text))
 
 
 def inert_json(value: object, indent: int | None = None) -> str:

@@ -120,7 +120,7 @@ def test_a_restore_gives_orphans_and_missing_and_changed_resources(story, restor
         "deleted": False,
     }
     api, edited, _ = ran.json["changed"]
-    assert "token, headers or retry_statuses" in api["detail"]
+    assert "token, headers or other call settings" in api["detail"]
     assert edited["detail"] == 'The host has another value of cron: "0 3 * * *", where state has "0 4 * * *".'
     assert edited["urn"] == story.stack.urn("edited")
     assert restored.generations() == before

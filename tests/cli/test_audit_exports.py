@@ -61,7 +61,7 @@ def test_a_worker_that_was_edited_or_given_another_token_is_changed(host, export
         (
             "changed",
             jobs["outputs"]["name"],
-            "Its token, headers or retry_statuses are not as this stack last set them.",
+            "Its token, headers or other call settings are not as this stack last set them.",
         ),
         ("changed", "shop", "The host has another value of timeout_seconds."),
     ]

@@ -12,7 +12,7 @@ import pulumi
 import pytest
 from pulumi.dynamic import Config, ConfigureRequest
 
-from pulumi_takoform import HttpWorker, TimezoneSchedule, WorkerCronTrigger, WorkerVersion
+from pulumi_takoform import HttpEndpoint, HttpWorker, TimezoneSchedule, WorkerCronTrigger, WorkerVersion
 from pulumi_takoform.resources.providers import TriggerProvider
 from scripts.sandbox import ROOT
 from tests.support.api import TOKEN
@@ -66,9 +66,14 @@ def test_the_pickle_is_only_a_module_and_a_class():
         pickles[args.name] = [value for _, value, _ in parts if isinstance(value, str)]
         return echo(args)
 
-    run_program(lambda: WorkerCronTrigger("t", worker=HttpWorker("w", url=URL, handlers=[]), cron="0 3 * * *").id, note)
+    def program():
+        WorkerCronTrigger("t", worker=HttpWorker("w", url=URL, handlers=[]), cron="0 3 * * *")
+        TimezoneSchedule("z", worker=HttpEndpoint("e", url=URL), cron="0 3 * * *", timezone="UTC")
+
+    run_program(program, note)
     module = "pulumi_takoform.resources.providers"
-    assert pickles == {"t": [module, "TriggerProvider"], "w": [module, "WorkerProvider"]}
+    classes = {"t": "TriggerProvider", "z": "TimezoneScheduleProvider", "w": "WorkerProvider", "e": "EndpointProvider"}
+    assert pickles == {name: [module, provider] for name, provider in classes.items()}
 
 
 def test_the_parent_is_part_of_a_derived_name():
@@ -148,7 +153,7 @@ def test_bad_workers(host, arguments, words):
     [
         ({"cron": None}, "cron: Field required"),
         ({"cron": 3}, "cron must be a string; it is of type int"),
-        ({"worker": ["api"]}, "worker must be an HttpWorker or a worker's name; it is of type list"),
+        ({"worker": ["api"]}, "worker must be an HttpWorker, .* or a worker's name; it is of type list"),
         ({"worker": URL}, "For a URL, pass HttpWorker"),
         ({"worker": "../other"}, "or the name of a worker on the host"),
         ({"adopt": "yes"}, "adopt must be True or False"),

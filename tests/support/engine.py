@@ -21,12 +21,18 @@ from pulumi.runtime.stack import wait_for_rpcs
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.dynamic import process
 from pulumi_takoform.resources import options
-from pulumi_takoform.resources.providers import TimezoneScheduleProvider, TriggerProvider, WorkerProvider
+from pulumi_takoform.resources.providers import (
+    EndpointProvider,
+    TimezoneScheduleProvider,
+    TriggerProvider,
+    WorkerProvider,
+)
 
 _PROVIDERS = {
     "WorkerCronTrigger": TriggerProvider,
     "TimezoneSchedule": TimezoneScheduleProvider,
     "HttpWorker": WorkerProvider,
+    "HttpEndpoint": EndpointProvider,
 }
 
 

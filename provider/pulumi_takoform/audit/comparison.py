@@ -11,13 +11,19 @@ from pulumi_takoform.client.v2.host import V2Host
 from pulumi_takoform.client.v2.inventory import Inventory, OwnedResource
 from pulumi_takoform.cron.api import describe_stored
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
+from pulumi_takoform.provisioning.kinds.endpoint import HttpEndpointKind
 from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneScheduleKind
 from pulumi_takoform.provisioning.kinds.trigger import WorkerCronTriggerKind
 from pulumi_takoform.provisioning.kinds.worker import HttpWorkerKind
 from pulumi_takoform.provisioning.locating import is_another_host
 from pulumi_takoform.text import quote
 
-_KINDS: tuple[ResourceKind[Any], ...] = (WorkerCronTriggerKind(), TimezoneScheduleKind(), HttpWorkerKind())
+_KINDS: tuple[ResourceKind[Any], ...] = (
+    WorkerCronTriggerKind(),
+    TimezoneScheduleKind(),
+    HttpWorkerKind(),
+    HttpEndpointKind(),
+)
 
 
 @dataclass(frozen=True)
@@ -103,7 +109,7 @@ def _differences(exported: ExportedResource, live: OwnedResource) -> Iterator[st
         yield f"It has been adopted by {live.owner}."
     yield from _content_differences(exported, live.resource)
     if live.settings_revision != exported.outputs.get("settings_revision"):
-        yield "Its token, headers or retry_statuses are not as this stack last set them."
+        yield "Its token, headers or other call settings are not as this stack last set them."
 
 
 def _content_differences(exported: ExportedResource, live: Resource) -> Iterator[str]:

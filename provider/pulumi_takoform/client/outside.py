@@ -8,11 +8,16 @@ _LONGEST_CRON = 64
 
 
 def check_outside_schedule(endpoint: str, content: Attachment) -> None:
-    """Raise unless the official trigger Forms can take this schedule: a short portable cron, in UTC."""
+    """Raise unless the official trigger Forms can take this schedule: a short portable cron, in UTC, not paused."""
     if content.timezone:
         raise TakoformError(
             f"{endpoint} has no TimezoneSchedule; only `takoform-cron serve` does. On this host, use a "
             "WorkerCronTrigger, whose times are in UTC."
+        )
+    if content.paused:
+        raise TakoformError(
+            f"paused: {endpoint} cannot pause a trigger; only `takoform-cron serve` can. On this host, leave the "
+            "trigger out of the program."
         )
     if len(content.cron) > _LONGEST_CRON:
         raise TakoformError(

@@ -7,7 +7,7 @@ from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.ownership import Owner, Ownership
-from pulumi_takoform.form.specs import WorkerSpec
+from pulumi_takoform.form.specs import AnyWorkerSpec
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,11 @@ class Attachment:
     grammar: Grammar | None = field(default=None, compare=False)
     """Picks the Form on the embedded host. It is None when read from an outside host, which has one Form for both."""
     timezone: str | None = None
+    paused: bool | None = field(default=None, compare=False)
+    """Whether its program declares it paused. None if the host was not asked: only `Host.read` asks."""
 
 
-Content = Attachment | WorkerSpec
+Content = Attachment | AnyWorkerSpec
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Host(Protocol):
         """Say why a new trigger could not be made with this offering, or without one. None if it could."""
 
     def check_schedule(self, content: Attachment) -> None:
-        """Raise if the host cannot take this schedule. Every host takes the closed grammar."""
+        """Raise if the host cannot take this schedule. Every host takes the closed grammar, if it is not paused."""
 
     def absence_doubt(self, space: str, uid: str, form: str, form_digest: str | None, worker: str) -> str | None:
         """Say why a trigger that `read` did not find may be live all the same. None if it is surely gone."""

@@ -133,8 +133,9 @@ class Edge(Generic[InputsT]):
 
     def _checked(self, olds: Values, given: Values, declaration: Declaration) -> Values:
         entry = self._calls.checking(declaration, olds)
-        if given.get("derived_name") is True and entry.old_inputs and entry.old_inputs.get("derived_name"):
-            given["name"] = entry.old_inputs["name"]  # The name lasts through an alias, and through a replacement.
+        old = entry.old_inputs or {}
+        if given.get("derived_name") is True and old.get("derived_name") and self._kind.can_inherit_name(old):
+            given["name"] = old["name"]  # The name lasts through an alias, and through a replacement.
         if olds and declaration.ignores_worker:  # The engine has put back the worker's name, but cannot see its uid.
             given["worker_uid"] = olds.get("worker_uid")
         wanted, unknown = self._parse(given)

@@ -7,6 +7,7 @@ from pulumi_takoform.form.problems import Problem
 from pulumi_takoform.text import quote
 
 _SHORTEST_BARE = 8  # A shorter one is also a word, so it is hidden only where it is quoted.
+_QUOTE_NO_PART = ("versions", "url", "query", "body", "token", "headers")
 
 
 class Redactor:
@@ -27,8 +28,8 @@ class Redactor:
 
 
 def without_secret(problem: Problem, secret_inputs: Sequence[str]) -> str:
-    """Most rules explain themselves with parts of the text, or with a rewrite of it. These three quote no part."""
-    if problem.field not in secret_inputs or problem.field in ("versions", "token", "headers"):
+    """Most rules explain themselves with parts of the text, or with a rewrite of it. A few quote no part."""
+    if problem.field not in secret_inputs or problem.field in _QUOTE_NO_PART:
         return problem.message
     return (
         f"{problem.field} is refused. It is a secret, so the reason is not shown; to see it, try the value "

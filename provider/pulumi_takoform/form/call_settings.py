@@ -1,4 +1,4 @@
-"""The rules for a worker's token, headers and retried statuses. No message quotes a value that could be secret.
+"""The rules for a worker's token, headers and retries. No message quotes a value that could be secret.
 
 Each check raises ValueError, or returns the value as it will be sent. White space around a value is stripped, because
 a secret that is read from a file often ends in a line break.
@@ -9,12 +9,14 @@ from collections.abc import Mapping
 
 from pulumi_takoform import protocol
 from pulumi_takoform.form.endpoint import RUN_HEADERS
-from pulumi_takoform.text import quote
+from pulumi_takoform.text import parse_duration, quote
 
 MAX_VALUE_LENGTH = 8000
 MAX_HEADERS = 32
 MAX_HEADERS_LENGTH = 16_000
 MAX_RETRY_FOR = 86_400
+PASSING_STATUSES = (429, 502, 503, 504)
+"""The statuses that `retry_for` tries again, unless the worker names its own."""
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}")
 _CONNECTION_HEADERS = "host connection keep-alive proxy-connection upgrade te trailer transfer-encoding expect"
@@ -59,6 +61,13 @@ def check_retry_statuses(statuses: object) -> list[int]:
     if not (isinstance(statuses, list | tuple) and all(status in range(400, 600) for status in statuses)):
         raise ValueError("retry_statuses must be a list of HTTP statuses from 400 to 599, such as [502, 503].")
     return sorted({int(status) for status in statuses})
+
+
+def retry_for_seconds(length: str) -> int:
+    """Return the seconds in a `retry_for`, such as "2h". Every call is tried for a minute, so that is the least."""
+    if not 60 <= (seconds := parse_duration("retry_for", length)) <= MAX_RETRY_FOR:
+        raise ValueError(f"retry_for {quote(length)}: it must be from 1m to 24h.")
+    return seconds
 
 
 def _check_header_value(label: str, value: object) -> str:

@@ -153,3 +153,7 @@ class EndpointSpec(Closed):
 
 AnyWorkerSpec = WorkerSpec | EndpointSpec
 WORKER_SPECS: dict[str, type[AnyWorkerSpec]] = {WORKER_FORM: WorkerSpec, ENDPOINT_FORM: EndpointSpec}
+
+
+def form_of_worker(spec: AnyWorkerSpec) -> str:
+    return ENDPOINT_FORM if isinstance(spec, EndpointSpec) else WORKER_FORM

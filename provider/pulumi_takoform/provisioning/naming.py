@@ -6,6 +6,7 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Attachment, Host, Resource
 from pulumi_takoform.client.settings import from_environment
 from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.specs import AnyWorkerSpec
 from pulumi_takoform.provisioning.decision import CreateOptions, Decision, ExistingResource, Holder, decide
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
@@ -39,6 +40,11 @@ def _decide(kind: ResourceKind[Any], host: Host, review: Review[Any], found: Res
     """Set the review's decision, and return the rest of the message if that is a refusal."""
     wanted, declaration = review.wanted, review.declaration
     same_kind = kind.holds(found.content)
+    if kind.is_worker and not same_kind and isinstance(found.content, AnyWorkerSpec):
+        return (
+            " by a worker of the other class. An HttpWorker and an HttpEndpoint cannot take each other's place under "
+            "one name. Pass another name: the triggers follow, and keep their history."
+        )
     if not (same_kind or (isinstance(found.content, Attachment) and not kind.is_worker)):
         return f" by something that is not a {kind.noun} ({quote(found.form)}). Pass another name."
     obstacle = kind.obstacle(found, review)

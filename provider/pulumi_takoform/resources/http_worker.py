@@ -1,18 +1,17 @@
 """The HttpWorker resource."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pulumi
 
 from pulumi_takoform.form.addresses import check_worker_url
-from pulumi_takoform.form.call_settings import check_call_token
 from pulumi_takoform.resources.arguments import FLAG, NUMBER, TEXT, Shape, rereadable, then
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import WorkerProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
-from pulumi_takoform.resources.worker import WorkerResource
+from pulumi_takoform.resources.worker import Headers, Statuses, WorkerResource, call_inputs, only_those_set
 
 Handlers = pulumi.Input[Sequence[pulumi.Input[str]]]
 
@@ -27,8 +26,6 @@ class WorkerVersion:
 
 
 _HANDLERS = Shape(Sequence, 'a list of names, such as ["scheduled"]', TEXT)
-_HEADERS = Shape(Mapping, 'a mapping, such as {"X-Api-Key": key}')
-_STATUSES = Shape(Sequence, "a list of HTTP statuses, such as [502, 503]", NUMBER)
 _VERSIONS = Shape((list, tuple), "a list of WorkerVersion", Shape((WorkerVersion, dict), "a WorkerVersion"))
 
 
@@ -43,7 +40,9 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
     :param timeout_seconds: How long one call may take: 300 by default, 3600 at most.
     :param token: Sent with each call as `Authorization: Bearer`. It is a secret in state, even if it is passed plain.
     :param headers: Sent with each call, and secret too.
-    :param retry_statuses: The HTTP statuses that are tried again within the minute, such as `[502, 503]`.
+    :param retry_statuses: The HTTP statuses that are tried again, such as `[502, 503]`.
+    :param retry_for: How long to keep trying a call, such as `"2h"`: a minute by default, and 24h at most. With it,
+        `retry_statuses` are 429, 502, 503 and 504 by default.
     :param verify: At `up`, require that each version's service answers as a receiver, and takes the token.
     :param name: The name on the host. By default the logical name and a hash. A change replaces the worker.
     :param space: By default the configured one. A change replaces the worker.
@@ -70,8 +69,9 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
         versions: pulumi.Input[Sequence[pulumi.Input[WorkerVersion]]] | None = None,
         timeout_seconds: pulumi.Input[int] = 300,
         token: pulumi.Input[str] | None = None,
-        headers: pulumi.Input[Mapping[str, pulumi.Input[str]]] | None = None,
-        retry_statuses: pulumi.Input[Sequence[pulumi.Input[int]]] | None = None,
+        headers: Headers | None = None,
+        retry_statuses: Statuses | None = None,
+        retry_for: pulumi.Input[str] | None = None,
         verify: pulumi.Input[bool] = False,
         name: pulumi.Input[str] | None = None,
         space: pulumi.Input[str] | None = None,
@@ -102,9 +102,10 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
             "handlers": handlers,
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
         }
-        inputs |= _call_inputs(token, headers, retry_statuses, verify, problems)
+        inputs |= call_inputs(token, headers, retry_statuses, retry_for, problems)
+        inputs |= only_those_set(verify=then(FLAG.take("verify", verify, problems), lambda given: given or None))
         provider = WorkerProvider()
-        may_be_secret = {name: inputs.get(name) for name in ("versions", "token", "headers")}
+        may_be_secret = {name: inputs.get(name) for name in ("versions", "token", "headers", "retry_for")}
         super().__init__(provider, resource_name, worker.props(provider, inputs, {}, may_be_secret), worker.opts)
         self.versions = self.versions.apply(_with_whole_weights)
         self.adopt = pulumi.Output.from_input(worker.adopt)
@@ -113,28 +114,6 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
     def url(self) -> pulumi.Output[str]:
         """The URL of the version with the most weight."""
         return self.versions.apply(lambda versions: str(max(versions, key=lambda version: version["weight"])["url"]))
-
-
-def _call_inputs(token: Any, headers: Any, retry_statuses: Any, verify: Any, problems: list[str]) -> dict[str, Any]:
-    """Give the inputs that say how the host calls the worker. One that is not set stays out of state."""
-    token, headers = TEXT.take("token", token, problems), _HEADERS.take("headers", headers, problems)
-    problems += problems_with([(check_call_token, token)])
-    if isinstance(headers, Mapping):
-        headers = {name: TEXT.take("a header's value", value, problems) for name, value in headers.items()} or None
-    inputs = {
-        "token": None if token is None else pulumi.Output.secret(token),
-        "headers": None if headers is None else pulumi.Output.secret(headers).apply(_with_no_none),
-        "retry_statuses": then(_STATUSES.take("retry_statuses", retry_statuses, problems), lambda given: given or None),
-        "verify": then(FLAG.take("verify", verify, problems), lambda given: given or None),
-    }
-    return {name: value for name, value in inputs.items() if value is not None}
-
-
-def _with_no_none(headers: Any) -> Any:
-    """Turn a header whose variable is unset into an empty one, which is refused. The SDK would drop a None."""
-    if not isinstance(headers, Mapping):
-        return headers
-    return {name: "" if value is None else value for name, value in headers.items()} or None
 
 
 def _plain(versions: Any) -> Any:

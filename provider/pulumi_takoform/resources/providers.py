@@ -69,5 +69,9 @@ class WorkerProvider(Provider):
     _kind = "worker"
 
 
+class EndpointProvider(Provider):
+    _kind = "endpoint"
+
+
 class TimezoneScheduleProvider(Provider):
     _kind = "timezone_schedule"

@@ -30,6 +30,7 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
         worker: WorkerInput,
         cron: pulumi.Input[str],
         timezone: pulumi.Input[str],
+        paused: pulumi.Input[bool] = False,
         name: pulumi.Input[str] | None = None,
         space: pulumi.Input[str] | None = None,
         adopt: pulumi.Input[bool] = False,
@@ -37,4 +38,4 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
         offering: OfferingInput | None = None,
     ) -> None:
         trigger = Registration("TimezoneSchedule", resource_name, options_for(worker, opts), name, space, adopt)
-        self._register(trigger, worker, cron, timezone, deployment, offering)
+        self._register(trigger, worker, cron, timezone, paused, deployment, offering)

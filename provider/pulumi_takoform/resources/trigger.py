@@ -10,7 +10,7 @@ from pulumi import dynamic
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.cron.api import Grammar, check_zone, describe_typed, read
-from pulumi_takoform.resources.arguments import TEXT, Shape, is_deferred, rereadable, then
+from pulumi_takoform.resources.arguments import FLAG, TEXT, Shape, is_deferred, rereadable, then
 from pulumi_takoform.resources.options import trigger_options
 from pulumi_takoform.resources.providers import Provider
 from pulumi_takoform.resources.registration import (
@@ -35,7 +35,7 @@ class Offering:
 WorkerInput = pulumi.Input[WorkerResource] | pulumi.Input[str]
 OfferingInput = pulumi.Input[Offering] | pulumi.Input[Mapping[str, pulumi.Input[str]]]
 
-_WORKER = Shape((WorkerResource, str), "an HttpWorker or a worker's name")
+_WORKER = Shape((WorkerResource, str), "an HttpWorker, an HttpEndpoint or a worker's name")
 _OFFERING = Shape((Offering, Mapping), "an Offering")
 
 
@@ -54,7 +54,7 @@ class TriggerResource(dynamic.Resource):
     uid: pulumi.Output[str]
 
     def _register(
-        self, trigger: Registration, worker: Any, cron: Any, qualifier: Any, deployment: Any, offering: Any
+        self, trigger: Registration, worker: Any, cron: Any, qualifier: Any, paused: Any, deployment: Any, offering: Any
     ) -> None:
         problems = trigger.problems
         worker = rereadable(_WORKER.take("worker", worker, problems))
@@ -69,6 +69,7 @@ class TriggerResource(dynamic.Resource):
             self._cron_qualifier: then(when[self._cron_qualifier], lambda given: None if given == "closed" else given),
             # `check` sets this anyway. Deriving it here makes it a secret when the cron is one.
             "schedule": _words(when) if any(map(is_deferred, when.values())) else None,
+            "paused": then(FLAG.take("paused", paused, problems), lambda given: given or None),
             "deployment": rereadable(TEXT.take("deployment", deployment, problems)),
             "offering": then(offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given),
         }

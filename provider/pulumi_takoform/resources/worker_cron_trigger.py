@@ -13,11 +13,12 @@ from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, Wo
 class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrigger"):
     """Has a host invoke a worker's `scheduled` handler on a UTC schedule: `takoform_worker_cron_trigger`.
 
-    :param worker: An HttpWorker, or the name of a worker on the host. A change replaces the trigger.
+    :param worker: An HttpWorker, an HttpEndpoint or the name of a worker on the host. A change replaces the trigger.
     :param cron: Minute and hour, then day-of-month, month and day-of-week, which may each be `*`. One number a field,
         in UTC, with 0 for Sunday: `"30 6 * * 1"`. A change is made in place.
     :param grammar: `"standard"` also takes lists, ranges, steps and names: `"*/5 * * * *"`. A change replaces the
         trigger.
+    :param paused: Skip every match, from the create on. It needs the embedded host. A change is made in place.
     :param name: The name on the host. By default the logical name and a hash. A change replaces the trigger.
     :param space: By default the configured one. A change replaces the trigger.
     :param adopt: Take over the trigger called `name`, if there is one on the same worker.
@@ -38,6 +39,7 @@ class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrig
         worker: WorkerInput,
         cron: pulumi.Input[str],
         grammar: pulumi.Input[Grammar] = "closed",
+        paused: pulumi.Input[bool] = False,
         name: pulumi.Input[str] | None = None,
         space: pulumi.Input[str] | None = None,
         adopt: pulumi.Input[bool] = False,
@@ -45,7 +47,7 @@ class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrig
         offering: OfferingInput | None = None,
     ) -> None:
         trigger = Registration("WorkerCronTrigger", resource_name, options_for(worker, opts), name, space, adopt)
-        self._register(trigger, worker, cron, "closed" if grammar is None else grammar, deployment, offering)
+        self._register(trigger, worker, cron, "closed" if grammar is None else grammar, paused, deployment, offering)
         self._fill_in_defaults()
 
     @cached_property

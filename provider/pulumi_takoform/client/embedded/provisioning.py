@@ -9,7 +9,7 @@ from pulumi_takoform.client.replies import Reply, ReplyModel
 from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.form.ownership import OWNER_HEADER, Owner, Ownership
 from pulumi_takoform.form.routes import OWN_ROOT
-from pulumi_takoform.form.specs import WorkerSpec
+from pulumi_takoform.form.specs import AnyWorkerSpec, WorkerSpec, form_of_worker
 
 
 class CallSettings(BaseModel):
@@ -18,20 +18,31 @@ class CallSettings(BaseModel):
     urls: list[str]
     token: str | None = Field(None, repr=False)
     headers: dict[str, str] = Field({}, repr=False)
+    query: str | None = Field(None, repr=False)
+    body: str | None = Field(None, repr=False)
     retry_statuses: list[int] = Field([], serialization_alias="retryStatuses")
+    retry_for: int = Field(0, serialization_alias="retryFor")
+    """In seconds."""
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.token or self.headers or self.query or self.body)
 
     @property
     def is_default(self) -> bool:
-        return not (self.token or self.headers or self.retry_statuses)
+        return not (self.has_secrets or self.retry_statuses or self.retry_for)
 
 
 class _StoredSettings(ReplyModel):
-    """A worker's settings as the host shows them: whether there is a token, and the headers' names."""
+    """A worker's settings as the host shows them: which secrets there are, and the headers' names."""
 
     urls: list[str]
     token: bool
     headers: list[str]
+    query: bool
+    body: bool
     retry_statuses: list[int]
+    retry_for: int
     revision: str | None
 
 
@@ -51,7 +62,7 @@ class EmbeddedRoutes:
         reply = self._request_if_exists("GET", f"ownership/{uid}")
         return reply.parse(Ownership) if reply else None
 
-    def check(self, spec: WorkerSpec, settings: CallSettings) -> None:
+    def check(self, spec: AnyWorkerSpec, settings: CallSettings) -> None:
         """Raise if the host would refuse this spec or these settings. No service is called."""
         self.transport.request("POST", f"{self._root}/workers/checks", body=_worker_body(spec, settings))
 
@@ -77,9 +88,11 @@ class EmbeddedRoutes:
         stored = self._stored_settings(uid)
         return (
             stored is not None
-            and (stored.token, stored.retry_statuses) == (bool(settings.token), settings.retry_statuses)
+            and (stored.token, stored.query, stored.body)
+            == tuple(map(bool, (settings.token, settings.query, settings.body)))
+            and (stored.retry_statuses, stored.retry_for) == (settings.retry_statuses, settings.retry_for)
             and {name.lower() for name in stored.headers} == {name.lower() for name in settings.headers}
-            and (not (settings.token or settings.headers) or {*settings.urls} <= {*stored.urls})
+            and (not settings.has_secrets or {*settings.urls} <= {*stored.urls})
         )
 
     def _stored_settings(self, uid: str) -> _StoredSettings | None:
@@ -98,5 +111,9 @@ class EmbeddedRoutes:
             raise
 
 
-def _worker_body(spec: WorkerSpec, settings: CallSettings) -> dict[str, Any]:
-    return {"spec": spec.model_dump(by_alias=True), "settings": settings.model_dump(by_alias=True)}
+def _worker_body(spec: AnyWorkerSpec, settings: CallSettings) -> dict[str, Any]:
+    return {
+        "form": form_of_worker(spec),
+        "spec": spec.model_dump(by_alias=True),
+        "settings": settings.model_dump(by_alias=True),
+    }

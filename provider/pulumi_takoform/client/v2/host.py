@@ -14,14 +14,15 @@ from pulumi_takoform.client.v2.directory import Directory
 from pulumi_takoform.client.v2.official import OFFICIAL_TRIGGER_FORM, OFFICIAL_WORKER_FORM, worker_facts
 from pulumi_takoform.client.waiting import Backoff
 from pulumi_takoform.cron.api import Grammar, has_calendar_day
-from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, REPLACES_HEADER, Owner, Ownership
+from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, PAUSED_HEADER, REPLACES_HEADER, Owner, Ownership
 from pulumi_takoform.form.specs import (
     CALENDAR_FORM,
     STANDARD_TRIGGER_FORM,
     TRIGGER_FORM,
-    WORKER_FORM,
+    WORKER_SPECS,
     ZONED_FORM,
-    WorkerSpec,
+    AnyWorkerSpec,
+    form_of_worker,
 )
 from pulumi_takoform.text import quote
 
@@ -54,9 +55,9 @@ class V2Host:
         self.transport = api.transport
         self.embedded = embedded
         self._trigger_form = TRIGGER_FORM if embedded else OFFICIAL_TRIGGER_FORM
-        self._worker_form = WORKER_FORM if embedded else OFFICIAL_WORKER_FORM
+        self._worker_forms = {*WORKER_SPECS} if embedded else {OFFICIAL_WORKER_FORM}
         self._trigger_forms = {*_GRAMMAR_OF} if embedded else {OFFICIAL_TRIGGER_FORM}
-        self.forms = frozenset({*self._trigger_forms, self._worker_form})
+        self.forms = frozenset(self._trigger_forms | self._worker_forms)
         self._api = api
         self._directory = Directory(api)
         self._offers: dict[str, list[Offer]] = {}
@@ -66,8 +67,10 @@ class V2Host:
         return self.resource_of(record) if record else None
 
     def read(self, space: str, name: str, uid: str) -> Resource | None:
-        record = self._api.get(uid)
-        return self.resource_of(record) if record else None
+        if (record := self._api.get(uid)) is None:
+            return None
+        recorded = self.embedded.ownership(uid) if self.embedded and record.form in self._trigger_forms else None
+        return self.resource_of(record, paused=recorded.paused if recorded else None)
 
     def outside_triggers(self, space: str | None) -> list[tuple[Resource, str | None]]:
         """List an outside host's triggers in one space or in all, each with the time of its next match."""
@@ -80,12 +83,12 @@ class V2Host:
         record = self._directory.named(space, name, cached=cached)
         if record is None:
             return None
-        if record.form != self._worker_form:
+        if record.form not in self._worker_forms:
             raise TakoformError(
                 f"{quote(name)} is not a worker that can take a trigger: its Form is {quote(record.form)}."
             )
         if self.embedded:
-            return WorkerFacts(record.uid, parse_part(WorkerSpec, record.spec).handlers)
+            return WorkerFacts(record.uid, _worker_spec(record).handlers)
         return worker_facts(self._directory, record, cached=cached)
 
     def offering_problem(self, space: str, offering: Selection | None, *, cached: bool = False) -> str | None:
@@ -131,7 +134,7 @@ class V2Host:
             require_no_swap(self.endpoint, replaces)
         form = self._form_of(content)
         body: dict[str, Any] = {"form": form, "space": space, "name": name, "spec": _spec_of(content)}
-        headers = self._owner_header(owner)
+        headers = self._owner_header(owner) | self._paused_header(content)
         if offering:
             body["offering"] = asdict(offering)
         if replaces:
@@ -147,7 +150,9 @@ class V2Host:
     def update(
         self, resource: Resource, content: Content, owner: Owner | None = None, *, adopt: bool = False
     ) -> Resource:
-        headers = self._owner_header(owner) | ({ADOPT_HEADER: "true"} if adopt and self.embedded else {})
+        headers = self._owner_header(owner) | self._paused_header(content)
+        if adopt and self.embedded:
+            headers[ADOPT_HEADER] = "true"
         operation = self._api.update(resource.uid, resource.generation, _spec_of(content), headers)
         self._require_success(operation)
         return replace(resource, generation=operation.generation, content=content, trouble=None)
@@ -164,8 +169,8 @@ class V2Host:
                 if refusal.code != "dependency_conflict" or not backoff.wait(limit):
                     raise
 
-    def resource_of(self, record: Record) -> Resource:
-        """Convert a resource as the API shows it to one as the port does."""
+    def resource_of(self, record: Record, *, paused: bool | None = None) -> Resource:
+        """Convert a resource as the API shows it to one as the port does. The API does not show `paused`."""
         phase = parse_part(_Phase, {"phase": record.phase}).phase
         unready = "its schedule is not ready" if record.observed.get("scheduleReady") is False else None
         trouble = unready if phase == "idle" else f"it is in the phase {quote(phase)}"
@@ -175,22 +180,26 @@ class V2Host:
             # After a failed update, the spec has the cron that was asked for, and `observed` has the one that fires.
             cron = spec.cron if phase == "idle" else str(record.observed.get("cron", spec.cron))
             worker = self._directory.require(record.space, spec.worker.resource_uid, cached=True)
-            content = Attachment(worker.name, cron, worker.uid, _GRAMMAR_OF.get(record.form), spec.timezone)
-        elif record.form == WORKER_FORM:
-            content = parse_part(WorkerSpec, record.spec)
+            content = Attachment(worker.name, cron, worker.uid, _GRAMMAR_OF.get(record.form), spec.timezone, paused)
+        elif record.form in WORKER_SPECS:
+            content = _worker_spec(record)
         return Resource(
             record.uid, record.space, record.name, record.form, record.generation, content, record.offering, trouble
         )
 
     def _form_of(self, content: Content) -> str:
-        if isinstance(content, WorkerSpec):
-            return WORKER_FORM
+        if isinstance(content, AnyWorkerSpec):
+            return form_of_worker(content)
         if content.timezone:
             return CALENDAR_FORM if has_calendar_day(content.cron) else ZONED_FORM
         return STANDARD_TRIGGER_FORM if self.embedded and content.grammar == "standard" else self._trigger_form
 
     def _owner_header(self, owner: Owner | None) -> dict[str, str]:
         return {OWNER_HEADER: owner.as_header()} if owner and self.embedded else {}
+
+    def _paused_header(self, content: Content) -> dict[str, str]:
+        paused = content.paused if self.embedded and isinstance(content, Attachment) else None
+        return {} if paused is None else {PAUSED_HEADER: "true" if paused else "false"}
 
     def _delete_failed_create(self, create: Operation, name: str, refusal: RefusedError) -> None:
         """Delete what a failed create left. It would keep its name on the host, and be in no stack's state."""
@@ -214,8 +223,12 @@ def _describe_offer(offer: Offer) -> str:
     return f"Offering(id={quote(offer.id)}, revision={quote(offer.revision)}) for {quote(offer.label)}{terms}"
 
 
+def _worker_spec(record: Record) -> AnyWorkerSpec:
+    return parse_part(WORKER_SPECS[record.form], record.spec)
+
+
 def _spec_of(content: Content) -> dict[str, Any]:
-    if isinstance(content, WorkerSpec):
+    if isinstance(content, AnyWorkerSpec):
         return content.model_dump(by_alias=True)
     zone = {"timezone": content.timezone} if content.timezone else {}
     return {"worker": {"resourceUid": content.worker_uid}, "cron": content.cron, **zone}

@@ -16,6 +16,7 @@ _PAGE_SIZE = 1000
 
 class _OwnedRecord(Record):
     owner: Owner
+    paused: bool
     settings_revision: str | None
 
 
@@ -24,7 +25,7 @@ class OwnedResource:
     resource: Resource
     owner: Owner | None
     settings_revision: str | None
-    """The revision of a worker's token, headers and retried statuses, if it has one."""
+    """The revision of a worker's settings, if it has one."""
 
 
 class Inventory:
@@ -37,7 +38,9 @@ class Inventory:
         query: dict[str, str | int] = {"project": project, "stack": stack, "limit": _PAGE_SIZE}
         pages = self._host.transport.pages(f"{self._host.endpoint}{OWN_ROOT}/owned", query, Page[_OwnedRecord])
         records = (record for page in pages for record in page.items)
-        return [OwnedResource(self._host.resource_of(r), r.owner, r.settings_revision) for r in records]
+        return [
+            OwnedResource(self._host.resource_of(r, paused=r.paused), r.owner, r.settings_revision) for r in records
+        ]
 
     def read(self, space: str, name: str, uid: str) -> OwnedResource | None:
         """Return one resource, whoever owns it. None if it is gone, or in a space that the token cannot see."""

@@ -67,6 +67,10 @@ class ResourceKind(ABC, Generic[InputsT]):
         """Say why no update could turn `existing` into the wanted resource."""
         return None
 
+    def can_inherit_name(self, old: Values) -> bool:
+        """Say whether a resource of this kind can have the name of the one that it succeeds, whose inputs are `old`."""
+        return True
+
     def replacing_changes(self, old: Values, new: Values) -> list[str]:
         """List the fields whose change makes the resource a replacement."""
         return [field for field in self.model.fields_that("replace") if old.get(field) != new.get(field)]

@@ -36,7 +36,8 @@ class AnyTriggerInputs(Inputs):
     worker: Annotated[str, AfterValidator(check_worker_name)] = Field(
         description="The worker's name on the host.", json_schema_extra=REPLACES | {"pattern": IDENTIFIER_PATTERN}
     )
-    worker_uid: str | None = set_for_you("the id of an HttpWorker.")
+    worker_uid: str | None = set_for_you("the id of a worker resource.")
+    paused: bool | None = Field(None, description="Whether every match is skipped. Left out while it is false.")
     deployment: Identifier | None = Field(None, description="The worker's deployment on a v1 host.")
     offering: OfferingInput | None = Field(
         None, description="On a v2 host that requires one. Only a new id is a change.", json_schema_extra=REPLACES
@@ -100,11 +101,8 @@ class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
     def review(self, review: Review[AnyTriggerInputs], hosts: Hosts) -> Values:
         wanted = review.wanted
         # The embedded host's limits are the grammar's, so an edit on an HttpWorker needs no request.
-        if (
-            review.knows("grammar")
-            and (review.step or not wanted.worker_uid)
-            and wanted.grammar_and_zone[0] == "standard"
-        ):
+        is_standard = review.knows("grammar") and wanted.grammar_and_zone[0] == "standard"
+        if (is_standard or wanted.paused) and (review.step or not wanted.worker_uid):
             hosts.for_review(review).check_schedule(self.content(wanted))
         if review.step and review.knows("offering", "space"):
             host = hosts.for_review(review)
@@ -121,7 +119,7 @@ class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
     def content(self, wanted: AnyTriggerInputs) -> Attachment:
         grammar, zone = wanted.grammar_and_zone
         cron = wanted.cron if grammar == "closed" else wanted.meaning.portable
-        return Attachment(wanted.worker, cron, wanted.worker_uid, grammar, zone)
+        return Attachment(wanted.worker, cron, wanted.worker_uid, grammar, zone, bool(wanted.paused))
 
     def content_to_send(self, host: Host, wanted: AnyTriggerInputs, *, cached: bool = False) -> Content:
         # An HttpWorker's host applies the gate in the change's own transaction.
@@ -132,12 +130,15 @@ class WorkerCronTriggerKind(ResourceKind[AnyTriggerInputs]):
         return (
             isinstance(live, Attachment)
             and (live.worker, live.timezone) == (wanted.worker, wanted.grammar_and_zone[1])
+            and live.paused in (None, bool(wanted.paused))
             and compare(live.cron, wanted.meaning) is Comparison.SAME
         )
 
     def observed(self, content: Content, inputs: Values) -> Values:
         assert isinstance(content, Attachment)
         found: Values = {"worker": content.worker, "timezone": content.timezone}
+        if content.paused is not None:
+            found["paused"] = content.paused or None
         if content.grammar == "standard" and content.timezone is None:
             found["grammar"] = "standard"
         try:

@@ -1,0 +1,140 @@
+"""The HttpEndpoint resource."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pulumi
+
+from pulumi_takoform.form.addresses import check_endpoint_url
+from pulumi_takoform.form.endpoint import Method, check_body
+from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, is_deferred, rereadable, then
+from pulumi_takoform.resources.options import worker_options
+from pulumi_takoform.resources.providers import EndpointProvider
+from pulumi_takoform.resources.registration import Registration, problems_with
+from pulumi_takoform.resources.worker import Headers, Statuses, WorkerResource, call_inputs, only_those_set
+
+Body = pulumi.Input[str] | pulumi.Input[Mapping[str, Any]] | pulumi.Input[Sequence[Any]]
+
+_JSON_TYPES = (dict, list, tuple)
+_BODY = Shape((str, *_JSON_TYPES), "text, or a dict or a list that is sent as JSON")
+_PATHS = {"url": ["query"], "body": ["body_is_json"]}
+
+
+class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
+    """One existing HTTP route, as a worker on the embedded host. Every trigger takes it.
+
+    The other arguments are those of an HttpWorker. Each but `name` and `space` changes in place.
+
+    :param url: Called exactly as given. Its query is a secret in state, even if it is passed plain.
+    :param method: `"POST"` by default; or `"GET"`, `"PUT"`, `"PATCH"` or `"DELETE"`.
+    :param body: Text, or a dict or a list that is sent as JSON, and may have Outputs in it. It is a secret in state.
+    :param expect: Text that the reply's first 64 KiB must contain.
+    """
+
+    name: pulumi.Output[str]
+    space: pulumi.Output[str]
+    adopt: pulumi.Output[bool]
+    url: pulumi.Output[str]
+    """The route: the URL without its query."""
+    method: pulumi.Output[str]
+    timeout_seconds: pulumi.Output[int]
+    uid: pulumi.Output[str]
+    generation: pulumi.Output[int]
+
+    def __init__(
+        self,
+        resource_name: str,
+        opts: pulumi.ResourceOptions | None = None,
+        *,
+        url: pulumi.Input[str],
+        method: pulumi.Input[Method] = "POST",
+        body: Body | None = None,
+        expect: pulumi.Input[str] | None = None,
+        timeout_seconds: pulumi.Input[int] = 300,
+        token: pulumi.Input[str] | None = None,
+        headers: Headers | None = None,
+        retry_statuses: Statuses | None = None,
+        retry_for: pulumi.Input[str] | None = None,
+        name: pulumi.Input[str] | None = None,
+        space: pulumi.Input[str] | None = None,
+        adopt: pulumi.Input[bool] = False,
+    ) -> None:
+        endpoint = Registration("HttpEndpoint", resource_name, worker_options(opts, _PATHS), name, space, adopt)
+        problems = endpoint.problems
+        inputs = {
+            "adopt": endpoint.adopt,
+            "handlers": ["scheduled"],
+            "method": rereadable(TEXT.take("method", method, problems)),
+            "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
+            **_url_inputs(url, problems),
+            **_body_inputs(body, problems),
+            **only_those_set(expect=rereadable(TEXT.take("expect", expect, problems))),
+            **call_inputs(token, headers, retry_statuses, retry_for, problems),
+        }
+        provider = EndpointProvider()
+        texts = ("url", "query", "body", "expect", "token", "headers", "retry_for")
+        props = endpoint.props(provider, inputs, {}, {name: inputs.get(name) for name in texts})
+        super().__init__(provider, resource_name, props, endpoint.opts)
+        self.adopt = pulumi.Output.from_input(endpoint.adopt)
+
+
+def _url_inputs(url: Any, problems: list[str]) -> dict[str, Any]:
+    """Split a URL into its route, which plans and the host show, and its query, which is secret.
+
+    A secret URL that has a query is taken to have its secret there. One with no query stays secret as a whole.
+    """
+    url = rereadable(TEXT.take("url", url, problems))
+    problems += problems_with([(check_endpoint_url, url)])
+    if not is_deferred(url):
+        return {"url": _route(url), "query": pulumi.Output.secret(_query(url))} if _has_query(url) else {"url": url}
+    route = pulumi.Output.unsecret(url).apply(lambda known: _route(known) if _has_query(known) else url)
+    query = pulumi.Output.secret(url).apply(lambda known: _query(known) if _has_query(known) else None)
+    return {"url": route, "query": query}
+
+
+def _has_query(url: object) -> bool:
+    return isinstance(url, str) and "?" in url
+
+
+def _route(url: str) -> str:
+    return url.partition("?")[0]
+
+
+def _query(url: str) -> str | None:
+    return url.partition("?")[2] or None
+
+
+def _body_inputs(body: Any, problems: list[str]) -> dict[str, Any]:
+    """Write a dict or a list as JSON here, since the engine would turn its ints into floats and drop its nulls."""
+    body = rereadable(_BODY.take("body", body, problems))
+    if body is None:
+        return {}
+    if found := _json_problems(body) if isinstance(body, _JSON_TYPES) else problems_with([(check_body, body)]):
+        problems += found
+        return {}
+    return only_those_set(
+        body=pulumi.Output.secret(body).apply(_as_text),
+        body_is_json=then(body, lambda known: isinstance(known, _JSON_TYPES) or None),
+    )
+
+
+def _json_problems(body: object) -> list[str]:
+    """List why the parts of `body` that are already known cannot be written as JSON."""
+
+    def stand_in(value: object) -> None:
+        if not is_deferred(value):
+            raise TypeError(f"it has a value of type {type(value).__name__}")
+
+    try:
+        json.dumps(body, allow_nan=False, default=stand_in)
+    except (TypeError, ValueError, RecursionError) as error:
+        return [f"body cannot be sent as JSON: {error}."]
+    return []
+
+
+def _as_text(body: object) -> object:
+    """Give the text to send. What has no text becomes False, which `check` refuses."""
+    if not isinstance(body, _JSON_TYPES):
+        return body if isinstance(body, str | None) else False
+    return not _json_problems(body) and json.dumps(body, separators=(",", ":"))
