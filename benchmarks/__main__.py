@@ -12,10 +12,11 @@ from benchmarks.pages import pages
 from benchmarks.preview import preview
 from benchmarks.slow import one, tls
 from benchmarks.soak import soak
+from benchmarks.status import status
 from benchmarks.stored import history, idle
 from scripts import tools
 
-USUAL = (tls, one, herd, hung, check, preview, pages)
+USUAL = (tls, one, herd, hung, check, status, preview, pages)
 LONG = (soak, herds, idle, history)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 

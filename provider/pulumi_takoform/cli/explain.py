@@ -7,11 +7,6 @@ from typing import Annotated
 import typer
 
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, NowOption, clock, finish, print_json
-from pulumi_takoform.cron.api import CronError, describe, read
-from pulumi_takoform.cron.rewrite import rewrite
-from pulumi_takoform.cron.standard import is_standard
-from pulumi_takoform.cron.vixie import take_apart, weekday_note
-from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.text import timestamp
 
 
@@ -35,6 +30,12 @@ def explain(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Say a cron in words, or what is wrong and its rewrite."""
+    from pulumi_takoform.cron.api import CronError, describe, read
+    from pulumi_takoform.cron.rewrite import rewrite
+    from pulumi_takoform.cron.standard import is_standard
+    from pulumi_takoform.cron.vixie import take_apart, weekday_note
+    from pulumi_takoform.cron.words import describe_match
+
     if context.args:
         raise CommandError('Put the cron in quotes, or the shell splits it and expands each *: explain "0 3 * * *"')
     if timezone is not None and grammar is Grammar.CLOSED:

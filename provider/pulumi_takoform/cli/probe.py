@@ -1,12 +1,14 @@
 """`takoform-cron probe`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table
-from pulumi_takoform.form.call_secrets import CallSecrets
+
+if TYPE_CHECKING:
+    from pulumi_takoform.form.call_secrets import CallSecrets
 
 
 def probe(
@@ -28,7 +30,9 @@ def probe(
     finish(ok=ok)
 
 
-def _read_secrets(token_file: Path | None, headers_file: Path | None) -> CallSecrets:
+def _read_secrets(token_file: Path | None, headers_file: Path | None) -> "CallSecrets":
+    from pulumi_takoform.form.call_secrets import CallSecrets
+
     lines = [line.partition(":") for line in _read("--headers-file", headers_file).splitlines() if line.strip()]
     headers = {name: value for name, colon, value in lines if colon}
     if len(headers) < len(lines) or (headers_file and not headers):

@@ -8,7 +8,6 @@ from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect, connect_
 from pulumi_takoform.cli.history import print_runs
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.cli.pauses import describe_pause
-from pulumi_takoform.cron.api import describe_stored
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ def list_triggers(endpoint: Endpoint = None, space: AnySpace = None, output: For
     """Show the triggers, their next runs and last outcomes."""
     triggers = sorted(_fetch_triggers(endpoint, space), key=lambda trigger: (trigger.space, trigger.name))
     if output is Format.JSON:
-        print_json([t.model_dump() | {"schedule": describe_stored(t.cron, t.timezone)} for t in triggers])
+        print_json([t.model_dump() | {"schedule": _in_words(t)} for t in triggers])
     elif triggers:
         headings = ["NAME", "SPACE", "WORKER", "CRON", "NEXT RUN (UTC)", "LAST OUTCOME", "OWNER", "SCHEDULE"]
         rows = list(map(_row, triggers))
@@ -88,10 +87,16 @@ def _fetch_triggers(endpoint: str | None, space: str | None) -> "list[ListedTrig
     ]
 
 
+def _in_words(trigger: "ListedTrigger") -> str:
+    from pulumi_takoform.cron.api import describe_stored
+
+    return describe_stored(trigger.cron, trigger.timezone)
+
+
 def _row(trigger: "ListedTrigger") -> list[str]:
     return [
         *(trigger.name, trigger.space, trigger.worker, trigger.cron, short_time(trigger.next_run)),
         (trigger.last_outcome or "-") + (" (failing)" if trigger.failing else ""),
         f"{trigger.owner['project']}/{trigger.owner['stack']}" if trigger.owner else "-",
-        describe_stored(trigger.cron, trigger.timezone),
+        _in_words(trigger),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, ConfigDict, computed_field
 
 from pulumi_takoform.client.replies import Page
 from pulumi_takoform.client.transport import Transport
@@ -15,7 +15,11 @@ from pulumi_takoform.protocol import UNTIMED
 T = TypeVar("T")
 
 
-class Run(BaseModel):
+class _Document(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # A command reads one or two of these, and need not wait for the rest.
+
+
+class Run(_Document):
     id: int
     trigger: str
     trigger_uid: str
@@ -42,7 +46,7 @@ class Run(BaseModel):
         return max(0.0, took.total_seconds())
 
 
-class Change(BaseModel):
+class Change(_Document):
     id: int
     at: str
     by: str
@@ -54,7 +58,7 @@ class Change(BaseModel):
     """For each field that changed, its value under "from" and under "to"."""
 
 
-class Pause(BaseModel):
+class Pause(_Document):
     by: str
     reason: str | None
     since: str
@@ -66,20 +70,20 @@ class NamedPause(Pause):
     space: str
 
 
-class Resumed(BaseModel):
+class Resumed(_Document):
     space: str
     triggers: list[str]
     paused_in_program: list[str]
     """The triggers that stay paused, since their program says so."""
 
 
-class Paused(BaseModel):
+class Paused(_Document):
     space: str
     triggers: list[str]
     paused: Pause
 
 
-class Token(BaseModel):
+class Token(_Document):
     name: str
     role: str
     spaces: list[str] | None
@@ -90,7 +94,7 @@ class NewToken(Token):
     token: str
 
 
-class ListedTrigger(BaseModel):
+class ListedTrigger(_Document):
     """A row of `takoform-cron list`. The defaults are for an outside host, which tells less."""
 
     name: str
@@ -107,12 +111,12 @@ class ListedTrigger(BaseModel):
     owner: dict[str, str] | None = None
 
 
-class SchedulerStatus(BaseModel):
+class SchedulerStatus(_Document):
     behind: bool
     heartbeat_at: str | None
 
 
-class Status(BaseModel):
+class Status(_Document):
     ok: bool
     scheduler: SchedulerStatus
     triggers: int
