@@ -1,11 +1,11 @@
 """`takoform-cron pause` and `resume`."""
 
-import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pulumi_takoform.cli.connection import Endpoint, OneSpace, choose_space, connect_embedded, name_or_program_name
+from pulumi_takoform.cli.durations import parse_duration
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, short_time
 from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.form.routes import BY_PROGRAM
@@ -14,8 +14,6 @@ from pulumi_takoform.text import quote, quote_all
 if TYPE_CHECKING:
     from pulumi_takoform.client.embedded.operator import OperatorRoutes, Pause
 
-_UNIT_SECONDS = {"w": 7 * 86_400, "d": 86_400, "h": 3600, "m": 60, "s": 1}
-_COUNT_AND_UNIT = "([0-9]{1,9})([wdhms])"
 _Name = Annotated[
     str | None,
     typer.Argument(
@@ -44,7 +42,7 @@ def pause(
     """Stop a trigger's calls. Its matches are skipped, and not made up."""
     if reason and reason != reason.encode(errors="replace").decode():
         raise CommandError("--reason is not valid text in this terminal's encoding.")
-    seconds = None if length is None else _parse_length(length)
+    seconds = None if length is None else parse_duration("--for", length)
     routes, target = _connect_and_select(endpoint, space, name, worker, whole_space)
     done = routes.pause(target, reason, seconds)
     if output is Format.JSON:
@@ -82,14 +80,6 @@ def describe_pause(pause: "Pause") -> str:
         return "by paused=True in its program"
     until = f"{short_time(pause.until)} UTC" if pause.until else "resumed"
     return f"by {quote(pause.by)} until {until}" + (f": {quote(pause.reason)}" if pause.reason else "")
-
-
-def _parse_length(length: str) -> int:
-    if not re.fullmatch(f"({_COUNT_AND_UNIT}){{1,5}}", length):
-        raise CommandError(
-            f"--for {quote(length)}: give whole numbers with the units s, m, h, d or w, such as 30m, 2h or 1d12h."
-        )
-    return sum(int(count) * _UNIT_SECONDS[unit] for count, unit in re.findall(_COUNT_AND_UNIT, length))
 
 
 def _connect_and_select(
