@@ -22,6 +22,8 @@ def workers_use_tls(args: ResourceValidationArgs, report: ReportViolation) -> No
         for number, version in enumerate(args.props["versions"], start=1):
             if not version["url"].startswith("https://"):
                 report(f"The url of version {number} must start with https://.", None)  # The url may be a secret.
+    if args.resource_type == f"{PREFIX}HttpEndpoint" and not args.props["url"].startswith("https://"):
+        report("The url must start with https://.", None)
 
 
 def handlers_are_verified(args: ResourceValidationArgs, report: ReportViolation) -> None:

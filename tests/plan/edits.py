@@ -16,6 +16,11 @@ def worker(name="api", path=None, **more):
         more |= {"name": f"{edit}-{more.pop('on_host')}"} if "on_host" in more else {}
         workers[edit, name] = HttpWorker(f"{edit}.{name}", **({} if "versions" in more else url) | more)
     return workers[edit, name]
+def endpoint(name="api", path="job", **more):
+    if (edit, name) not in workers:
+        url = pulumi.Output.concat(f"{SERVICE}/{edit}/", path)
+        workers[edit, name] = HttpEndpoint(f"{edit}.{name}", url=url, **more)
+    return workers[edit, name]
 def version(path, weight):
     return WorkerVersion(f"{SERVICE}/{edit}/{path}", ["scheduled"], weight)
 def closed(cron, name="job", on=None, on_host=None, kind=WorkerCronTrigger, **more):
@@ -35,6 +40,8 @@ LOOKS_LIKE_A_SLIP = "A large change that you mean"
 IS_A_DELETE = "A merge"
 HIDDEN_HEADERS = "One header of several"
 HIDDEN_TENANTS = "Workers that differ only in a secret"
+HIDDEN_QUERY = "A slip in a query or a body"
+HIDDEN_COPY = "A copy of an endpoint"
 
 
 class Edit(NamedTuple):
@@ -59,6 +66,9 @@ HOURLY, WEEKDAYS = 'standard("0 * * * *")', 'standard("0 9 * * 1-5")'
 LONDON = 'zoned("0 9 * * *", "Europe/London")'
 WITH_TOKEN = f'worker(token="first-token-of-the-job"); {DAILY}'
 WITH_HEADERS = f'worker(headers={{"X-Api-Key": "key-of-the-job", "X-Tenant": "north-east"}}); {DAILY}'
+PAUSED = 'closed("0 3 * * *", paused=True)'
+ROUTE, WITH_KEY = f"endpoint(); {DAILY}", f'endpoint(path=pulumi.Output.secret("job?key=first-key")); {DAILY}'
+WITH_QUERY, WITH_BODY = f'endpoint(path="job?task=mail"); {DAILY}', f'endpoint(body={{"task": "mail"}}); {DAILY}'
 
 SLIPS_OF_ONE_FIELD = {
     "monthly-to-daily": harmful(MONTHLY, 'closed("0 6 * * *")', "frequency-jump"),
@@ -181,6 +191,14 @@ PAUSES = {
     "parked-on-new-year": harmful(DAILY, 'closed("0 3 1 1 *")', "frequency-drop"),
     "commented-out": harmful(DAILY, "worker()", "denied"),
     "parked-no-more": harmless('closed("0 3 30 2 *")', DAILY),
+    "declared-paused": harmful(DAILY, PAUSED, "frequency-drop"),
+    "rare-trigger-paused": harmful(
+        f'{DAILY}; closed("0 6 1 * *", "pay")', f'{DAILY}; closed("0 6 1 * *", "pay", paused=True)', "frequency-drop"
+    ),
+    "paused-no-more": harmless(PAUSED, DAILY),
+    "made-paused": harmless("", PAUSED),
+    "paused-copy": harmless(DAILY, f'{DAILY}; closed("0 3 * * *", "copy", paused=True)'),
+    "retimed-while-paused": harmless(PAUSED, 'closed("0 23 1 * *", paused=True)'),
 }
 SECRETS_AND_SETTINGS = {
     "token-removed": harmful(WITH_TOKEN, DAILY, "secret-removed"),
@@ -205,6 +223,31 @@ COPIES = {
         limit=HIDDEN_TENANTS,
     ),
 }
+ENDPOINTS = {
+    "route-of-staging": harmful(WITH_KEY, WITH_KEY.replace("job?", "staging?"), "denied"),
+    "route-gains-a-slash": harmful(ROUTE, f'endpoint(path="job/"); {DAILY}', "denied"),
+    "method-left-out": harmful(f'endpoint(method="GET"); {DAILY}', ROUTE, "denied"),
+    "base-url-as-a-route": harmful(DAILY, f'endpoint(path="api"); {DAILY}', "denied"),
+    "endpoint-renamed": harmless(WITH_QUERY, 'closed("0 3 * * *", on=endpoint("shop", "job?task=mail"))'),
+    "key-rotated": harmless(WITH_KEY, WITH_KEY.replace("first", "second")),
+    "query-removed": harmful(WITH_KEY, ROUTE, "secret-removed"),
+    "query-mistyped": harmful(WITH_QUERY, WITH_QUERY.replace("mail", "mial"), limit=HIDDEN_QUERY),
+    "body-removed": harmful(WITH_BODY, ROUTE, "secret-removed"),
+    "retries-added": harmless(ROUTE, f'endpoint(retry_for="2h"); {DAILY}'),
+    "copy-keeps-the-route": harmful(ROUTE, f'{ROUTE}; closed("0 3 * * *", "copy", endpoint("twin"))', "duplicate"),
+    "copy-with-another-method": harmless(
+        ROUTE, f'{ROUTE}; closed("0 3 * * *", "copy", endpoint("twin", method="PUT"))'
+    ),
+    "copy-with-another-query": harmless(
+        WITH_QUERY, f'{WITH_QUERY}; closed("0 3 * * *", "copy", endpoint("twin", "job?task=bills"))'
+    ),
+    "copy-with-another-body": harmless(
+        WITH_BODY, f'{WITH_BODY}; closed("0 3 * * *", "copy", endpoint("twin", body={{"task": "bills"}}))'
+    ),
+    "copy-keeps-the-query": harmful(
+        WITH_QUERY, f'{WITH_QUERY}; closed("0 3 * * *", "copy", endpoint("twin", "job?task=mail"))', limit=HIDDEN_COPY
+    ),
+}
 EDITS = (
     SLIPS_OF_ONE_FIELD
     | RETIMINGS
@@ -215,6 +258,7 @@ EDITS = (
     | PAUSES
     | SECRETS_AND_SETTINGS
     | COPIES
+    | ENDPOINTS
 )
 
 

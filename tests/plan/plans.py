@@ -83,6 +83,12 @@ def worker(name, before, after, /, was=None, **inputs):
     return _step("HttpWorker", name, before and side(before) | (was or {}), after and side(after) | inputs)
 
 
+def endpoint(name, before, after):
+    """A side is None, or more inputs."""
+    usual = {"name": name, "space": "default", "url": "https://shop.example/job", "method": "POST"}
+    return _step("HttpEndpoint", name, *(None if side is None else usual | side for side in (before, after)))
+
+
 def _step(kind, name, old, new):
     urn = f"urn:pulumi:dev::shop::pulumi-python:dynamic/takoform:{kind}::{name}"
     op = "create" if not old else "delete" if not new else "same" if old == new else "update"

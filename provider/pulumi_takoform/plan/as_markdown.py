@@ -74,7 +74,8 @@ def _trigger_cells(change: Change) -> list[str]:
 
 def _schedule(side: Side, *, with_cron: bool) -> str:
     """Give the schedule in words. The cron is for when the words alone say too little."""
-    return f"{side.schedule} {quote(side.cron)}" if with_cron and side.cron is not None else side.schedule
+    words = wording.schedule(side)
+    return f"{words} {quote(side.cron)}" if with_cron and side.cron is not None else words
 
 
 def _callee(side: Side) -> str:

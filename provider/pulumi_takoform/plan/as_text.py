@@ -69,7 +69,7 @@ def _latest_side(change: Change) -> Side:
 def _schedule(side: Side) -> str:
     cron = "" if side.cron is None else f" ({quote(side.cron)})"
     rate = "" if side.runs_per_month is None else f", {wording.rate(side)} a month"
-    return f"{side.schedule}{cron}{rate}"
+    return f"{wording.schedule(side)}{cron}{rate}"
 
 
 def _next_runs(change: Change, most: int | None = None) -> str:

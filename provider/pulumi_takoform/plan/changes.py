@@ -22,6 +22,7 @@ _KINDS = {
     "pulumi-python:dynamic/takoform:WorkerCronTrigger": "trigger",
     "pulumi-python:dynamic/takoform:TimezoneSchedule": "trigger",
     "pulumi-python:dynamic/takoform:HttpWorker": "worker",
+    "pulumi-python:dynamic/takoform:HttpEndpoint": "worker",
 }
 _PROVIDER_INPUTS = "__takoform"
 """Since state format 2, the inputs that only the provider reads are in a dict under this key."""

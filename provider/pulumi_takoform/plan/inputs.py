@@ -5,8 +5,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from pulumi_takoform import protocol
 from pulumi_takoform.cron.api import Cron, CronError, Grammar, describe, describe_stored, read, read_stored
+from pulumi_takoform.form.call_settings import PASSING_STATUSES
 from pulumi_takoform.form.gate import SCHEDULED
+from pulumi_takoform.form.specs import TOTAL_WEIGHT
 from pulumi_takoform.plan.frequency import runs_per_month
 
 _UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
@@ -25,6 +28,7 @@ class TriggerInputs:
     schedule: Cron | None
     """What `cron` means, or None if that cannot be told."""
     schedule_words: str
+    paused: bool | None
     worker: str | None
     space: str | None
     name: str | None
@@ -40,6 +44,8 @@ class TriggerInputs:
 
     @property
     def runs_per_month(self) -> float | None:
+        if self.paused:
+            return 0
         return runs_per_month(self.schedule) if self.schedule else None
 
 
@@ -56,7 +62,12 @@ class Request(NamedTuple):
     """What a plan shows of the request that a call to a worker makes."""
 
     urls: frozenset[str | None]
-    """Each in one spelling. None stands for any that the plan hides."""
+    """Those that are really called, with no query, each in one spelling. None stands for any that the plan hides."""
+    method: str | None
+    query: str | None
+    """Empty if there is none. Only a plan made with --show-secrets has its text, which no report may show."""
+    body: str | None
+    """As `query`."""
     has_token: bool
     header_names: frozenset[str] | None
     """In lower case. None if there are headers, and the plan hides their names."""
@@ -66,6 +77,14 @@ class Request(NamedTuple):
         return self.header_names is None or bool(self.header_names)
 
     @property
+    def has_query(self) -> bool:
+        return self.query != ""
+
+    @property
+    def has_body(self) -> bool:
+        return self.body != ""
+
+    @property
     def has_secrets(self) -> bool:
         return self.has_token or self.has_headers
 
@@ -73,15 +92,24 @@ class Request(NamedTuple):
     def shows_urls(self) -> bool:
         return None not in self.urls
 
+    @property
+    def is_comparable(self) -> bool:
+        """Whether the plan shows all that says which job is called. One route often serves many, by query or body."""
+        return self.shows_urls and None not in (self.method, self.query, self.body)
+
 
 @dataclass(slots=True)
 class WorkerInputs:
     space: str | None
     name: str | None
+    is_endpoint: bool
     versions: list[Version] | None
+    """An endpoint has one, with its route."""
     request: Request
+    expect: str | None
     timeout_seconds: int | None
     retry_statuses: list[int] | None
+    retry_for: str | None
     verify: bool | None
     has_handler: bool | None
     """Whether every version declares `scheduled`."""
@@ -103,6 +131,9 @@ def trigger_inputs(inputs: dict[str, Any], *, from_host: bool = False) -> Trigge
     fields = ("cron", "worker", "space", "name", "timezone") if zoned else ("cron", "worker", "space", "name")
     shown = {field: _shown_text(inputs.get(field)) for field in fields}
     hidden = {field: _why_hidden(inputs.get(field)) for field in fields if shown[field] is None}
+    paused = inputs.get("paused") or False
+    if not isinstance(paused, bool):
+        hidden["paused"], paused = _why_hidden(paused), None
     cron, timezone = shown["cron"], shown.get("timezone")
     grammar: Grammar = "standard" if zoned or inputs.get("grammar", "closed") != "closed" else "closed"
     if cron is None:
@@ -117,6 +148,7 @@ def trigger_inputs(inputs: dict[str, Any], *, from_host: bool = False) -> Trigge
         timezone,
         schedule,
         words,
+        paused,
         shown["worker"],
         shown["space"],
         shown["name"],
@@ -131,21 +163,36 @@ def adopted_trigger(inputs: dict[str, Any]) -> TriggerInputs | None:
     """Read the live trigger that these inputs adopt, as the provider found it on the host, if there is one."""
     if inputs.get("live_cron") is None:
         return None
-    live = {"cron": inputs["live_cron"], "timezone": inputs.get("live_timezone")}
+    live = {"cron": inputs["live_cron"], "timezone": inputs.get("live_timezone"), "paused": False}
     return trigger_inputs(inputs | live, from_host=True)
 
 
 def worker_inputs(inputs: dict[str, Any]) -> WorkerInputs:
-    given, handlers, verify = inputs.get("versions"), inputs.get("handlers"), inputs.get("verify") or False
+    """Read either class of worker."""
+    handlers, verify, is_endpoint = inputs.get("handlers"), inputs.get("verify") or False, "url" in inputs
+    one_version = [{"url": inputs.get("url"), "handlers": [SCHEDULED], "weight": TOTAL_WEIGHT}]
+    given = one_version if is_endpoint else inputs.get("versions")
     versions = [_version(version) for version in given] if isinstance(given, list) else None
-    urls = [version.url and _normal_url(version.url) for version in versions] if versions else [None]
+    urls = [version.url and _called_url(version.url, is_endpoint) for version in versions] if versions else [None]
+    request = Request(
+        frozenset(urls),
+        method=_shown_text(inputs.get("method") or "POST"),
+        query=_shown_text(inputs.get("query") or ""),
+        body=_shown_text(inputs.get("body") or ""),
+        has_token=bool(inputs.get("token")),
+        header_names=_header_names(inputs.get("headers") or {}),
+    )
+    statuses = inputs.get("retry_statuses", [*PASSING_STATUSES] if inputs.get("retry_for") else [])
     return WorkerInputs(
         _shown_text(inputs.get("space")),
         _shown_text(inputs.get("name")),
+        is_endpoint,
         versions,
-        Request(frozenset(urls), bool(inputs.get("token")), _header_names(inputs.get("headers") or {})),
+        request,
+        expect=_shown_text(inputs.get("expect")),
         timeout_seconds=_whole_number(inputs.get("timeout_seconds")),
-        retry_statuses=_whole_numbers(inputs.get("retry_statuses") or []),
+        retry_statuses=_whole_numbers(statuses or []),
+        retry_for=_shown_text(inputs.get("retry_for")),
         verify=verify if isinstance(verify, bool) else None,
         has_handler=SCHEDULED in handlers if isinstance(handlers, list) else None,
         may_adopt=_may_adopt(inputs),
@@ -170,14 +217,15 @@ def _version(given: object) -> Version:
 
 
 @lru_cache(maxsize=4096)
-def _normal_url(url: str) -> str:
-    """Drop what makes no difference to a call: the case of the host, a default port and a slash at the end."""
+def _called_url(url: str, is_endpoint: bool) -> str:
+    """Give the URL that a call goes to, without what makes no difference: the case of the host, and a default port."""
     try:
         parts = urlsplit(url)
     except ValueError:
         return url
     host = parts.netloc.lower().removesuffix(_DEFAULT_PORTS.get(parts.scheme, ""))
-    return parts._replace(netloc=host, path=parts.path.rstrip("/")).geturl()
+    path = (parts.path or "/") if is_endpoint else parts.path.rstrip("/") + protocol.PATH
+    return parts._replace(netloc=host, path=path).geturl()
 
 
 def _header_names(headers: object) -> frozenset[str] | None:

@@ -22,7 +22,8 @@ class Side(BaseModel):
     grammar: Grammar
     timezone: str | None = Field(description="Also null for a WorkerCronTrigger, which is in UTC.")
     schedule: str = Field(description="The cron in words.")
-    runs_per_month: float | None = Field(description="The long-run average.")
+    paused: bool | None = Field(description="Whether its program declares it paused.")
+    runs_per_month: float | None = Field(description="The long-run average, or 0 while it is paused.")
     worker: str | None = Field(description="The worker's name on the host.")
     worker_urn: str | None = Field(description="Also null if the worker is not in the plan.")
     urls: list[str | None] | None = Field(description="The worker's URLs. Null if the worker is not in the plan.")
@@ -45,11 +46,17 @@ class WorkerSide(BaseModel):
 
     space: str | None
     name: str | None = Field(description="The name on the host.")
-    versions: list[Version] | None
+    is_endpoint: bool = Field(description="Whether it is an HttpEndpoint. Otherwise it is an HttpWorker.")
+    versions: list[Version] | None = Field(description="An HttpEndpoint has one, whose URL lacks the query.")
+    method: str | None
+    expect: str | None
     timeout_seconds: int | None
     has_token: bool
     has_headers: bool
+    has_query: bool
+    has_body: bool
     retry_statuses: list[int] | None
+    retry_for: str | None
     verify: bool | None
 
 
@@ -110,7 +117,7 @@ def _next_runs(cron: Cron, now: datetime) -> list[datetime]:
 
 
 def _change(plan: Plan, trigger: PlannedTrigger, action: Action, now: datetime) -> Change:
-    cron = trigger.after.schedule if trigger.after else None
+    cron = trigger.after.schedule if trigger.after and not trigger.after.paused else None
     old, new = plan.old_worker(trigger), plan.new_worker(trigger)
     return Change(
         urn=trigger.urn,
@@ -129,6 +136,7 @@ def _side(inputs: TriggerInputs, worker: PlannedWorker | None, worker_inputs: Wo
         grammar=inputs.grammar,
         timezone=inputs.timezone,
         schedule=inputs.schedule_words,
+        paused=inputs.paused,
         runs_per_month=inputs.runs_per_month,
         worker=inputs.worker,
         worker_urn=worker.urn if worker else None,
@@ -152,10 +160,16 @@ def _worker_side(inputs: WorkerInputs) -> WorkerSide:
     return WorkerSide(
         space=inputs.space,
         name=inputs.name,
+        is_endpoint=inputs.is_endpoint,
         versions=inputs.versions,
+        method=inputs.request.method,
+        expect=inputs.expect,
         timeout_seconds=inputs.timeout_seconds,
         has_token=inputs.request.has_token,
         has_headers=inputs.request.has_headers,
+        has_query=inputs.request.has_query,
+        has_body=inputs.request.has_body,
         retry_statuses=inputs.retry_statuses,
+        retry_for=inputs.retry_for,
         verify=inputs.verify,
     )

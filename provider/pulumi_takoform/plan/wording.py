@@ -40,6 +40,10 @@ def subject(finding: Finding) -> str:
     return f" {quote(program_name(finding.urn))}" if finding.urn else ""
 
 
+def schedule(side: Side) -> str:
+    return f"Paused: {side.schedule}" if side.paused else side.schedule
+
+
 def rate(side: Side) -> str:
     return "?" if side.runs_per_month is None else rate_words(side.runs_per_month)
 
@@ -73,11 +77,16 @@ def worker_details(worker: WorkerChange, side: WorkerSide) -> list[str]:
     moves = worker.before and worker.after and worker.before.space != worker.after.space
     handlers = dict.fromkeys(quote_all(v.handlers) or "none" for v in side.versions or () if v.handlers is not None)
     details = [
-        handlers and f"handlers {' or '.join(handlers)}",
+        handlers and not side.is_endpoint and f"handlers {' or '.join(handlers)}",
+        side.is_endpoint and side.method and f"method {quote(side.method)}",
+        side.has_query and "a query",
+        side.has_body and "a body",
+        side.expect and f"expects {quote(side.expect)}",
         side.timeout_seconds is not None and f"time-out {duration(side.timeout_seconds)}",
         side.has_token and "a token",
         side.has_headers and "headers",
         side.retry_statuses and f"retries {', '.join(map(str, side.retry_statuses))}",
+        side.retry_for and f"tried for {quote(side.retry_for)}",
         side.verify and "verified at `up`",
         side.name and f"named {quote(side.name)}",
         side.space and (moves or side.space != DEFAULT_SPACE) and f"in space {quote(side.space)}",

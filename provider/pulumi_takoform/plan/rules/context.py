@@ -85,18 +85,18 @@ class Context:
     def worker_times(self) -> list[WorkerTimes]:
         """The times of each worker that has a trigger both before the update and after it.
 
-        A trigger counts only if the plan shows both its old schedule and its new one.
+        A trigger counts only if the plan shows both its old schedule and its new one, and not while it is paused.
         """
         times: defaultdict[WorkerKey, WorkerTimes] = defaultdict(WorkerTimes)
         for trigger in self.plan.triggers:
             before, after = trigger.before, trigger.after
             if (before and not before.schedule) or (after and not after.schedule):
                 continue
-            if before and before.schedule:
+            if before and before.schedule and not before.paused:
                 old_times = times[self._key_of_old_times(trigger, before)].before
                 if after or before.schedule not in old_times:  # A finding is of more use on a trigger that stays.
                     old_times[before.schedule] = Scheduled(trigger, before, before.schedule)
-            if after and after.schedule:
+            if after and after.schedule and not after.paused:
                 times[_worker_key(trigger, after)].after[after.schedule] = Scheduled(trigger, after, after.schedule)
         return [worker for worker in times.values() if worker.before and worker.after]
 

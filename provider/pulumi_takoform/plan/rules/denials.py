@@ -45,27 +45,28 @@ def _repointed_workers(context: Context) -> Findings:
         if repointed is False or worker.after is None:
             continue
         address = worker.after.address
+        other = _what_differs(worker.before.request if worker.before else None, worker.after.request)
         if address and address in called:
-            doubt = None if repointed else "The plan cannot show whether this worker gets another URL"
+            doubt = None if repointed else f"The plan cannot show whether this worker gets {other}"
         elif None in called or (called and not address):
-            doubt = "This worker may get another URL, and the plan hides which worker a trigger calls"
+            doubt = f"This worker may get {other}, and the plan hides which worker a trigger calls"
         elif context.plan.unlisted:
-            doubt = "This worker may get another URL, and without --show-sames the plan leaves out its triggers"
+            doubt = f"This worker may get {other}, and without --show-sames the plan leaves out its triggers"
         else:
             continue
-        certain = "The plan would give this worker, which has triggers, another URL, and --deny repoint forbids that."
+        certain = f"The plan would give this worker, which has triggers, {other}, and --deny repoint forbids that."
         yield worker.urn, f"{doubt}, so --deny repoint cannot be upheld." if doubt else certain
 
 
 def _repointed_triggers(context: Context) -> Findings:
     advice = " Add --show-sames to `pulumi preview --json`." if context.plan.unlisted else ""
     for trigger, old, new in context.moves:
-        repointed = _gains_a_url(old, new) if old and new else None
+        repointed = _gains_a_route(old, new) if old and new else None
         if repointed:
             yield (
                 trigger.urn,
-                f"The plan would move this trigger to worker {context.worker_name(trigger)}, which has another URL, "
-                "and --deny repoint forbids that.",
+                f"The plan would move this trigger to worker {context.worker_name(trigger)}, which has "
+                f"{_what_differs(old, new)}, and --deny repoint forbids that.",
             )
         elif repointed is None:
             yield (
@@ -76,15 +77,24 @@ def _repointed_triggers(context: Context) -> Findings:
 
 
 def _is_repointed(worker: PlannedWorker) -> bool | None:
-    """Tell whether a worker gets a new URL. None if the plan cannot show that, as when it may adopt a live worker."""
+    """Tell whether a worker gets a new route. None if the plan cannot show that, as when it may adopt a live worker."""
     if worker.action is None or worker.after is None:
         return False
     if worker.before is None:
         return None if worker.after.may_adopt else False
-    return _gains_a_url(worker.before.request, worker.after.request)
+    return _gains_a_route(worker.before.request, worker.after.request)
 
 
-def _gains_a_url(old: Request, new: Request) -> bool | None:
-    """Tell whether `new` goes to a URL that `old` does not. None if a hidden URL leaves that open."""
+def _gains_a_route(old: Request, new: Request) -> bool | None:
+    """Tell whether `new` has another method, or a URL that `old` has not. None if a hidden one leaves that open."""
     gained = new.urls - old.urls
-    return None if not old.shows_urls or gained == {None} else bool(gained)
+    if not old.shows_urls or gained == {None}:
+        return None
+    if gained:
+        return True
+    return old.method != new.method if old.method and new.method else None
+
+
+def _what_differs(old: Request | None, new: Request | None) -> str:
+    same_urls = old and new and old.shows_urls and new.urls <= old.urls
+    return "another method" if same_urls else "another URL"

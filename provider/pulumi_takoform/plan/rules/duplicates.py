@@ -54,7 +54,7 @@ def _shared_requests(context: Context) -> Iterator[tuple[Request, list[Scheduled
     by_request = defaultdict(list)
     for group in context.scheduled_by_worker.values():
         worker = context.plan.new_worker(group[0].trigger)
-        if worker and worker.after and worker.after.request.shows_urls:
+        if worker and worker.after and worker.after.request.is_comparable:
             by_request[worker.after.request].append(group)
     return ((request, [*chain(*groups)]) for request, groups in by_request.items() if len(groups) > 1)
 
@@ -66,7 +66,8 @@ def _is_changing(context: Context, scheduled: Scheduled) -> bool:
 
 def _clashes(group: list[Scheduled], now: datetime) -> Iterable[_Clash]:
     """Find the triggers that share an instant. Unchanged ones go first, so that the changed one gets the finding."""
-    if len(group) == 1:
+    group = [scheduled for scheduled in group if not scheduled.inputs.paused]
+    if len(group) < 2:
         return ()
     by_zone = defaultdict(list)
     for scheduled in sorted(group, key=lambda scheduled: scheduled.trigger.action is not None):

@@ -40,8 +40,10 @@ def frequency_jump(context: Context) -> Findings:
 
 
 def frequency_drop(context: Context) -> Findings:
+    pauses = dict(_new_pauses(context))
+    yield from pauses.items()
     for trigger, before, after in _large_rate_changes(context):
-        if after < before:
+        if after < before and trigger.urn not in pauses:
             how = f"run 1/{rate_words(before / after)} as often" if after else "stop running"
             yield trigger.urn, f"Its worker would {how}: from {rate_words(before)} to {rate_words(after)} runs a month."
 
@@ -76,6 +78,15 @@ def _skipped_months(cron: Cron) -> str | None:
             f"Day {day} does not come in {months}. Days 1 to 28 come in every month, as does L on a TimezoneSchedule."
         )
     return None
+
+
+def _new_pauses(context: Context) -> Iterator[tuple[str, str]]:
+    """Find the triggers that are declared paused, and were not. A new one that starts paused stops nothing."""
+    for trigger in context.plan.triggers:
+        if trigger.before and trigger.after and trigger.after.paused and not trigger.before.paused:
+            rate = trigger.before.runs_per_month
+            lost = f": from {rate_words(rate)} to 0 runs a month" if rate else ""
+            yield trigger.urn, f"This trigger would be paused, and stop running{lost}."
 
 
 def _stars_for_the_minute(context: Context) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The warning that a job's calls lose a credential."""
+"""The warning that a job's calls lose a credential, or a part of the request that may hold one."""
 
 from pulumi_takoform.cron.words import listed
 from pulumi_takoform.plan.inputs import Request
@@ -33,4 +33,8 @@ def _lost_secrets(old: Request, new: Request) -> str | None:
         lost += [f"its header {quote(name)}" for name in sorted(old.header_names - new.header_names)]
     elif not new.has_headers:
         lost.append("its headers")
+    if old.has_query and not new.has_query:
+        lost.append("its query")
+    if old.has_body and not new.has_body:
+        lost.append("its body")
     return listed(lost) if lost else None
