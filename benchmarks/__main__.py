@@ -10,6 +10,7 @@ from benchmarks.herd import herd, herds
 from benchmarks.hung import hung
 from benchmarks.pages import pages
 from benchmarks.preview import preview
+from benchmarks.retries import retries
 from benchmarks.slow import one, tls
 from benchmarks.soak import soak
 from benchmarks.status import status
@@ -17,7 +18,7 @@ from benchmarks.stored import history, idle
 from scripts import tools
 
 USUAL = (tls, one, herd, hung, check, status, preview, pages)
-LONG = (soak, herds, idle, history)
+LONG = (soak, herds, idle, history, retries)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -39,6 +39,7 @@ def fire(
     database_url: str = "",
     replicas: int = 1,
     *,
+    endpoints: bool = False,
     reading: bool = False,
     polled: tuple[str, ...] = (),
 ) -> Fired:
@@ -46,7 +47,7 @@ def fire(
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=folder)))
         database_url = database_url or f"sqlite:///{scratch}/host.db"
-        seed(database_url, workers.urls, calls)
+        seed(database_url, workers.urls, calls, endpoints=endpoints)
         fleet = Fleet(database_url, scratch, MIDNIGHT - 3600)
         hosts = [stack.enter_context(fleet.replica(**workers.environment)) for _ in range(replicas)]
         for path in polled:

@@ -21,11 +21,14 @@ def herd(folder: Path, rounds: int) -> Iterator[Figure]:
         for _ in range(rounds):
             for _ in range(_SHORT_REPEATS):
                 times["host"].append(fire(folder, workers, CALLS).seconds)
+                times["endpoints"].append(fire(folder, workers, CALLS, endpoints=True).seconds)
                 for loop in _LOOPS:
                     times[loop].append(peer(folder, workers, CALLS, loop))
             times["apscheduler"].append(peer(folder, workers, CALLS, "apscheduler"))
     ours, theirs = times["host"], times["apscheduler"]
     yield Figure("10,000 triggers on 100 workers, SQLite", seconds(ours))
+    ratio = median(times["endpoints"]) / median(ours)
+    yield Figure("The same on HttpEndpoints", f"{seconds(times['endpoints'])}; {ratio:.2f}x", "1.15x", ratio <= 1.15)
     for loop, words in _LOOPS.items():
         yield beside(f"The same by a bare aiohttp loop, {words}", ours, times[loop], 1.2)
     lead = median(theirs) / median(ours)

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from sqlalchemy import func, select, text
 
-from pulumi_takoform.form.specs import TRIGGER_FORM, WORKER_FORM
+from pulumi_takoform.form.specs import ENDPOINT_FORM, TRIGGER_FORM, WORKER_FORM
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.schema import resources, runs, schedules
 from tests.support.api import trigger_spec, worker_spec
@@ -25,9 +25,13 @@ def seed(
     past_days: int = 0,
     cron: str = CRON,
     form: str = TRIGGER_FORM,
+    *,
+    endpoints: bool = False,
 ) -> None:
     """Triggers that are next due at MIDNIGHT, each worker's together, with a run on each of the past days."""
-    workers = [_resource(number + 1, WORKER_FORM, f"w{number}", worker_spec(url)) for number, url in enumerate(urls)]
+    worker_form = ENDPOINT_FORM if endpoints else WORKER_FORM
+    specs = [{"url": url} if endpoints else worker_spec(url) for url in urls]
+    workers = [_resource(number + 1, worker_form, f"w{number}", spec) for number, spec in enumerate(specs)]
     pairs = []
     for number in range(triggers):
         worker = workers[number * len(workers) // triggers]
