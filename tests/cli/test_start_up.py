@@ -7,7 +7,7 @@ import pytest
 
 from scripts import sandbox
 
-UNUSED = {"aiohttp", "pulumi", "pulumi_takoform.client.v1", "pulumi_takoform.host", "rich", "sqlalchemy"}
+UNUSED = {"aiohttp", "pulumi", "pulumi_takoform.client.discovery", "pulumi_takoform.host", "rich", "sqlalchemy"}
 
 
 @pytest.mark.slow

@@ -13,6 +13,7 @@ from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
     from pulumi_takoform.client.embedded.operator import OperatorRoutes
+    from pulumi_takoform.client.transport import Transport
     from pulumi_takoform.client.v1.host import V1Host
     from pulumi_takoform.client.v2.host import V2Host
 
@@ -53,14 +54,23 @@ OneSpace = Annotated[str | None, _space_option(f'"{DEFAULT_SPACE}"')]
 
 def connect(endpoint: str | None) -> "V1Host | V2Host":
     """Discover the host that --endpoint or the environment names."""
+    return _discover(_transport_to(endpoint))
+
+
+def _discover(transport: "Transport") -> "V1Host | V2Host":
     from pulumi_takoform.client.discovery import discover
+
+    return discover(transport)
+
+
+def _transport_to(endpoint: str | None) -> "Transport":
     from pulumi_takoform.client.transport import Transport
 
     endpoint = endpoint or from_environment("ENDPOINT")
     if endpoint is None:
         raise CommandError(f"{START_A_HOST} Or pass --endpoint URL.")
     seconds = retry_seconds(from_environment("RETRY_SECONDS") or _RETRY_SECONDS)
-    return discover(Transport(Settings(normal_endpoint(endpoint), from_environment("TOKEN"), seconds)))
+    return Transport(Settings(normal_endpoint(endpoint), from_environment("TOKEN"), seconds))
 
 
 def require_embedded(host: "V1Host | V2Host") -> "V2Host":
@@ -77,9 +87,13 @@ def require_embedded(host: "V1Host | V2Host") -> "V2Host":
 
 def connect_embedded(endpoint: str | None) -> "OperatorRoutes":
     """Connect to the embedded host, and return its routes for an operator."""
+    from pulumi_takoform.client.embedded.identity import is_current_host
     from pulumi_takoform.client.embedded.operator import OperatorRoutes
 
-    return OperatorRoutes(require_embedded(connect(endpoint)).transport)
+    transport = _transport_to(endpoint)
+    if not is_current_host(transport):  # Discovery takes more requests and more imports, so it is kept for the error.
+        require_embedded(_discover(transport))
+    return OperatorRoutes(transport)
 
 
 def choose_space(routes: "OperatorRoutes", key: str, name: str) -> str:

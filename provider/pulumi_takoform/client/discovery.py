@@ -1,28 +1,25 @@
 """Find the newest Host API on which a host supports the trigger."""
 
-from typing import TYPE_CHECKING
-
 from pulumi_takoform.client.embedded.identity import require_current_host
 from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.replies import Reply
 from pulumi_takoform.client.settings import APIS
 from pulumi_takoform.client.transport import Transport
+from pulumi_takoform.client.v1 import api as v1_api
+from pulumi_takoform.client.v1.host import V1Host
 from pulumi_takoform.client.v2 import api as v2_api
 from pulumi_takoform.client.v2.host import V2Host
 from pulumi_takoform.client.v2.official import FORBIDDEN_ADVICE, OFFICIAL_TRIGGER_FORM
 from pulumi_takoform.form.specs import TRIGGER_FORM
 from pulumi_takoform.text import quote_all
 
-if TYPE_CHECKING:
-    from pulumi_takoform.client.v1.host import V1Host
-
 
 class _UnsupportedError(Exception):
     """The host speaks a Host API, but has no trigger on it. The message says what it has."""
 
 
-def discover(transport: Transport, prefer: str | None = None) -> "V2Host | V1Host":
+def discover(transport: Transport, prefer: str | None = None) -> V2Host | V1Host:
     """Connect through the newest Host API that has the trigger. Raises if the host is an older embedded one.
 
     The API `prefer` is tried first, because a resource may show only on the API that it was made through.
@@ -62,11 +59,7 @@ def _connect_v2(transport: Transport, document: Reply) -> V2Host:
     raise _UnsupportedError(f"Host API v2 with neither of {quote_all([TRIGGER_FORM, OFFICIAL_TRIGGER_FORM])}")
 
 
-def _connect_v1(transport: Transport, version: str, document: Reply) -> "V1Host":
-    # Imported here, so that a command against a v2 host does not wait for these models to be built.
-    from pulumi_takoform.client.v1 import api as v1_api
-    from pulumi_takoform.client.v1.host import V1Host
-
+def _connect_v1(transport: Transport, version: str, document: Reply) -> V1Host:
     discovery = document.parse(v1_api.Discovery)
     if f"forms.takoform.com/{version}" not in discovery.api_versions:
         raise _UnsupportedError(quote_all(discovery.api_versions))
