@@ -4,9 +4,11 @@ from unittest import mock
 
 import pytest
 
+from pulumi_takoform import WorkerCronTrigger
 from pulumi_takoform.host import logs, server
 from pulumi_takoform.host.store.db.keys import Keys
 from tests.support.command import takoform_cron
+from tests.support.engine import Engine
 
 SECRETS = {
     "TOKEN": "hunter2-token",
@@ -51,6 +53,13 @@ def test_an_option_wins_over_a_file(served, tmp_path):
 
 def test_a_command_reads_its_token_from_a_file(host, tmp_path):
     assert takoform_cron("list", TAKOFORM_ENDPOINT=host.url, **in_files(tmp_path, TOKEN=host.token)).code == 0
+
+
+def test_so_does_a_pulumi_program(host, tmp_path):
+    host.add_worker("api")
+    engine = Engine({"TAKOFORM_ENDPOINT": host.url, **in_files(tmp_path, TOKEN=host.token)})
+    engine.up(lambda: WorkerCronTrigger("t", name="t", worker="api", cron="0 3 * * *"))
+    assert list(host.triggers()) == ["t"]
 
 
 @pytest.mark.parametrize("name", SECRETS)

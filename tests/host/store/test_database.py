@@ -16,7 +16,7 @@ from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.store.db import engines
 from pulumi_takoform.host.store.db.database import VERSION_TABLE, Database
 from pulumi_takoform.host.store.db.schema import metadata
-from scripts import sandbox
+from scripts import sandbox, tools
 from tests.support.clocks import at
 from tests.support.hosts import host_in_thread
 
@@ -89,6 +89,16 @@ def test_a_database_that_cannot_hold_every_character_is_refused(postgres, encodi
         pytest.raises(StartError, match=f"encoding is {encoding}, and the host needs UTF8"),
     ):
         database.migrate()
+
+
+def test_a_dump_and_a_restore_move_a_hosts_data_to_a_utf8_database(postgres, postgres_url):
+    latin1, programs = postgres.new_database("LATIN1"), tools.require("postgresql").resolve().parent
+    with mock.patch.object(engines, "require_utf8"), host_in_thread(latin1) as host:
+        uid = host.add_trigger("t", host.add_worker("api"))
+    dump = subprocess.check_output([programs / "pg_dump", "--format", "custom", latin1])
+    subprocess.run([programs / "pg_restore", "--dbname", postgres_url], input=dump, check=True)
+    with host_in_thread(postgres_url) as host:
+        assert host.triggers() == {"t": ("api", "0 3 * * *", uid)}
 
 
 def test_the_clients_encoding_does_not_count(postgres_url):
