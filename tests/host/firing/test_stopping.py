@@ -110,7 +110,9 @@ async def test_it_cannot_hear_background_work_so_it_does_not_count_silence(rig):
     started = Verdict(Outcome.RUNNING, "", Promise("t" * 22, 7200, beats=True))
     rig.verdict = lambda worker: started if worker == "background" else ACCEPTED
     leaving = await stop_during_a_slow_call(rig)
-    await step_minutes(rig, 4)
+    for _ in range(25):  # Longer steps would pass for a host that stood still, which excuses silence anyway.
+        rig.clock.advance(8)
+        await rig.step()
     rig.hung.clear()
     await leave(rig, leaving)
     rig.start()
