@@ -15,9 +15,10 @@ from benchmarks.slow import one, tls
 from benchmarks.soak import soak
 from benchmarks.status import status
 from benchmarks.stored import history, idle
+from benchmarks.up import up
 from scripts import tools
 
-USUAL = (tls, one, herd, hung, check, status, preview, pages)
+USUAL = (tls, one, herd, hung, check, status, preview, up, pages)
 LONG = (soak, herds, idle, history, retries)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 

@@ -2,7 +2,7 @@
 
 import gc
 
-_RARE_COLLECTIONS = 100_000
+RARE_COLLECTIONS = 100_000
 
 
 def collect_rarely() -> None:
@@ -11,5 +11,5 @@ def collect_rarely() -> None:
     A large program otherwise spends a third of its time in the collector, which walks the SDK's pending futures again
     and again, and finds them all alive. The provider's process does the same with the modules that it imports.
     """
-    if 0 < gc.get_threshold()[0] < _RARE_COLLECTIONS:
-        gc.set_threshold(_RARE_COLLECTIONS)
+    if 0 < gc.get_threshold()[0] < RARE_COLLECTIONS:
+        gc.set_threshold(RARE_COLLECTIONS)
