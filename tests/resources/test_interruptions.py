@@ -96,15 +96,6 @@ def kill(stack, installation, target, *, after):
     stack.run("cancel", "--yes")  # Pulumi's own lock, whose message gives this command.
 
 
-def run_and_heal(stack, command):
-    """Run a command. If it fails, take the step that its message gives, and it must then pass."""
-    done = stack.attempt(command, "-yf")
-    if done.returncode != 0:
-        assert "`pulumi stack export | takoform-cron audit --delete`" in done.stdout, done.stdout + done.stderr
-        assert "Deleted" in stack.audit("--delete", "--yes").out
-        stack.run(command, "-yf")
-
-
 def assert_it_matches(stack, host, triggers, cut_off_worker):
     """The program, the state and the host agree, but for a worker whose create Pulumi never recorded."""
     live = host.triggers()
@@ -148,7 +139,7 @@ def test_a_fault_and_what_follows(stack, installation, tmp_path, subtests, point
             installation.start(backup)
             elsewhere = stack.copy_to(tmp_path / name)
             elsewhere.write(str(program or OLD))
-            run_and_heal(elsewhere, "up" if program else "destroy")
+            elsewhere.run("up" if program else "destroy", "-yf")
             cut_off = "api-2" if worker_is_unrecorded and name != "the same up" else None
             assert_it_matches(elsewhere, installation.host, program.triggers if program else {}, cut_off)
 
