@@ -10,7 +10,7 @@ from pulumi.runtime.rpc import UNKNOWN as WIRE_UNKNOWN
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.locating import LocatedResource, id_of
-from pulumi_takoform.provisioning.stored import FORMAT, UNKNOWN, Values, upgrade
+from pulumi_takoform.provisioning.stored import FORMAT, UNKNOWN, Values, upgrade, without_defaults
 
 Props = dict[str, Any]
 """A resource's inputs or outputs, as the engine has them."""
@@ -61,11 +61,10 @@ def outputs_of(kind: ResourceKind[Any], inputs: Values, located: LocatedResource
         "uid": resource.uid,
         "generation": resource.generation,
         "claim": located.owner_id,
-        "default_name": located.default_name or None,
         "settings_revision": located.settings_revision or inputs.get("settings_revision"),
         "lineage": None,  # It is part of the owner's id.
         "trouble": resource.trouble or observed.get("trouble"),
         **({"offering": vars(resource.offering)} if resource.offering else {}),
     }
-    outputs = inputs | observed | found
+    outputs = without_defaults(inputs | observed | found)
     return {name: value for name, value in outputs.items() if value is not None and not name.startswith("live_")}

@@ -19,7 +19,6 @@ class LocatedResource:
     host: Host
     resource: Resource
     owner_id: str
-    default_name: str
     settings_revision: str | None = None
     """What the host called the worker's settings, if they have just been put."""
 
@@ -44,7 +43,7 @@ def locate(host: Host, state: State, noun: str, *, rebuilding: bool = False) -> 
     """
     found = host.read(state.space, state.name, state.uid)
     if found and (found.space, found.name) == state.address and found.content is not None:
-        return LocatedResource(host, found, state.owner_id, state.default_name)
+        return LocatedResource(host, found, state.owner_id)
     subject = f"{noun} {quote(state.name)} (uid {quote(state.uid)})"
     if is_another_host(host, state):
         if rebuilding:

@@ -56,7 +56,7 @@ class Provisioner(Generic[InputsT]):
             except TakoformError:
                 raise UncertainError(f"{error} The {self.kind.noun} was made. {_recovery(review)}") from None
             raise
-        return LocatedResource(host, made, owner.id, owner.resource, revision)
+        return LocatedResource(host, made, owner.id, revision)
 
     def find(self, state: State, *, rebuilding: bool = False) -> LocatedResource | None:
         """Return the resource on the configured host, or None if it is gone."""
@@ -74,7 +74,7 @@ class Provisioner(Generic[InputsT]):
         found = (host.find(space, name) or host.read(space, name, name)) if valid else None
         if found is None or not self.kind.holds(found.content):
             raise TakoformError(f"{host.endpoint} has no {self.kind.noun} {quote(name)} in space {quote(space)}.")
-        return LocatedResource(host, found, "", "")
+        return LocatedResource(host, found, owner_id="")
 
     def update(self, state: State, seen: Values, wanted: InputsT, declaration: Declaration) -> LocatedResource:
         """Change the resource in place. `seen` is what it said when this stack last looked."""
@@ -100,7 +100,7 @@ class Provisioner(Generic[InputsT]):
         self.kind.prepare(host, found, wanted, owner)
         changed = self._make_match(host, found, wanted, owner)
         revision = self.kind.configure(host, found.uid, wanted, owner)
-        return LocatedResource(host, changed, owner.id, owner.resource, revision)
+        return LocatedResource(host, changed, owner.id, revision)
 
     def delete(self, state: State, *, name_is_wanted: bool) -> Owner | None:
         """Delete the resource. If another declaration has adopted it, return that owner instead.
@@ -163,7 +163,7 @@ class Provisioner(Generic[InputsT]):
         else:
             taken = self._make_match(host, existing, wanted, owner)
         revision = self.kind.configure(host, taken.uid, wanted, owner)
-        return LocatedResource(host, taken, owner.id, owner.resource, revision)
+        return LocatedResource(host, taken, owner.id, revision)
 
     def _was_edited(self, found: Resource, seen: Values) -> bool:
         assert found.content is not None

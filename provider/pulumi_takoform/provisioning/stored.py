@@ -15,6 +15,8 @@ FORMAT = 2
 HIDDEN_KEY = "__takoform"
 """The input that holds what only the provider reads. Pulumi leaves a key with two underscores out of a diff."""
 _HIDDEN_FIELDS = ("format", "derived_name", "endpoint_source", "retry_seconds", "lineage", "worker_uid")
+_DEFAULTS = {"adopt": False, "endpoint_source": "environment", "retry_seconds": 60}
+"""What a field means when it is left out. Pulumi rewrites the whole state at each step, so each value costs time."""
 
 Values = dict[str, Any]
 """Fields by name, in one flat dict. In a preview, a value may be UNKNOWN, or have it inside."""
@@ -39,18 +41,22 @@ def is_unknown(value: object) -> bool:
 def upgrade(stored: dict[str, Any]) -> Values:
     """Read a resource's inputs or outputs, in any released format, as the flat fields of today's.
 
-    Format 1 has every field at the top. Format 2 nests some inputs, and adds only fields that may be absent.
+    Format 1 has every field at the top. Format 2 nests some inputs, leaves defaults out, and adds only optional fields.
     """
-    values: Values = stored | stored.get(HIDDEN_KEY, {})
+    values: Values = _DEFAULTS | stored | stored.get(HIDDEN_KEY, {})
     values.pop(HIDDEN_KEY, None)
     if values.get("format", FORMAT) not in (1, FORMAT):
         raise TakoformError("This stack was last updated with a newer pulumi-takoform. Upgrade the package.")
     return values | {"format": FORMAT}
 
 
+def without_defaults(values: Values) -> Values:
+    return {field: value for field, value in values.items() if field not in _DEFAULTS or value != _DEFAULTS[field]}
+
+
 def stored_inputs(values: Values) -> dict[str, Any]:
-    """Lay out a resource's inputs as plans and state have them. `adopt` is left out while it is false."""
-    shown = {field: value for field, value in values.items() if (field, value) != ("adopt", False)}
+    """Lay out a resource's inputs as plans and state have them."""
+    shown = without_defaults(values)
     hidden = {field: shown.pop(field) for field in _HIDDEN_FIELDS if field in shown}
     return shown | {HIDDEN_KEY: hidden}
 
@@ -121,7 +127,6 @@ class State(Connection):
     worker: str | None = None
     """The name of a trigger's worker. A worker has none."""
     owner_id: str = Field(alias="claim")
-    default_name: str = ""
     host_id: str | None = None
     """The id of the embedded host's database. An outside host has none, and format 1 did not keep it."""
 

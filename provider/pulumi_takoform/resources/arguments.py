@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 
 def is_deferred(value: object) -> bool:
+    if value is None or type(value) in (str, bool):  # Most are, and the general test is slow.
+        return False
     return isinstance(value, pulumi.Output) or inspect.isawaitable(value)
 
 

@@ -103,11 +103,8 @@ class Registration:
             pulumi.log.error(self._about(problem))
         arguments = {"name": self.name, "space": self.space, **may_be_secret}
         deferred = {name: value for name, value in arguments.items() if _has_deferred(value)}
-        packed = {
+        known: dict[str, Any] = {
             **connection,
-            "derived_name": self.derived_name,
-            "secret_inputs": _secret_ones(deferred) if deferred else (),
-            "default_name": self.default_name,
             "project": pulumi.get_project(),
             "stack": pulumi.get_stack(),
             "refused": bool(self.problems),
@@ -115,13 +112,14 @@ class Registration:
             "retained": bool(self.opts.retain_on_delete),
             "deletes_first": bool(self.opts.delete_before_replace),
             "token_in_config": bool(_config("token")),
-            **facts,
         }
-        packed = {name: value for name, value in packed.items() if value is not None}
-        later = {name: packed.pop(name) for name in [*packed] if _has_deferred(packed[name])}
+        later = {"secret_inputs": _secret_ones(deferred)} if deferred else {}
+        for name, value in {"derived_name": self.derived_name, "default_name": self.default_name, **facts}.items():
+            (later if _has_deferred(value) else known)[name] = value
+        packed = json.dumps({name: value for name, value in known.items() if value is not None})
         common = {"name": self.name, "space": self.space, "uid": None, "generation": None}
         adopting = {} if self.adopt is False else {"adopt": self.adopt}
-        props = {**common, **adopting, **inputs, "declaration": {"known": json.dumps(packed), **later}}
+        props = {**common, **adopting, **inputs, "declaration": {"known": packed, **later}}
         return self._checked_here(provider, props) if mocked else props
 
     def _checked_here(self, provider: Provider, props: dict[str, Any]) -> dict[str, Any]:
@@ -145,7 +143,7 @@ class Registration:
 def _has_deferred(value: object) -> bool:
     if isinstance(value, list | tuple | dict):
         return any(map(_has_deferred, value.values() if isinstance(value, dict) else value))
-    return not isinstance(value, str | int | float | None) and is_deferred(value)
+    return is_deferred(value)
 
 
 async def _secret_ones(arguments: Mapping[str, Any]) -> list[str]:

@@ -3,29 +3,25 @@ CREATE TABLE public.alert_channels (
     key text NOT NULL,
     space text,
     seen_at double precision NOT NULL,
-    failures_sent bigint DEFAULT '0'::bigint NOT NULL,
-    all_sent bigint DEFAULT '0'::bigint NOT NULL,
     tried_at double precision DEFAULT '0'::double precision NOT NULL,
-    replica text
-);
-CREATE TABLE public.alert_states (
-    space text NOT NULL,
-    name text NOT NULL,
-    failing boolean NOT NULL,
-    streak bigint NOT NULL,
-    noted_at double precision NOT NULL,
-    run bigint NOT NULL,
-    failed_at double precision NOT NULL,
-    cause text NOT NULL
+    replica text,
+    alert_after double precision DEFAULT '0'::double precision NOT NULL,
+    reminded_at double precision DEFAULT '0'::double precision NOT NULL
 );
 CREATE TABLE public.alerts (
     id bigint NOT NULL,
+    channel text NOT NULL,
     space text NOT NULL,
     name text NOT NULL,
-    kind text NOT NULL,
     cause text NOT NULL,
-    happened_at double precision NOT NULL,
-    noted_at double precision NOT NULL
+    failed_at double precision NOT NULL,
+    streak integer DEFAULT 1 NOT NULL,
+    ending text,
+    ended_at double precision,
+    failure_due_at double precision,
+    told boolean DEFAULT false NOT NULL,
+    recoveries integer DEFAULT 0 NOT NULL,
+    incident text
 );
 CREATE SEQUENCE public.alerts_id_seq
     START WITH 1
@@ -43,21 +39,9 @@ CREATE TABLE public.deleted_triggers (
     next_at bigint,
     deleted_at double precision NOT NULL
 );
-CREATE TABLE public.failure_starts (
-    id bigint NOT NULL,
-    space text NOT NULL,
-    name text NOT NULL,
-    run bigint NOT NULL
-);
-CREATE SEQUENCE public.failure_starts_id_seq
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1;
-ALTER SEQUENCE public.failure_starts_id_seq OWNED BY public.failure_starts.id;
 CREATE TABLE public.host_identity (
-    id text NOT NULL
+    id text NOT NULL,
+    listening_at double precision
 );
 CREATE TABLE public.operations (
     id text NOT NULL,
@@ -180,55 +164,50 @@ CREATE TABLE public.worker_settings (
     settings text NOT NULL
 );
 ALTER TABLE ONLY public.alerts ALTER COLUMN id SET DEFAULT nextval('public.alerts_id_seq'::regclass);
-ALTER TABLE ONLY public.failure_starts ALTER COLUMN id SET DEFAULT nextval('public.failure_starts_id_seq'::regclass);
 ALTER TABLE ONLY public.resources ALTER COLUMN id SET DEFAULT nextval('public.resources_id_seq'::regclass);
 ALTER TABLE ONLY public.runs ALTER COLUMN id SET DEFAULT nextval('public.runs_id_seq'::regclass);
-INSERT INTO public.alert_channels VALUES ('7af380d9dbbe21fa98093b6f2081d725', NULL, 1799409600.160751, 1, 1, 1799409610.2426975, NULL);
-INSERT INTO public.alert_states VALUES ('default', 'cleanup-2fa31c1b0d', true, 1, 1799409600.1815479, 2, 1799204401.6960447, 'fault: Le disque est plein à 100 %.');
-INSERT INTO public.alerts VALUES (1, 'default', 'cleanup-2fa31c1b0d', 'failing', 'fault: Le disque est plein à 100 %.', 1799204401.6960447, 1799409600.1815479);
-INSERT INTO public.answering VALUES (2);
+INSERT INTO public.alert_channels VALUES ('60a0ad7da723ad793a1c38a575005f42', NULL, 1799409600.2630494, 1799409600.2289786, NULL, 0, 1799409600.302904);
+INSERT INTO public.alerts VALUES (1, '60a0ad7da723ad793a1c38a575005f42', 'default', 'cleanup-2fa31c1b0d', 'fault: Le disque est plein à 100 %.', 1799204401.66554, 1, NULL, NULL, NULL, true, 0, NULL);
 INSERT INTO public.answering VALUES (3);
-INSERT INTO public.host_identity VALUES ('687d66159d27405a97258081656466e7');
+INSERT INTO public.answering VALUES (2);
+INSERT INTO public.host_identity VALUES ('250ce564b363459da58ee74c6e3405ae', 1799409601.5834837);
 INSERT INTO public.pauses VALUES ('default', 'poll', 'on-call', 'Moving house', 1799409601, NULL, false, NULL);
-INSERT INTO public.report_secrets VALUES (4, '[{"a637cb37c361":"gAAAAABrNGhVX4L4MQOaFYoYwoc_qkuIuEezFofgZMlcsYoNSTfTT_PEzqE3fbi8bgafPXrDtSM31lkv1ofKdIpmelD_ZQXGttPLy4M-BJzkzjjG5qgUARsstHNVNkgWDsP3riPEJ-Au4jt165Tmiri023t4LC7hJcOIntwY4-hao_uuyI3Vhwdi0xGZ9QHcSoj6ftNgS7oN"}]');
-INSERT INTO public.resources VALUES (1, '8fb45fff63b746a6adfbd8f6699d2a62', 'https://forms.pulumi-takoform.example/HttpWorker/0.1.0/', 'prod', 'shop', 1, '{"versions":[{"url":"http://service.invalid","handlers":["scheduled"],"weight":9000},{"url":"http://service.invalid/canary","handlers":["scheduled"],"weight":1000}],"timeoutSeconds":20}', 'op-f89bf027087e4aa5b6fe4829c279ac64', '{"id":"f116889bcf3b6bf0-635cfabd04dddb75","project":"shop","stack":"dev","resource":"shop-eb24c55dcc"}');
-INSERT INTO public.resources VALUES (2, 'e2ce2e4b8ff9404e9ac38bfd28a61755', 'https://forms.pulumi-takoform.example/HttpWorker/0.1.0/', 'default', 'api-cd4c497840', 1, '{"versions":[{"url":"http://service.invalid","handlers":["fetch","scheduled"],"weight":10000}],"timeoutSeconds":300}', 'op-8a454fe893e7429283b8b1ef183c0799', '{"id":"2a5be76f4717d782-bf9628aca4038258","project":"shop","stack":"dev","resource":"api-cd4c497840"}');
-INSERT INTO public.resources VALUES (3, '49125d05963a4243a5e6ec2b3140aab9', 'https://forms.pulumi-takoform.example/HttpWorker/0.1.0/', 'default', 'jobs-f696b99ff9', 1, '{"versions":[{"url":"http://127.0.0.1:27311","handlers":["scheduled"],"weight":10000}],"timeoutSeconds":300}', 'op-6e23979f71fa4658a357180980e0c48a', '{"id":"4e746075db440f6f-45891a4afcbad64c","project":"shop","stack":"dev","resource":"jobs-f696b99ff9"}');
-INSERT INTO public.resources VALUES (4, 'e916ae07541e4791a72739c1804d7a13', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/', 'prod', 'digest', 1, '{"worker":{"resourceUid":"8fb45fff63b746a6adfbd8f6699d2a62"},"cron":"30 6 * * 1"}', 'op-66e0cc6d5de242228b57cea8162a5fe1', '{"id":"4c92eb25910a8223-a76f81d042329d19","project":"shop","stack":"dev","resource":"digest-e924efc0a2"}');
-INSERT INTO public.resources VALUES (5, 'd13dec3cbb68419f974741119a106a1c', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/', 'default', 'cleanup-2fa31c1b0d', 1, '{"worker":{"resourceUid":"e2ce2e4b8ff9404e9ac38bfd28a61755"},"cron":"0 3 * * *"}', 'op-ac569e6d2a954e0fadeffad06052697a', '{"id":"191a39df9a79950c-491ba9ed4cee6916","project":"shop","stack":"dev","resource":"cleanup-2fa31c1b0d"}');
-INSERT INTO public.resources VALUES (6, 'e27bbf62134848c49039efc64b96d53d', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/', 'default', 'paused-9e18a964c8', 1, '{"worker":{"resourceUid":"e2ce2e4b8ff9404e9ac38bfd28a61755"},"cron":"0 0 30 2 *"}', 'op-b83a24afe9da4dd6aef48ae76b6d12d4', '{"id":"37c388380e8a9cc3-09d88dab47b73db8","project":"shop","stack":"dev","resource":"paused-9e18a964c8"}');
-INSERT INTO public.resources VALUES (7, '12382c5ad3154baeb4f0f1128755340d', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.2.0/', 'default', 'poll', 1, '{"worker":{"resourceUid":"49125d05963a4243a5e6ec2b3140aab9"},"cron":"*/5 * * 6 1-5"}', 'op-7b1b36a6fac04cc4983d2d6a059f635e', '{"id":"662f6bf8911eb019-aabd440a24be55bd","project":"shop","stack":"dev","resource":"poll-d614038aa3"}');
-INSERT INTO public.resources VALUES (8, 'ac6dbfe05eab4b59835479ad91dc996c', 'https://forms.pulumi-takoform.example/TimezoneSchedule/0.1.0/', 'default', 'report', 1, '{"worker":{"resourceUid":"49125d05963a4243a5e6ec2b3140aab9"},"cron":"0 9 * 7 *","timezone":"Europe/London"}', 'op-49107416b3dd4f188e756a96d580be91', '{"id":"d61d5f73758b9d51-a37305ecada2e5f1","project":"shop","stack":"dev","resource":"report-81e87248f3"}');
-INSERT INTO public.runs VALUES (1, 5, 'd13dec3cbb68419f974741119a106a1c', 'cleanup-2fa31c1b0d', 'default', 2, 'api-cd4c497840', 1799118000, 1799118000, NULL, false, 'accepted', '', 'http://service.invalid', 1799118001.0275464, 1799118001.0312228, '35a15a96c0df', false, NULL, NULL, false, NULL, 1, NULL, NULL);
-INSERT INTO public.runs VALUES (2, 5, 'd13dec3cbb68419f974741119a106a1c', 'cleanup-2fa31c1b0d', 'default', 2, 'api-cd4c497840', 1799204400, 1799204400, NULL, false, 'fault', 'Le disque est plein à 100 %.', 'http://service.invalid', 1799204401.6926863, 1799204401.6960447, '35a15a96c0df', false, NULL, NULL, false, NULL, 1, NULL, NULL);
-INSERT INTO public.runs VALUES (3, 5, 'd13dec3cbb68419f974741119a106a1c', 'cleanup-2fa31c1b0d', 'default', 2, 'api-cd4c497840', 1799290800, NULL, 1799377200, false, 'missed', 'No host was firing while the window was open.', NULL, NULL, 1799409601.6824965, NULL, false, NULL, NULL, false, NULL, 0, NULL, NULL);
-INSERT INTO public.runs VALUES (4, 8, 'ac6dbfe05eab4b59835479ad91dc996c', 'report', 'default', 3, 'jobs-f696b99ff9', 1799409601, NULL, NULL, true, 'running', 'The work started in the background, and has 604800 s to report its end.', 'http://127.0.0.1:27311', 1799409601.8196042, NULL, '35a15a96c0df', false, 'b1e86281a8ae6b3964ba6d2dcf7afe49255cef7506dc4fb679dec263a6e541f0', 1800014401.824237, false, 'on-call', 1, NULL, NULL);
-INSERT INTO public.schedules VALUES (4, 1, '30 6 * * 1', 1799649000, 1799064004.4607933, 1799064004.4607933, NULL, NULL, false);
-INSERT INTO public.schedules VALUES (6, 2, '0 0 30 2 *', NULL, 1799064004.486832, 1799064004.486832, NULL, NULL, false);
-INSERT INTO public.schedules VALUES (7, 3, '*/5 * * 6 1-5', 1811808000, 1799064004.5028713, 1799064004.5028713, NULL, NULL, false);
-INSERT INTO public.schedules VALUES (8, 3, '0 9 * 7 *', 1814428800, 1799064004.5186937, 1799064004.5186937, 'Europe/London', '2026f', false);
-INSERT INTO public.schedules VALUES (5, 2, '0 3 * * *', 1799463600, 1799064004.4709992, 1799409601.6824965, NULL, NULL, false);
-INSERT INTO public.sessions VALUES ('7cc39a73b6c7dabefdc1611cc43fef7fe233a65837841e54fe50dd6feb5c38a1', '2f8c0bb1a49c49a6a1d414d810d6644b', 1800014401.8244963);
-INSERT INTO public.takoform_cron_version VALUES ('0013');
-INSERT INTO public.tokens VALUES ('2f8c0bb1a49c49a6a1d414d810d6644b', 'on-call', '097185ed38a6c3d1f7e117bcb6202a6105d3d1170ee410203c0b3a881374666b', 'operate', '["default"]', 1799409601);
-INSERT INTO public.troubles VALUES ('default', 'cleanup-2fa31c1b0d', 3, 1799409601.6824965, NULL, 1799409601.6824965);
-INSERT INTO public.worker_settings VALUES (3, '{"revision":"ccd5ac45aea04031a6da29eef4b48a0d","urls":["http://127.0.0.1:27311"],"token":true,"headers":["X-Api-Key"],"retry_statuses":[503],"retry_for":0,"bindings":{"http://127.0.0.1:27311":{"a637cb37c361":"gAAAAABrNGhVX4L4MQOaFYoYwoc_qkuIuEezFofgZMlcsYoNSTfTT_PEzqE3fbi8bgafPXrDtSM31lkv1ofKdIpmelD_ZQXGttPLy4M-BJzkzjjG5qgUARsstHNVNkgWDsP3riPEJ-Au4jt165Tmiri023t4LC7hJcOIntwY4-hao_uuyI3Vhwdi0xGZ9QHcSoj6ftNgS7oN"}}}');
+INSERT INTO public.report_secrets VALUES (4, '[{"a637cb37c361":"gAAAAABrNGxqA4grwCKsn2wkgmlLMq2IPemfszO3YJycHTAXo7jqYR2YXNujAoVsMP9aHJeMKIuUHmFWFcY9kRb1F0xnVwf3yB-SWjAJyHUB97zDdMw2ZFSfM8jMM90O42SmEAiFAtrQ74EhGC46R3yjnHqoLdYmioSXLLndwOQC7xw1QPGY7zsANywDhH81aizFQ0thPsMC2wI53VhkkkxbKRb8qv3Oyw=="}]');
+INSERT INTO public.resources VALUES (1, '6f8d6bbb5a77451d9ca60376e84c85ec', 'https://forms.pulumi-takoform.example/HttpWorker/0.1.0/', 'prod', 'shop', 1, '{"versions":[{"url":"http://service.invalid","handlers":["scheduled"],"weight":9000},{"url":"http://service.invalid/canary","handlers":["scheduled"],"weight":1000}],"timeoutSeconds":20}', 'op-1469fbd9ce554920abfc782607abce00', '{"id":"ad709577d1e4aa88-5e67503b6a0be620","project":"shop","stack":"dev","resource":"shop-eb24c55dcc"}');
+INSERT INTO public.resources VALUES (2, '04b1f1df75754a3db9d382bdcf413424', 'https://forms.pulumi-takoform.example/HttpWorker/0.1.0/', 'default', 'jobs-f696b99ff9', 1, '{"versions":[{"url":"http://127.0.0.1:27311","handlers":["scheduled"],"weight":10000}],"timeoutSeconds":300}', 'op-475d3d3af673415cb21a1b1a236f4de1', '{"id":"dbcfcb4c3d02a782-d2f40269c7cfbbbb","project":"shop","stack":"dev","resource":"jobs-f696b99ff9"}');
+INSERT INTO public.resources VALUES (3, '7cd2a8109ac842ba8480deda6ac0ace8', 'https://forms.pulumi-takoform.example/HttpWorker/0.1.0/', 'default', 'api-cd4c497840', 1, '{"versions":[{"url":"http://service.invalid","handlers":["fetch","scheduled"],"weight":10000}],"timeoutSeconds":300}', 'op-9f38da5d4ad84a33aa0befb2d1666872', '{"id":"bb9c3c247aa6eb0c-cd60fd1cab5c58e0","project":"shop","stack":"dev","resource":"api-cd4c497840"}');
+INSERT INTO public.resources VALUES (4, 'ca83f5ef00ed44b4886b4ce03b4195e7', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/', 'prod', 'digest', 1, '{"worker":{"resourceUid":"6f8d6bbb5a77451d9ca60376e84c85ec"},"cron":"30 6 * * 1"}', 'op-e8f24a54418042ff98eb67ca656eaa1c', '{"id":"90b8746f4e8d7299-0870354652cca4ea","project":"shop","stack":"dev","resource":"digest-e924efc0a2"}');
+INSERT INTO public.resources VALUES (5, 'ee6337e22f5d4d35a4f2f9720dbf59f8', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/', 'default', 'cleanup-2fa31c1b0d', 1, '{"worker":{"resourceUid":"7cd2a8109ac842ba8480deda6ac0ace8"},"cron":"0 3 * * *"}', 'op-8889619b79e048a7ad4624cdc6c0e4e2', '{"id":"83912365ba7ae569-4b7ac87d0f782c70","project":"shop","stack":"dev","resource":"cleanup-2fa31c1b0d"}');
+INSERT INTO public.resources VALUES (6, 'ce620c4443454c02bdaa5ac89fb3000a', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.1.0/', 'default', 'paused-9e18a964c8', 1, '{"worker":{"resourceUid":"7cd2a8109ac842ba8480deda6ac0ace8"},"cron":"0 0 30 2 *"}', 'op-7ac83eb8b8bf4b0bb716375b15981ea4', '{"id":"311084a03efc5b60-8dbe244a2d9e641a","project":"shop","stack":"dev","resource":"paused-9e18a964c8"}');
+INSERT INTO public.resources VALUES (7, '87a5d10445cb4bb58249274da51e4628', 'https://forms.pulumi-takoform.example/TimezoneSchedule/0.1.0/', 'default', 'report', 1, '{"worker":{"resourceUid":"04b1f1df75754a3db9d382bdcf413424"},"cron":"0 9 * 7 *","timezone":"Europe/London"}', 'op-2cc36534ebc04e9080a59353c5deec89', '{"id":"d4e42b885a7ee7db-a346a3973559da42","project":"shop","stack":"dev","resource":"report-81e87248f3"}');
+INSERT INTO public.resources VALUES (8, '6bde1c17b3e249b688470df3b47aab44', 'https://forms.pulumi-takoform.example/WorkerCronTrigger/0.2.0/', 'default', 'poll', 1, '{"worker":{"resourceUid":"04b1f1df75754a3db9d382bdcf413424"},"cron":"*/5 * * 6 1-5"}', 'op-c8e608e69e6c47baa888bc3dee7cfee4', '{"id":"96646221de073348-08b09e55cb0952b6","project":"shop","stack":"dev","resource":"poll-d614038aa3"}');
+INSERT INTO public.runs VALUES (1, 5, 'ee6337e22f5d4d35a4f2f9720dbf59f8', 'cleanup-2fa31c1b0d', 'default', 3, 'api-cd4c497840', 1799118000, 1799118000, NULL, false, 'accepted', '', 'http://service.invalid', 1799118000.9120064, 1799118000.9203923, 'f97490b14046', false, NULL, NULL, false, NULL, 1, NULL, NULL);
+INSERT INTO public.runs VALUES (2, 5, 'ee6337e22f5d4d35a4f2f9720dbf59f8', 'cleanup-2fa31c1b0d', 'default', 3, 'api-cd4c497840', 1799204400, 1799204400, NULL, false, 'fault', 'Le disque est plein à 100 %.', 'http://service.invalid', 1799204401.660562, 1799204401.66554, 'f97490b14046', false, NULL, NULL, false, NULL, 1, NULL, NULL);
+INSERT INTO public.runs VALUES (3, 5, 'ee6337e22f5d4d35a4f2f9720dbf59f8', 'cleanup-2fa31c1b0d', 'default', 3, 'api-cd4c497840', 1799290800, NULL, 1799377200, false, 'missed', 'No host was firing while the window was open.', NULL, NULL, 1799409601.6115384, NULL, false, NULL, NULL, false, NULL, 0, NULL, NULL);
+INSERT INTO public.runs VALUES (4, 7, '87a5d10445cb4bb58249274da51e4628', 'report', 'default', 2, 'jobs-f696b99ff9', 1799409601, NULL, NULL, true, 'running', 'The work started in the background, and has 604800 s to report its end.', 'http://127.0.0.1:27311', 1799409601.915459, NULL, 'f97490b14046', false, 'b1e86281a8ae6b3964ba6d2dcf7afe49255cef7506dc4fb679dec263a6e541f0', 1800014401.9394932, false, 'on-call', 1, NULL, NULL);
+INSERT INTO public.schedules VALUES (4, 1, '30 6 * * 1', 1799649000, 1799064006.4296608, 1799064006.4296608, NULL, NULL, false);
+INSERT INTO public.schedules VALUES (6, 3, '0 0 30 2 *', NULL, 1799064006.4599288, 1799064006.4599288, NULL, NULL, false);
+INSERT INTO public.schedules VALUES (8, 2, '*/5 * * 6 1-5', 1811808000, 1799064006.482353, 1799064006.482353, NULL, NULL, false);
+INSERT INTO public.schedules VALUES (7, 2, '0 9 * 7 *', 1814428800, 1799064006.4833558, 1799064006.4833558, 'Europe/London', '2026f', false);
+INSERT INTO public.schedules VALUES (5, 3, '0 3 * * *', 1799463600, 1799064006.4327612, 1799409601.6115384, NULL, NULL, false);
+INSERT INTO public.sessions VALUES ('a98df549c0a9187354578bf0e26da29338b549d696d73f5f54f092613ed43d91', '792019489a364d86a3f4189aa8c30398', 1800014401.9264605);
+INSERT INTO public.takoform_cron_version VALUES ('0014');
+INSERT INTO public.tokens VALUES ('792019489a364d86a3f4189aa8c30398', 'on-call', 'd0135e5c39a205dbf3328847f86d4f468835c063acbe65ce70481237b96e92dd', 'operate', '["default"]', 1799409601);
+INSERT INTO public.troubles VALUES ('default', 'cleanup-2fa31c1b0d', 3, 1799409601.6115384, NULL, 1799409601.6115384);
+INSERT INTO public.worker_settings VALUES (2, '{"revision":"0503f325965348a0a9ddabeb0c70a931","urls":["http://127.0.0.1:27311"],"token":true,"headers":["X-Api-Key"],"query":false,"body":false,"retry_statuses":[503],"retry_for":0,"bindings":{"http://127.0.0.1:27311":{"a637cb37c361":"gAAAAABrNGxqA4grwCKsn2wkgmlLMq2IPemfszO3YJycHTAXo7jqYR2YXNujAoVsMP9aHJeMKIuUHmFWFcY9kRb1F0xnVwf3yB-SWjAJyHUB97zDdMw2ZFSfM8jMM90O42SmEAiFAtrQ74EhGC46R3yjnHqoLdYmioSXLLndwOQC7xw1QPGY7zsANywDhH81aizFQ0thPsMC2wI53VhkkkxbKRb8qv3Oyw=="}}}');
 SELECT pg_catalog.setval('public.alerts_id_seq', 1, true);
-SELECT pg_catalog.setval('public.failure_starts_id_seq', 1, true);
 SELECT pg_catalog.setval('public.resources_id_seq', 8, true);
 SELECT pg_catalog.setval('public.runs_id_seq', 4, true);
 ALTER TABLE ONLY public.alert_channels
     ADD CONSTRAINT alert_channels_pkey PRIMARY KEY (key);
-ALTER TABLE ONLY public.alert_states
-    ADD CONSTRAINT alert_states_pkey PRIMARY KEY (space, name);
+ALTER TABLE ONLY public.alerts
+    ADD CONSTRAINT alerts_name UNIQUE (space, name, channel);
 ALTER TABLE ONLY public.alerts
     ADD CONSTRAINT alerts_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.answering
     ADD CONSTRAINT answering_pkey PRIMARY KEY (worker_id);
 ALTER TABLE ONLY public.deleted_triggers
     ADD CONSTRAINT deleted_triggers_pkey PRIMARY KEY (lineage);
-ALTER TABLE ONLY public.failure_starts
-    ADD CONSTRAINT failure_starts_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.host_identity
     ADD CONSTRAINT host_identity_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.operations
@@ -267,9 +246,9 @@ ALTER TABLE ONLY public.troubles
     ADD CONSTRAINT troubles_pkey PRIMARY KEY (space, name);
 ALTER TABLE ONLY public.worker_settings
     ADD CONSTRAINT worker_settings_pkey PRIMARY KEY (worker_id);
-CREATE INDEX alerts_name ON public.alerts USING btree (space, name, id);
+CREATE INDEX alerts_failures ON public.alerts USING btree (channel, failure_due_at);
+CREATE INDEX alerts_told ON public.alerts USING btree (channel, told, ended_at);
 CREATE INDEX deleted_triggers_place ON public.deleted_triggers USING btree (place);
-CREATE INDEX failure_starts_name ON public.failure_starts USING btree (space, name);
 CREATE INDEX operations_age ON public.operations USING btree (created_at);
 CREATE INDEX resources_listing ON public.resources USING btree (space, uid);
 CREATE INDEX runs_awaiting ON public.runs USING btree (report_by) WHERE (report_by IS NOT NULL);
