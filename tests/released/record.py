@@ -35,6 +35,9 @@ secrets = {{"token": "{WORKER_TOKEN}", "headers": {{"X-Api-Key": "key-of-the-fix
 jobs = HttpWorker("jobs", url="http://127.0.0.1:{SECRET_PORT}", handlers=["scheduled"], retry_statuses=[503], **secrets)
 WorkerCronTrigger("poll", name="poll", worker=jobs, cron="*/5 * * jun MON-FRI", grammar="standard")
 TimezoneSchedule("report", name="report", worker=jobs, cron="0 9 * JUL *", timezone="Europe/London")
+call = {{"url": "http://127.0.0.1:{SECRET_PORT}/close?key=of-the-fixture", "body": {{"all": True}}, "expect": "done"}}
+books = HttpEndpoint("books", method="PUT", retry_for="2h", **call)
+TimezoneSchedule("close", name="close", worker=books, cron="0 18 L * *", timezone="Asia/Tokyo", paused=True)
 """
 
 
