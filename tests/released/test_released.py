@@ -13,7 +13,7 @@ from tests.released.record import HOST, KEY, SECRET_PORT, SERVICE, TICKET, WORKE
 from tests.support.api import OWN, Api
 from tests.support.clocks import RunningClock, at
 from tests.support.hosts import dump, host_in_thread
-from tests.support.servers import serving
+from tests.support.servers import Response, serving
 from tests.support.stacks import Stack
 
 RELEASES = ["format-1", "revision-0010", "format-2"]
@@ -124,3 +124,19 @@ def test_a_report_that_release_0_2_0_stored_with_its_secret_is_cut(database_url)
     with host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host:
         assert host.runs(name="report")[0]["detail"] == "Refused [secret]."
         assert WORKER_TOKEN not in dump(host)
+
+
+@pytest.mark.parametrize("release", RELEASES[2:])
+def test_a_released_endpoint_declared_pause_and_record_of_changes_go_on_working(release, database_url):
+    restore(database_url, reader(release, database_url)("host.sql"))
+    with (
+        wait_for(lambda: claim(SECRET_PORT)),
+        serving(lambda request: Response(body=b"done"), port=SECRET_PORT) as service,
+        host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host,
+    ):
+        assert host.fire("close")["outcome"] == "accepted"
+        [request] = service.requests
+        assert request.target == "/close?key=key-of-the-route"
+        assert request.json == {"all": True}
+        assert host.http.delete(f"{OWN}/pauses", params={"space": "default", "name": "close"}).status_code == 409
+        assert host.pages(f"{OWN}/changes", {"name": "poll"})[0]["by"] == "on-call"

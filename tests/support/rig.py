@@ -145,7 +145,7 @@ class Rig:
         """Give a worker a token, stored under this secret key."""
         settings = worker_settings.NewSettings([f"http://{worker}"], CallSecrets("a-token"), [], 0)
         with mock.patch.object(self.database, "keys", Keys(key)):
-            await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings)
+            await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings, "ci")
 
     async def set_retry_for(self, worker, seconds):
         settings = worker_settings.NewSettings([], CallSecrets(), [], seconds)

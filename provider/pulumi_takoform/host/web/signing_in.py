@@ -6,15 +6,16 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from pulumi_takoform.digests import digest
 from pulumi_takoform.host.access import Principal
 from pulumi_takoform.host.http.principals import Principals
 from pulumi_takoform.host.store.access import sessions
 from pulumi_takoform.host.store.db.database import OUTAGES, Database
-from pulumi_takoform.host.store.resources import catalog
 from pulumi_takoform.host.web.forms import fields_of
 from pulumi_takoform.host.web.rendering import redirect, render
 
+_COOKIE = "takoform_cron_session"
+_MOST_KEYS = 8
+"""A browser shares a cookie among all the ports of one name. So it holds a key for each host there."""
 _SIGN_OUT_SECONDS = 3
 _REASONS = {
     "ended": "Your session has ended. Sign in again.",
@@ -33,7 +34,6 @@ class SignInRoutes:
     def __init__(self, database: Database, principals: Principals) -> None:
         self._database = database
         self._principals = principals
-        self._host_id = ""
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -49,20 +49,15 @@ class SignInRoutes:
         if request.method == "POST":
             query = {"next": request.path.rpartition("/")[0], "why": "not-done"}
         else:
-            had_session = await self._cookie_name() in request.cookies
+            had_session = _COOKIE in request.cookies
             query = {"next": "" if request.raw_path == "/" else request.raw_path, "why": "ended" if had_session else ""}
         given = urlencode({key: value for key, value in query.items() if value})
         raise web.HTTPSeeOther(f"/sign-in?{given}" if given else "/sign-in")
 
     async def _reader(self, request: web.Request) -> Principal | None:
-        key = request.cookies.get(await self._cookie_name())
-        found = key and await self._database.read(sessions.principal_id, key)
+        keys = _keys(request)
+        found = keys and await self._database.read(sessions.principal_id, keys)
         return await self._principals.by_id(found) if found else None
-
-    async def _cookie_name(self) -> str:
-        """It differs between hosts, since a browser shares its cookies among all the ports of one name."""
-        self._host_id = self._host_id or await self._database.read(catalog.host_id)
-        return f"takoform_cron_{digest(self._host_id)[:12]}"
 
     async def _form(self, request: web.Request) -> web.Response:
         back, why = _own_address(request.query.get("next", "")), request.query.get("why", "")
@@ -77,29 +72,35 @@ class SignInRoutes:
         if principal is None:
             problem = "This host has no such token. It may have been revoked."
             return render("sign_in.html", 403, next=back, problem=problem, reason=None)
-        cookie, response = await self._cookie_name(), redirect(back)
-        if cookie in request.cookies:
-            await self._database.write(sessions.end, request.cookies[cookie])
-        response.set_cookie(
-            cookie,
-            await self._database.write(sessions.start, principal.id),
-            max_age=sessions.LIFETIME_SECONDS,
-            httponly=True,
-            samesite="Lax",  # Not Strict, or a link in an alert would always lead to the sign-in.
-            secure=request.headers.get("Origin", "").startswith("https:"),  # The browser knows, behind any proxy.
-        )
-        return response
+        others = await self._database.write(sessions.end, _keys(request))
+        return _redirect_with(request, back, [await self._database.write(sessions.start, principal.id), *others])
 
     async def _sign_out(self, request: web.Request) -> web.Response:
         """End the session. The browser forgets it even if the database cannot."""
-        cookie, response = await self._cookie_name(), redirect("/sign-in")
         try:
             async with asyncio.timeout(_SIGN_OUT_SECONDS):
-                await self._database.write(sessions.end, request.cookies.get(cookie, ""))
+                others = await self._database.write(sessions.end, _keys(request))
         except (TimeoutError, *OUTAGES):
-            response = redirect("/sign-in?why=not-stored")
-        response.del_cookie(cookie)
-        return response
+            return _redirect_with(request, "/sign-in?why=not-stored", [])
+        return _redirect_with(request, "/sign-in", others)
+
+
+def _keys(request: web.Request) -> list[str]:
+    return re.findall(r"[\w-]{43}", request.cookies.get(_COOKIE, ""), re.ASCII)[:_MOST_KEYS]
+
+
+def _redirect_with(request: web.Request, address: str, keys: list[str]) -> web.Response:
+    """Redirect, and leave the browser with only these keys."""
+    response = redirect(address)
+    response.set_cookie(
+        _COOKIE,
+        ".".join(keys[:_MOST_KEYS]),
+        max_age=sessions.LIFETIME_SECONDS if keys else 0,
+        httponly=True,
+        samesite="Lax",  # Not Strict, or a link in an alert would always lead to the sign-in.
+        secure=request.headers.get("Origin", "").startswith("https:"),  # The browser knows, behind any proxy.
+    )
+    return response
 
 
 def _own_address(address: str) -> str:

@@ -1,6 +1,7 @@
 """Who is signed in to the page. A browser holds a random key, and only its digest is kept here."""
 
 import secrets
+from collections.abc import Sequence
 
 from sqlalchemy import delete, select
 
@@ -22,12 +23,15 @@ def start(tx: Transaction, principal_id: str) -> str:
     return key
 
 
-def principal_id(tx: Transaction, key: str) -> str | None:
-    """Return the id of the token that started this session. None if there is no such session, or it is over."""
-    live = (sessions.c.digest == digest(key)) & (sessions.c.ends_at > tx.now())
+def principal_id(tx: Transaction, keys: Sequence[str]) -> str | None:
+    """Return the id of the token that started the session with one of these keys. None if none is live here."""
+    live = sessions.c.digest.in_([*map(digest, keys)]) & (sessions.c.ends_at > tx.now())
     found: str | None = tx.scalar(select(sessions.c.principal_id).where(live))
     return found
 
 
-def end(tx: Transaction, key: str) -> None:
-    tx.execute(delete(sessions).where(sessions.c.digest == digest(key)))
+def end(tx: Transaction, keys: Sequence[str]) -> list[str]:
+    """End the sessions with these keys, and return the keys that are not this host's."""
+    ours = delete(sessions).where(sessions.c.digest.in_([*map(digest, keys)]))
+    ended = set(tx.scalars(ours.returning(sessions.c.digest)))
+    return [key for key in keys if digest(key) not in ended]
