@@ -136,7 +136,7 @@ def test_a_released_endpoint_declared_pause_and_record_of_changes_go_on_working(
     ):
         assert host.fire("close")["outcome"] == "accepted"
         [request] = service.requests
-        assert request.target == "/close?key=key-of-the-route"
+        assert request.target == "/close?key=of-the-fixture"
         assert request.json == {"all": True}
         assert host.http.delete(f"{OWN}/pauses", params={"space": "default", "name": "close"}).status_code == 409
         assert host.pages(f"{OWN}/changes", {"name": "poll"})[0]["by"] == "on-call"

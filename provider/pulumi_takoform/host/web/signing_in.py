@@ -56,7 +56,7 @@ class SignInRoutes:
 
     async def _reader(self, request: web.Request) -> Principal | None:
         keys = _keys(request)
-        found = keys and await self._database.read(sessions.principal_id, keys)
+        found = await self._database.read(sessions.principal_id, keys) if keys else None
         return await self._principals.by_id(found) if found else None
 
     async def _form(self, request: web.Request) -> web.Response:
