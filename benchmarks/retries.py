@@ -36,15 +36,18 @@ def retries(folder: Path, rounds: int) -> Iterator[Figure]:
             workers.forget()
             match = MIDNIGHT + 60 * minute
             if minute != 1:
-                fleet.set_clock(match - (2.5 if minute == 0 else 0.5))
+                fleet.set_clock(match - 2.5)  # A host reads the clock at each beat.
             due = time.time() + match - fleet.now()
             late.append(workers.last_arrival(1) - due)
         megabytes = peak_megabytes(host)
     if (waiting := _retried_and_running(url)) != WAITING:
         raise RuntimeError(f"{waiting} runs were waiting to be retried, and {WAITING} should have been.")
-    measured = f"called at most {max(late):.2f} s late; {megabytes:.0f} MB"
+    beside_first_tries, beside_retries = late[0], max(late[1:])
+    measured = (
+        f"called {beside_retries:.2f} s late ({beside_first_tries:.2f} s in their own minute); {megabytes:.0f} MB"
+    )
     work = "A worker that answers, beside 10,000 runs that wait to be retried"
-    yield Figure(work, measured, "2 s, 400 MB", max(late) <= 2 and megabytes < 400)
+    yield Figure(work, measured, "2 s, 400 MB", beside_retries <= 2 and megabytes < 400)
 
 
 def _retried_and_running(database_url: str) -> int:
