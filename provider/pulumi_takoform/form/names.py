@@ -30,8 +30,9 @@ def check_worker_name(name: str) -> str:
     """Check the name of a worker on a host. The error does not quote it: it may be a URL with credentials."""
     if not re.fullmatch(IDENTIFIER_PATTERN, name):
         raise ValueError(
-            "worker must be an HttpWorker, or the name of a worker on the host: 1 to 128 letters, digits, dots, "
-            'hyphens and underscores. For a URL, pass HttpWorker("api", url=..., handlers=["scheduled"]).'
+            "worker must be an HttpWorker, an HttpEndpoint, or the name of a worker on the host: 1 to 128 letters, "
+            'digits, dots, hyphens and underscores. For a URL, pass HttpWorker("api", url=..., handlers=["scheduled"]),'
+            ' or HttpEndpoint("api", url=...) to call it as it is.'
         )
     return name
 
