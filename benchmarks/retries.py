@@ -40,8 +40,7 @@ def retries(folder: Path, rounds: int) -> Iterator[Figure]:
             due = time.time() + match - fleet.now()
             late.append(workers.last_arrival(1) - due)
         megabytes = peak_megabytes(host)
-    if (waiting := _retried_and_running(url)) != WAITING:
-        raise RuntimeError(f"{waiting} runs were waiting to be retried, and {WAITING} should have been.")
+    _require_all_retried_and_waiting(url)
     beside_first_tries, beside_retries = late[0], max(late[1:])
     measured = (
         f"called {beside_retries:.2f} s late ({beside_first_tries:.2f} s in their own minute); {megabytes:.0f} MB"
@@ -50,6 +49,9 @@ def retries(folder: Path, rounds: int) -> Iterator[Figure]:
     yield Figure(work, measured, "2 s, 400 MB", beside_retries <= 2 and megabytes < 400)
 
 
-def _retried_and_running(database_url: str) -> int:
+def _require_all_retried_and_waiting(database_url: str) -> None:
+    kind = (runs.c.outcome, runs.c.tries > 1)
     with closing(Database(database_url)) as database, database.engine.connect() as connection:
-        return connection.scalar(select(func.count()).where(runs.c.outcome == "running", runs.c.tries > 1))
+        counts = [tuple(row) for row in connection.execute(select(*kind, func.count()).group_by(*kind))]
+    if ("running", True, WAITING) not in counts:
+        raise RuntimeError(f"Not every run was retried and still waits. By outcome, and whether retried: {counts}")
