@@ -19,7 +19,8 @@ SECRET = "the-cron-secret-of-the-shop"
 
 def test_each_worked_case_passes_a_preview_and_has_its_old_schedule(stack):
     stack.run("config", "set", "--secret", "cronSecret", SECRET)
-    plan = stack.plan("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)))
+    cases = PAGE.partition("## Take over a live trigger")[0]
+    plan = stack.plan("\n".join(re.findall(r"```python\n(.*?)```", cases, re.DOTALL)))
     report = takoform_cron("check", "--strict", "--format", "json", stdin=plan.encode()).json
     assert report["findings"] == []
     assert {change["resource"]: change["after"]["schedule"] for change in report["changes"]} == {

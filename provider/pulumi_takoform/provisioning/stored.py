@@ -1,4 +1,4 @@
-"""What every resource keeps in Pulumi's state. These names are a stored format: see docs/compatibility.md."""
+"""What every resource keeps in Pulumi's state. These names are a stored format: see docs/development.md."""
 
 from typing import Annotated, Any, ClassVar, Literal
 
