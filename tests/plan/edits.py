@@ -67,7 +67,7 @@ LONDON = 'zoned("0 9 * * *", "Europe/London")'
 WITH_TOKEN = f'worker(token="first-token-of-the-job"); {DAILY}'
 WITH_HEADERS = f'worker(headers={{"X-Api-Key": "key-of-the-job", "X-Tenant": "north-east"}}); {DAILY}'
 PAUSED = 'closed("0 3 * * *", paused=True)'
-ROUTE, WITH_KEY = f"endpoint(); {DAILY}", f'endpoint(path=pulumi.Output.secret("job?key=first-key")); {DAILY}'
+ROUTE, WITH_KEY = f"endpoint(); {DAILY}", f'endpoint(path="job?key=first-key"); {DAILY}'
 WITH_QUERY, WITH_BODY = f'endpoint(path="job?task=mail"); {DAILY}', f'endpoint(body={{"task": "mail"}}); {DAILY}'
 
 SLIPS_OF_ONE_FIELD = {

@@ -102,12 +102,12 @@ def test_a_bad_argument_is_refused_in_the_preview_and_no_secret_is_quoted(engine
     assert "hunter2" not in str(refusal.value)
 
 
-def test_a_secret_url_gives_up_its_route_only_if_it_has_a_query():
+def test_the_route_of_a_secret_url_stays_secret():
     def program():
         urls = [pulumi.Output.secret(f"{NOWHERE}/job{query}") for query in ("?key=k", "")]
         return [HttpEndpoint(f"w{number}", url=url).url.is_secret() for number, url in enumerate(urls)]
 
-    assert run_program(program, lambda args: ("id", args.inputs)) == [False, True]
+    assert run_program(program, lambda args: ("id", args.inputs)) == [True, True]
 
 
 @pytest.mark.parametrize("kind", [HttpWorker, HttpEndpoint])

@@ -82,13 +82,13 @@ class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
 def _url_inputs(url: Any, problems: list[str]) -> dict[str, Any]:
     """Split a URL into its route, which plans and the host show, and its query, which is secret.
 
-    A secret URL that has a query is taken to have its secret there. One with no query stays secret as a whole.
+    The route of a secret URL stays secret in Pulumi too, since the secret may be in any part of it.
     """
     url = rereadable(TEXT.take("url", url, problems))
     problems += problems_with([(check_endpoint_url, url)])
     if not is_deferred(url):
         return {"url": _route(url), "query": pulumi.Output.secret(_query(url))} if _has_query(url) else {"url": url}
-    route = pulumi.Output.unsecret(url).apply(lambda known: _route(known) if _has_query(known) else url)
+    route = pulumi.Output.from_input(url).apply(lambda known: _route(known) if _has_query(known) else known)
     query = pulumi.Output.secret(url).apply(lambda known: _query(known) if _has_query(known) else None)
     return {"url": route, "query": query}
 
