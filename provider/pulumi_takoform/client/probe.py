@@ -59,7 +59,9 @@ async def _probe(url: str, timeout_seconds: float, headers: dict[str, str]) -> l
             *checks,
             _check("the reply is application/json", is_json, f"Its Content-Type is {quote(answer.content_type)}."),
             _check("the reply has no other keys", not extra, f"It has {quote(', '.join(extra))}. Answer {{}}."),
-            _check("an error is a 200 too", error.outcome is not Outcome.FAILED, f"For broken JSON: {error.detail}"),
+            _check(
+                "a bad request gets 200 too", error.outcome is not Outcome.FAILED, f"For broken JSON: {error.detail}"
+            ),
         ]
 
 

@@ -23,6 +23,7 @@ from pulumi_takoform.host.store.workers.versions import CallTarget
 from pulumi_takoform.protocol import Outcome, Verdict, failed
 from pulumi_takoform.text import printable, shorten
 
+_NO_TYPE = ["Content-Type"]  # Or a POST with no body would claim to have one.
 _CONNECT_SECONDS = 10.0
 _FROZEN_SECONDS = 2.0
 _FROZEN = Verdict(
@@ -88,7 +89,12 @@ class Caller:
         try:
             async with limit:
                 reply = await self._connections.request(
-                    exchange.method, url, data=exchange.body, headers=exchange.headers, timeout=timeout
+                    exchange.method,
+                    url,
+                    data=exchange.body,
+                    headers=exchange.headers,
+                    timeout=timeout,
+                    skip_auto_headers=None if exchange.body else _NO_TYPE,
                 )
                 async with reply:
                     verdict = await exchange.judge(reply)

@@ -50,7 +50,6 @@ def _session(resolver: AbstractResolver, **options: Any) -> aiohttp.ClientSessio
         # No limit here: the dispatcher has them. A shared one would let one worker hold up the rest.
         connector=aiohttp.TCPConnector(limit=0, resolver=resolver, **options),
         headers={"User-Agent": f"takoform-cron/{version('pulumi-takoform')}", "Accept-Encoding": "identity"},
-        skip_auto_headers=["Content-Type"],  # Or a POST with no body would claim to have one.
         max_line_size=_MAX_HEADER_BYTES,
         max_field_size=_MAX_HEADER_BYTES,
         cookie_jar=aiohttp.DummyCookieJar(),

@@ -101,7 +101,7 @@ def require_utf8(connection: Connection) -> None:
         return
     if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar_one()) != "UTF8":
         raise StartError(
-            f"The database's encoding is {encoding}, and the host needs UTF8. Make another with `CREATE DATABASE cron "
+            f"The database's encoding is {encoding}, and the host needs UTF8. Make another with `CREATE DATABASE NAME "
             "ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0`. pg_dump and pg_restore move a host's data into it."
         )
 
