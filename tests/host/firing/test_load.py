@@ -17,8 +17,8 @@ from benchmarks.seed import MIDNIGHT, seed
 from pulumi_takoform.host.firing.outbound.connections import Connections
 from pulumi_takoform.host.firing.outbound.resolver import SeparateResolver
 from pulumi_takoform.host.logs import JsonFormatter, LimitedHandler
-from pulumi_takoform.host.store import workers
 from pulumi_takoform.host.store.db.schema import resources, schedules
+from pulumi_takoform.host.store.workers import versions
 from pulumi_takoform.host.store.workers.versions import CallableWorker, CallTarget
 from scripts.sandbox import wait_for
 from tests.support.api import OWN, TOKEN, Api
@@ -139,7 +139,7 @@ def test_a_call_goes_through_no_proxy(sqlite_url, tmp_path, service):
 
 
 def test_versions_are_picked_by_their_weights(monkeypatch):
-    monkeypatch.setattr(workers, "random", random.Random(1))
+    monkeypatch.setattr(versions, "random", random.Random(1))
     worker = CallableWorker([CallTarget("most"), CallTarget("few")], [9000, 1000])
     assert 900 < Counter(worker.pick().url for _ in range(10_000))["few"] < 1100
 
