@@ -31,10 +31,12 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects by these marks.
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        if item.get_closest_marker("full_table") and not config.getoption("--full-table"):
-            item.add_marker(pytest.mark.skip("in the full table only"))
         for cost in _evident_costs(item):
             item.add_marker(cost)
+        if item.get_closest_marker("pulumi_cli") and item.get_closest_marker("postgres"):
+            item.add_marker("full_table")  # `make test` runs it on SQLite, and `make test-current` on both.
+        if item.get_closest_marker("full_table") and not config.getoption("--full-table"):
+            item.add_marker(pytest.mark.skip("in the full table only"))
         if not any(item.get_closest_marker(cost) for cost in COSTS):
             item.add_marker("quick")
     # The slow files first, so that no process is left with one at the end.
