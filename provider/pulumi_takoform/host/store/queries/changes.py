@@ -45,11 +45,12 @@ def newest(
     spaces = frozenset([space]) if space else visible
     which = [within(change_log.c.space, spaces)]
     if name:
-        which.append(_concerns(tx, names.resolve(tx, visible, space, name), spaces))
+        name = names.resolve(tx, visible, space, name)
+        which.append(_concerns(tx, name, spaces))
     if before:
         which.append(change_log.c.id < before)
     rows = tx.execute(select(change_log).where(*which).order_by(change_log.c.id.desc()).limit(limit)).all()
-    if name and not rows and not before and not _exists(tx, names.resolve(tx, visible, space, name), spaces):
+    if name and not rows and not before and not _exists(tx, name, spaces):
         raise not_found(f"Nothing has that name, and no change does. {names.suggest(tx, visible, name)}")
     return [
         ChangeView(
