@@ -85,3 +85,14 @@ def test_a_plan_of_empty_steps_is_refused_in_little_memory(monkeypatch):
         tracemalloc.stop()
     monkeypatch.setattr(preview, "MAX_VALUES", 100_000)
     assert "limit of 100,000 JSON values" in refusal(raw)
+
+
+@pytest.mark.parametrize("name", ["edits", "moves", "rules"])
+def test_what_pulumi_lists_in_no_fixed_order_does_not_change_the_report(name):
+    """The resources come as they are registered, and the reasons for a replacement as a Go map gives them."""
+    plan = json.loads(recorded(name))
+    plan["steps"].sort(key=lambda step: step["urn"], reverse=True)
+    for step in plan["steps"]:
+        step.get("replaceReasons", []).reverse()
+    options = ("--format", "json", "--deny", "replace")
+    assert check(json.dumps(plan).encode(), *options).json == check(recorded(name).encode(), *options).json

@@ -171,14 +171,14 @@ def _trigger(step: Step) -> PlannedTrigger:
     after = None if action is Action.DELETE else trigger_inputs(new_inputs)
     adopted = adopted_trigger(new_inputs) if action in (Action.CREATE, Action.REPLACE) else None
     before = adopted if action is Action.CREATE else trigger_inputs(_inputs(step.old_state))
-    reasons = step.replace_reasons or []
+    reasons = set(step.replace_reasons or ())  # Pulumi lists them in another order from one preview to the next.
     if action is Action.REPLACE and before and after:
         reasons = _complete_reasons(reasons, before, after)
-    return PlannedTrigger(step.urn, action, before, after, adopted, reasons)
+    return PlannedTrigger(step.urn, action, before, after, adopted, sorted(reasons))
 
 
-def _complete_reasons(given: list[str], before: TriggerInputs, after: TriggerInputs) -> list[str]:
+def _complete_reasons(given: set[str], before: TriggerInputs, after: TriggerInputs) -> set[str]:
     """Add the reasons that Pulumi leaves out when a trigger is replaced together with its worker."""
     new_uid = None not in (before.worker_uid, after.worker_uid) and before.worker_uid != after.worker_uid
-    reasons = given or (["worker"] if new_uid or before.worker != after.worker else [])
-    return ["space", *reasons] if before.space != after.space and "space" not in reasons else reasons
+    reasons = given or ({"worker"} if new_uid or before.worker != after.worker else set())
+    return reasons | {"space"} if before.space != after.space else reasons
