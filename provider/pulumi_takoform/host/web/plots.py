@@ -55,11 +55,10 @@ def durations(runs: Sequence[RunView]) -> Durations:
 def call_plot(calls: Calls, most: int, pile_up: float = PILE_UP) -> CallPlot:
     """Draw a line for each minute that has a call. Its height goes by the logarithm of the number, up to `most`."""
     paths = {"calls": "", "calls held": ""}
-    for minute, count in enumerate(calls.by_minute):
-        if count:
-            height = 30 + 70 * math.log(count, max(most, PILE_UP))
-            paths["calls held" if count >= pile_up else "calls"] += f"M{minute}.5 100v-{height:.0f}"
-    pile_ups = [(calls.start + 60 * minute, count) for minute, count in enumerate(calls.by_minute) if count >= pile_up]
+    for minute, count in calls.busy.items():
+        height = round(30 + 70 * math.log(count, max(most, PILE_UP)))
+        paths["calls held" if count >= pile_up else "calls"] += f"M{minute}.5 100v-{height}"
+    pile_ups = [(calls.start + 60 * minute, count) for minute, count in calls.busy.items() if count >= pile_up]
     largest = sorted(pile_ups, key=lambda found: -found[1])[:_MOST_PILE_UPS]
     return CallPlot(paths, sorted(largest), len(pile_ups) - len(largest))
 

@@ -14,8 +14,8 @@ from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.queries import changes, overview, status, timeline, triggers
+from pulumi_takoform.host.store.queries.runs import RunView, of_trigger
 from pulumi_takoform.host.store.queries.runs import get as get_run
-from pulumi_takoform.host.store.queries.runs import of_trigger
 from pulumi_takoform.host.store.queries.search import Page, spaces_with_triggers
 from pulumi_takoform.host.store.scheduling.matches import next_match
 from pulumi_takoform.host.web import plots
@@ -90,14 +90,20 @@ def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, obj
         match = next_match(trigger.timing, max(match, int(now)))
     [recent] = overview.recent_runs(tx, [trigger])
     running = history([Outcome.RUNNING], _MOST_RUNNING) if recent.running or recent.retrying else []
+
+    def newest(outcomes: Collection[str]) -> RunView | None:
+        """Find the newest run with one of these outcomes. The first page of the whole history usually has it."""
+        at_hand = [] if shown or before else [run for run in found if run.outcome in outcomes]
+        return next(iter(at_hand or history(outcomes, 1)), None)
+
     return {
         "trigger": trigger,
         "recent": recent,
         "running": running,
         "failure": trigger.failure and get_run(tx, None, trigger.failure.id),
-        "last_result": next(iter(history([Outcome.ACCEPTED, *WENT_WRONG], 1)), None),
-        "last_failure": next(iter(history(WENT_WRONG, 1)), None),
-        "changes": changes.newest(tx, None, trigger.space, trigger.name, None, _CHANGES),
+        "last_result": newest([Outcome.ACCEPTED, *WENT_WRONG]),
+        "last_failure": newest(WENT_WRONG),
+        "changes": changes.of_trigger(tx, trigger.space, trigger.name, _CHANGES),
         "outcome": shown,
         "urls": triggers.worker_addresses(tx, trigger.worker_id),
         "coming": coming,

@@ -21,7 +21,7 @@ def offset_minutes(shown: datetime) -> int:
 
 def date(shown: datetime, now: float) -> str:
     year = "" if shown.year == datetime.fromtimestamp(now, shown.tzinfo).year else f" {shown.year}"
-    return f"{shown:%a} {shown.day} {shown:%b}{year}"
+    return shown.strftime(f"%a {shown.day} %b{year}")
 
 
 def relative(moment: float, now: float) -> str:

@@ -1,6 +1,7 @@
 """The record of changes, as the API and the page show it."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, select, tuple_, union
@@ -41,17 +42,24 @@ class ChangeView(NamedTuple):
 def newest(
     tx: Transaction, visible: Spaces, space: str | None, name: str | None, before: int | None, limit: int
 ) -> list[ChangeView]:
-    """Return a page of changes, newest first. Those of a trigger come with those of each worker that it has had."""
+    """Return a page of changes, newest first. A `name` is as a person types it, and is refused if nothing had it."""
     spaces = frozenset([space]) if space else visible
     which = [within(change_log.c.space, spaces)]
     if name:
         name = names.resolve(tx, visible, space, name)
         which.append(_concerns(tx, name, spaces))
-    if before:
-        which.append(change_log.c.id < before)
-    rows = tx.execute(select(change_log).where(*which).order_by(change_log.c.id.desc()).limit(limit)).all()
-    if name and not rows and not before and not _exists(tx, name, spaces):
+    found = _newest(tx, [*which, change_log.c.id < before] if before else which, limit)
+    if name and not found and not before and not _exists(tx, name, spaces):
         raise not_found(f"Nothing has that name, and no change does. {names.suggest(tx, visible, name)}")
+    return found
+
+
+def of_trigger(tx: Transaction, space: str, name: str, limit: int) -> list[ChangeView]:
+    return _newest(tx, [change_log.c.space == space, _concerns(tx, name, frozenset([space]))], limit)
+
+
+def _newest(tx: Transaction, which: Sequence[ColumnElement[bool]], limit: int) -> list[ChangeView]:
+    rows = tx.execute(select(change_log).where(*which).order_by(change_log.c.id.desc()).limit(limit))
     return [
         ChangeView(
             *(row.id, row.at, row.asked_by, row.action, row.space),
@@ -64,6 +72,7 @@ def newest(
 
 
 def _concerns(tx: Transaction, name: str, spaces: Spaces) -> ColumnElement[bool]:
+    """Whether a change is of what has this name, or of a worker that the trigger of this name has had."""
     past = select(change_log.c.space, change_log.c.worker).where(change_log.c.name == name)
     present = select(triggers.c.space, workers.c.name).select_from(triggers_with_workers).where(triggers.c.name == name)
     both = union(

@@ -1,6 +1,7 @@
 """A run as the API and the page show it, and a trigger's history."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, FromClause, func, select
@@ -8,7 +9,7 @@ from sqlalchemy import ColumnElement, FromClause, func, select
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.db.schema import runs, triggers, triggers_with_workers, within, workers
-from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
 from pulumi_takoform.host.store.scheduling import names
 from pulumi_takoform.protocol import UNTIMED
 from pulumi_takoform.text import timestamp
@@ -76,8 +77,12 @@ def newest(
     tx: Transaction, which: Sequence[ColumnElement[bool]], limit: int, longest_detail: int | None = None
 ) -> list[RunView]:
     """Return the newest of the runs that meet all the conditions, newest first."""
-    query = select(*RunView.columns(runs, longest_detail)).where(*which).order_by(runs.c.id.desc()).limit(limit)
-    return [RunView._make(row) for row in tx.execute(query)]
+    return [RunView._make(row) for row in tx.execute(_newest_first(longest_detail).where(*which).limit(limit))]
+
+
+@cache
+def _newest_first(longest_detail: int | None) -> AnySelect:
+    return select(*RunView.columns(runs, longest_detail)).order_by(runs.c.id.desc())
 
 
 def get(tx: Transaction, visible: Spaces, run_id: int) -> RunView:

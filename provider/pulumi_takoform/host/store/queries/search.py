@@ -12,7 +12,15 @@ from pulumi_takoform.host.store.scheduling import names
 
 _WORKERS_IN_USE = select(resources.c.id).where(resources.c.id.in_(select(schedules.alias().c.worker_id)))
 _SPACES = select(resources.c.space).distinct().subquery()
-_HAS_A_TRIGGER = select(triggers.c.id).select_from(live_triggers).where(triggers.c.space == _SPACES.c.space).exists()
+# One look in the index for each space. For EXISTS, PostgreSQL joins every trigger to its schedule.
+_FIRST_TRIGGER = (
+    select(triggers.c.id)
+    .select_from(live_triggers)
+    .where(triggers.c.space == _SPACES.c.space)
+    .order_by(triggers.c.name)
+    .limit(1)
+    .scalar_subquery()
+)
 
 
 class Search(NamedTuple):
@@ -62,4 +70,5 @@ class Page(NamedTuple):
 
 def spaces_with_triggers(tx: Transaction, visible: Spaces, limit: int = 1000) -> list[str]:
     space = _SPACES.c.space
-    return list(tx.scalars(select(space).where(within(space, visible), _HAS_A_TRIGGER).order_by(space).limit(limit)))
+    query = select(space).where(within(space, visible), _FIRST_TRIGGER.is_not(None))
+    return list(tx.scalars(query.order_by(space).limit(limit)))

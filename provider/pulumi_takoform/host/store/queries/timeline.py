@@ -5,9 +5,10 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, select
@@ -25,31 +26,36 @@ MOST_SCHEDULES = 10_000
 """A worker's triggers that have the same schedule count as one."""
 
 
-class Calls(NamedTuple):
+@dataclass(frozen=True)
+class Calls:
     """The calls of one day, to one worker or to several."""
 
     start: int
     by_minute: list[int]
     """The number of calls in each minute from `start`."""
 
-    @property
+    @cached_property
+    def busy(self) -> dict[int, int]:
+        """The number of calls in each minute that has any."""
+        return {minute: self.by_minute[minute] for minute in compress(range(MINUTES), self.by_minute)}
+
+    @cached_property
     def total(self) -> int:
         return sum(self.by_minute)
 
-    @property
+    @cached_property
     def peak(self) -> int:
         """The most calls in one minute."""
         return max(self.by_minute)
 
-    @property
+    @cached_property
     def peak_at(self) -> int:
         return self.start + 60 * self.by_minute.index(self.peak)
 
-    @property
+    @cached_property
     def longest_quiet(self) -> tuple[int, int] | None:
         """The start and the end of the longest stretch of minutes with no call; of equal ones, the first."""
-        busy = [-1, *(minute for minute, calls in enumerate(self.by_minute) if calls), MINUTES]
-        last_call, next_call = max(pairwise(busy), key=lambda pair: pair[1] - pair[0])
+        last_call, next_call = max(pairwise([-1, *self.busy, MINUTES]), key=lambda pair: pair[1] - pair[0])
         return (self.start + 60 * (last_call + 1), self.start + 60 * next_call) if next_call > last_call + 1 else None
 
 

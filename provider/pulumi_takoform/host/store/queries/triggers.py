@@ -35,6 +35,15 @@ _NEWEST_HARMLESS_RUN = (
     .correlate(triggers)
     .scalar_subquery()
 )
+_IS_LAST_RUN = _last.c.id == func.coalesce(trigger_health.c.failed_run, _NEWEST_HARMLESS_RUN)
+_VIEW_COLUMNS = select(
+    *(triggers.c.id, triggers.c.uid, triggers.c.space, triggers.c.name, triggers.c.owner),
+    *(workers.c.name.label("worker"), schedules.c.worker_id),
+    *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, schedules.c.edited_at, schedules.c.paused_in_program),
+    *pauses.COLUMNS,
+    trigger_health.c.failed_run.label("failing_run"),
+    *_LAST_RUN,
+)
 
 
 class TriggerView(NamedTuple):
@@ -104,18 +113,8 @@ def worker_addresses(tx: Transaction, worker_id: int) -> list[str]:
 
 
 def _select_views(now: float) -> AnySelect:
-    failing_run = trigger_health.c.failed_run
     joined = pauses.triggers_with_pauses(now).outerjoin(trigger_health, health.OF_TRIGGER)
-    joined = joined.outerjoin(_last, _last.c.id == func.coalesce(failing_run, _NEWEST_HARMLESS_RUN))
-    return select(
-        *(triggers.c.id, triggers.c.uid, triggers.c.space, triggers.c.name, triggers.c.owner),
-        *(workers.c.name.label("worker"), schedules.c.worker_id),
-        *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, schedules.c.edited_at),
-        schedules.c.paused_in_program,
-        *pauses.COLUMNS,
-        failing_run.label("failing_run"),
-        *_LAST_RUN,
-    ).select_from(joined)
+    return _VIEW_COLUMNS.select_from(joined.outerjoin(_last, _IS_LAST_RUN))
 
 
 def _view(row: Row[Any]) -> TriggerView:
