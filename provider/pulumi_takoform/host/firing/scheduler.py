@@ -231,7 +231,8 @@ class Scheduler:
         until = self._clock.monotonic() + seconds
         with suppress(TimeoutError):
             await asyncio.wait_for(self.dispatcher.wait(), seconds)
-            await asyncio.sleep(min(_GATHER_SECONDS, until - self._clock.monotonic()))
+            if self.dispatcher.calling:
+                await asyncio.sleep(min(_GATHER_SECONDS, until - self._clock.monotonic()))
 
     async def _record(self, results: list[CallResult]) -> None:
         """Store results. One that the database refuses is found by halving, and fails its own run and no other."""
