@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.results import seconds
 from benchmarks.seed import MIDNIGHT, seed
-from pulumi_takoform.resources.garbage import RARE_COLLECTIONS
+from pulumi_takoform.garbage import RARE_COLLECTIONS
 from tests.support.api import NOWHERE
 from tests.support.hosts import Fleet
 from tests.support.outside import forward_to

@@ -1,6 +1,6 @@
 """What the host is measured beside. Each prints the time that it takes for the minute's start, and then sends.
 
-Each gets what the host gives itself: its event loop and open files, a frozen heap, and SQLite in WAL mode.
+Each gets what the host gives itself: its event loop, open files and garbage collection, and SQLite in WAL mode.
 
 Usage: python -m benchmarks.peers gathered|lanes|pairs|apscheduler CALLS FOLDER URL...
 """
@@ -15,6 +15,7 @@ import aiohttp
 import uvloop
 
 from pulumi_takoform import protocol
+from pulumi_takoform.garbage import collect_rarely
 from pulumi_takoform.host.firing.limits import raise_open_files
 
 session: aiohttp.ClientSession
@@ -79,4 +80,5 @@ async def main(peer: str, calls: str, folder: str, *bases: str) -> None:
 
 if __name__ == "__main__":
     raise_open_files()
+    collect_rarely()
     uvloop.run(main(*sys.argv[1:]))

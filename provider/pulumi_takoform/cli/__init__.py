@@ -12,8 +12,7 @@ import typer
 from pulumi_takoform.cli import alerts, audit, changes, check, explain, history, pauses, probe, serve, tokens, triggers
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
-
-_RARE_COLLECTIONS = 100_000
+from pulumi_takoform.garbage import collect_rarely
 
 app = typer.Typer(
     help="Takoform cron triggers. Exit 0 means fine, 1 a finding, and 2 that the command could not tell.",
@@ -56,18 +55,9 @@ def _options(
     pass
 
 
-def _collect_rarely() -> None:
-    """Keep the garbage collector from walking the libraries as they load, and again at the exit.
-
-    That is a quarter of a short command's time. A host runs for months, so it keeps Python's own settings.
-    """
-    if sys.argv[1:2] != ["serve"]:
-        gc.set_threshold(_RARE_COLLECTIONS)
-        atexit.register(gc.freeze)
-
-
 def main() -> None:
-    _collect_rarely()
+    collect_rarely()
+    atexit.register(gc.freeze)  # Or the exit walks every imported module.
     # Wherever click is installed, httpx loads a command line of its own, with rich and pygments. It works without.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):

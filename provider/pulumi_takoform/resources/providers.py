@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pulumi import dynamic
 
-from pulumi_takoform.resources.garbage import collect_rarely
+from pulumi_takoform.garbage import collect_rarely
 
 if TYPE_CHECKING:
     from pulumi_takoform.dynamic.process import Process

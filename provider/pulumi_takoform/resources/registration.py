@@ -14,9 +14,9 @@ import pulumi
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.settings import chosen_api, from_environment, normal_endpoint, retry_seconds
 from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
+from pulumi_takoform.garbage import collect_rarely
 from pulumi_takoform.resources import options
 from pulumi_takoform.resources.arguments import FLAG, TEXT, is_deferred, rereadable, then
-from pulumi_takoform.resources.garbage import collect_rarely
 from pulumi_takoform.resources.providers import Provider
 from pulumi_takoform.text import quote
 
