@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from pulumi_takoform import WorkerCronTrigger
+from pulumi_takoform import HttpWorker, WorkerCronTrigger
 from pulumi_takoform.host.store.db.schema import runs
 from scripts.sandbox import wait_for
 from tests.support.api import NOWHERE, OWN, STANDARD
@@ -158,6 +158,18 @@ def test_fire_asks_a_person_which_space_and_not_a_script(cli, host, service):
     assert [(ran.code, '"default", "dev"' in ran.err) for ran in asked] == [(2, True), (0, True)]
     assert cli("fire", "nightly", stdin=b"dev\n").code == 0
     assert [run["space"] for run in host.runs()] == ["default", "dev", "default"]
+
+
+def test_fire_asks_which_space_for_a_name_in_the_program_too(cli, host, service):
+    def program(space):
+        shop = HttpWorker("shop", url=service.url, handlers=["scheduled"], space=space)
+        WorkerCronTrigger("digest", worker=shop, cron="0 3 1 1 *", space=space)
+
+    for stack, space in (("dev", "default"), ("prod", "prod")):
+        Engine(host.environment, stack).up(partial(program, space))
+    ran = cli("fire", "digest", terminal=True, stdin=b"prod\n")
+    assert '"default", "prod"' in ran.err
+    assert [run["space"] for run in host.runs()] == ["prod"]
 
 
 def test_many_long_faults_fit_in_a_reply(cli, host, service):

@@ -8,7 +8,7 @@ import typer
 
 from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import START_A_HOST, Settings, from_environment, normal_endpoint, retry_seconds
-from pulumi_takoform.form.names import DEFAULT_SPACE, IDENTIFIER_PATTERN, stem_of, words_of
+from pulumi_takoform.form.names import DEFAULT_SPACE, IDENTIFIER_PATTERN, is_derived_from, stem_of, words_of
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
@@ -103,7 +103,8 @@ def choose_space(routes: "OperatorRoutes", key: str, name: str) -> str:
     """
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return DEFAULT_SPACE
-    spaces = sorted({trigger.space for trigger in routes.triggers(None) if getattr(trigger, key) == name})
+    named = {(trigger.space, getattr(trigger, key)) for trigger in routes.triggers(None)}
+    spaces = sorted({space for space, on_host in named if on_host == name or is_derived_from(on_host, name)})
     if len(spaces) < 2:
         return DEFAULT_SPACE
     print(f"{quote(name)} is in the spaces {quote_all(spaces)}. Which one? ", end="", file=sys.stderr, flush=True)

@@ -61,6 +61,11 @@ def stem_of(logical_name: str) -> str:
     return _to_valid_name(logical_name, 62 - HASH_LENGTH)
 
 
+def is_derived_from(name: str, logical_name: str) -> bool:
+    """Whether `name` could be what `derive_name` gives for this logical name, in some scope."""
+    return bool(re.fullmatch(f"{stem_of(logical_name)}-[0-9a-f]{{{HASH_LENGTH}}}", name))
+
+
 def words_of(text: str) -> str:
     """Return the letters and digits of `text` as a derived name has them: in lower case, with hyphens between."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
