@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pulumi_takoform.garbage import collect_rarely
 from scripts import chromium, sandbox, tools
 from scripts.pgbouncer import pooled
 from scripts.postgres import running_postgres
@@ -22,6 +23,10 @@ settings.load_profile("seeded")
 
 COSTS = ("pulumi_cli", "postgres", "browser", "slow")
 """A test that has none of these marks gets the mark `quick`."""
+
+
+def pytest_configure():
+    collect_rarely()
 
 
 def pytest_addoption(parser):

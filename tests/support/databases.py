@@ -9,6 +9,8 @@ from pathlib import Path
 
 from pulumi_takoform.host.store.db.database import Database
 
+_DIALECTS, _COMPILED = {}, {}
+
 
 @contextmanager
 def migrated_database(url, clock):
@@ -21,9 +23,17 @@ def migrated_database(url, clock):
         with closing(sqlite3.connect(file)) as connection, connection:
             connection.execute("UPDATE host_identity SET id = ?", [uuid.uuid4().hex])  # Each copy is another host.
     with closing(Database(url, clock)) as database:
-        if not is_new_file:
+        if is_new_file:
+            _share_compiled_statements(database.engine)
+        else:
             database.migrate()
         yield database
+
+
+def _share_compiled_statements(engine):
+    """Compiling its SQL is most of what a short test costs. SQLAlchemy keeps the result for each dialect object."""
+    engine.dialect = _DIALECTS.setdefault(engine.name, engine.dialect)
+    engine.update_execution_options(compiled_cache=_COMPILED)
 
 
 @functools.cache
