@@ -24,7 +24,7 @@ lint: .venv/installed
 	.venv/bin/vulture
 
 quick: .venv/installed
-	.venv/bin/pytest --quiet --numprocesses 3 --dist worksteal -m "quick and not full_table" $(ARGS)
+	.venv/bin/pytest --quiet --numprocesses 4 --dist worksteal -m "quick and not full_table" $(ARGS)
 
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint

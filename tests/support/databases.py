@@ -23,10 +23,9 @@ def migrated_database(url, clock):
         with closing(sqlite3.connect(file)) as connection, connection:
             connection.execute("UPDATE host_identity SET id = ?", [uuid.uuid4().hex])  # Each copy is another host.
     with closing(Database(url, clock)) as database:
-        if is_new_file:
-            _share_compiled_statements(database.engine)
-        else:
+        if not is_new_file:
             database.migrate()
+        _share_compiled_statements(database.engine)
         yield database
 
 
