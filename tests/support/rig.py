@@ -124,6 +124,13 @@ class Rig:
     async def edit(self, name, cron, zone=None):
         await self._change("update", name, trigger_spec(self._made[name][2], cron, zone))
 
+    async def move(self, name, cron, worker):
+        """Swap a trigger for one of the same name on another worker, which must exist."""
+        old_uid, generation, _ = self._made[name]
+        self._made[name] = [uuid.uuid4().hex, 0, self._made[f"{worker}.w"][0]]
+        new = NewResource(TRIGGER, "default", name, trigger_spec(self._made[name][2], cron))
+        await self._change("swap", name, new, old_uid, generation)
+
     async def remove(self, name):
         await self._change("delete", name)
 

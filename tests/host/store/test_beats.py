@@ -3,7 +3,8 @@
 import pytest
 
 from pulumi_takoform.host.errors import ApiError
-from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
+from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict, failed
 from tests.support.api import STANDARD
 
 pytestmark = pytest.mark.anyio
@@ -108,3 +109,39 @@ async def test_a_clock_that_jumps_ahead_does_not_hide_a_call_in_flight(rig):
     rig.clock.wall += 60
     await rig.step()
     assert await rig.outcomes() == ["running", "skipped"]
+
+
+@pytest.mark.parametrize(("time_limit", "outcome"), [(7200, "skipped"), (120, "accepted")])
+async def test_a_deleted_triggers_work_holds_back_its_worker_only_within_its_time_limit(rig, time_limit, outcome):
+    await start_work(rig, time_limit)
+    await rig.remove("t")
+    await wait(rig, 240, beating=True)
+    assert (await rig.outcomes())[-1] == outcome
+
+
+async def test_work_holds_back_its_trigger_on_the_worker_that_replaces_its_own(rig):
+    await start_work(rig)
+    await rig.add("other", "0 0 1 1 *", worker="renamed")
+    await rig.move("t", "2 12 * * *", "renamed")
+    await wait(rig, 60, beating=True)
+    assert [run.outcome for run in await rig.runs() if run.trigger_name == "t"] == ["running", "skipped"]
+    assert len(rig.calls) == 1
+
+
+@pytest.mark.parametrize(("retry_for", "outcome", "calls"), [(7200, "accepted", 3), (180, "failed", 2)])
+async def test_a_retry_waits_for_its_workers_work_as_long_as_it_may(rig, retry_for, outcome, calls):
+    await rig.add("retried", "1 12 * * *", worker="shared")
+    await rig.add("long", "2 12 * * *", worker="shared")
+    await rig.set_retry_for("shared", retry_for)
+    rig.start()
+    rig.verdict = Attempt(failed("HTTP 503."), retry_after=90)
+    await rig.step_at("2027-01-04 12:01")
+    rig.verdict = Verdict(Outcome.RUNNING, "", Promise(TICKET, 7200, True))
+    await rig.step_at("2027-01-04 12:02")
+    rig.verdict = ACCEPTED
+    await wait(rig, 150, beating=True)
+    assert len(rig.calls) == 2
+    await rig.report(TICKET)
+    await rig.step_for(20)
+    assert await rig.outcomes() == [outcome, "accepted"]
+    assert len(rig.calls) == calls

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, case, func, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.errors import ApiError, not_found
-from pulumi_takoform.host.store.db.schema import IS_RUNNING, host_identity, runs
+from pulumi_takoform.host.store.db.schema import IS_RUNNING, host_identity, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.runs import health, report_secrets
 from pulumi_takoform.host.store.runs.health import EndedRun
@@ -15,6 +15,10 @@ from pulumi_takoform.protocol import SILENCE_SECONDS, Outcome, Verdict
 TICKET_USED = "ticket_used"
 _REPORT_GRACE_SECONDS = 60
 _IS_BEATING = runs.c.beat_at.is_not(None)
+_PRESENT_WORKER = select(schedules.c.worker_id).where(schedules.c.trigger_id == runs.c.trigger_id).scalar_subquery()
+_AT_WORK = select(runs.c.worker_id, _PRESENT_WORKER).where(
+    _IS_BEATING, runs.c.report_by.is_not(None) | _PRESENT_WORKER.is_not(None)
+)
 _OVERDUE = (
     "The work started in the background, and no report of its end came within its time limit. It may be hung, its "
     "process may have died, or the receiver's report_to may not reach this host. See the service's log."
@@ -60,6 +64,15 @@ def record_beat(tx: Transaction, run_id: int) -> None:
     running = {"outcome": Outcome.RUNNING.value, "detail": _REVIVED, "finished_at": None}
     if tx.execute(update(runs).where(failed_in_time).values(running)).rowcount:
         health.retract(tx, run_id)
+
+
+def workers_at_work(tx: Transaction) -> set[int]:
+    """Return the ids of the workers that are not to be called, because background work sends signs of life.
+
+    Work holds back the worker that it was sent to, and the one that its trigger has moved to since. A deleted trigger's
+    work does so only within its time limit: after that, no failing trigger would tell why nothing is called.
+    """
+    return {worker_id for pair in tx.execute(_AT_WORK) for worker_id in pair if worker_id is not None}
 
 
 def fail_unreported(tx: Transaction, limit: int, *, was_away: bool) -> list[EndedRun]:

@@ -21,7 +21,7 @@ from pulumi_takoform.host.store.db.schema import (
     workers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs import calls, health
+from pulumi_takoform.host.store.runs import calls, health, reports
 from pulumi_takoform.host.store.runs.calls import Call
 from pulumi_takoform.host.store.runs.health import EndedRun
 from pulumi_takoform.host.store.scheduling import pauses, retries
@@ -147,7 +147,7 @@ def _in_flight(tx: Transaction, trigger_ids: list[int], now: float, replica: str
 
 def _with_beating_worker(tx: Transaction, trigger_ids: list[int]) -> set[int]:
     """Return those of the triggers whose worker has background work that sends signs of life."""
-    if not (workers_at_work := set(tx.scalars(select(runs.c.worker_id).where(runs.c.beat_at.is_not(None))))):
+    if not (workers_at_work := reports.workers_at_work(tx)):
         return set()
     theirs = select(schedules.c.trigger_id).where(tx.among(schedules.c.worker_id, workers_at_work))
     return set(tx.scalars(theirs.where(_among(tx, trigger_ids))))

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, exists, func, select, update
 
 from pulumi_takoform.host.store.db.schema import AWAITS_RETRY, pauses, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs import calls, health
+from pulumi_takoform.host.store.runs import calls, health, reports
 from pulumi_takoform.host.store.runs.calls import NO_TIME_LEFT, Call
 from pulumi_takoform.host.store.runs.health import EndedRun
 from pulumi_takoform.host.store.scheduling.pauses import in_force
@@ -17,6 +17,7 @@ NEXT_MATCH = "It was not tried again, because the trigger's next match came."
 PAUSED = "It was not tried again, because the trigger was paused."
 DELETED = "It was not tried again, because the trigger was deleted."
 
+_HELD_BACK_SECONDS = 15
 _NEXT_DUE = select(func.min(runs.c.retry_at)).where(AWAITS_RETRY)
 
 
@@ -32,7 +33,10 @@ def next_due_at(tx: Transaction) -> float | None:
 
 
 def take_due(tx: Transaction, replica: str, limit: int, but_not_for: Collection[int]) -> TakenRetries:
-    """Take up to `limit` runs whose next try is due, leaving out those of the workers with these ids."""
+    """Take up to `limit` runs whose next try is due, leaving out those of the workers with these ids.
+
+    A run whose worker has background work going on is put off, or a second copy of that work could start.
+    """
     now = tx.now()
     due = select(runs.c.id).where(AWAITS_RETRY, runs.c.retry_at <= now, ~tx.among(runs.c.worker_id, but_not_for))
     ids = tx.scalars(due.order_by(runs.c.retry_at).limit(limit).with_for_update(skip_locked=True)).all()
@@ -46,8 +50,13 @@ def take_due(tx: Transaction, replica: str, limit: int, but_not_for: Collection[
     ended += _end(
         tx, tx.among(runs.c.id, [call.run_id for call in waiting if not call.is_open(now)]), NO_TIME_LEFT, now
     )
-    tx.execute(update(runs).where(taken, runs.c.retry_at.is_not(None)).values(replica=replica))
-    return TakenRetries([call for call in waiting if call.is_open(now)], ended, next_due_at(tx))
+    at_work = reports.workers_at_work(tx)
+    still_waiting = update(runs).where(taken, runs.c.retry_at.is_not(None))
+    held_back = tx.among(runs.c.worker_id, at_work)
+    tx.execute(still_waiting.where(held_back).values(retry_at=now + _HELD_BACK_SECONDS))
+    tx.execute(still_waiting.where(~held_back).values(replica=replica))
+    to_call = [call for call in waiting if call.is_open(now) and call.worker_id not in at_work]
+    return TakenRetries(to_call, ended, next_due_at(tx))
 
 
 def end_for(tx: Transaction, trigger_ids: Collection[int], why: str, now: float) -> list[EndedRun]:
