@@ -83,11 +83,12 @@ class EmbeddedRoutes:
         stored = self._stored_settings(uid)
         return stored.revision if stored else None
 
-    def has_settings(self, uid: str, settings: CallSettings) -> bool:
-        """Say whether a worker's settings look like these. The host never shows a secret, so none is compared."""
+    def has_settings(self, uid: str, settings: CallSettings, revision: str | None) -> bool:
+        """Say whether a worker's settings have this revision, and look like these. The host shows no secret."""
         stored = self._stored_settings(uid)
         return (
             stored is not None
+            and stored.revision == revision
             and (stored.token, stored.query, stored.body)
             == tuple(map(bool, (settings.token, settings.query, settings.body)))
             and (stored.retry_statuses, stored.retry_for) == (settings.retry_statuses, settings.retry_for)

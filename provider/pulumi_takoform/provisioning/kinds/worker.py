@@ -129,9 +129,8 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
 
     def settings_drift(self, host: Host, uid: str, outputs: Values) -> str | None:
         """The host never returns a secret, but it gives each put a random revision, which state keeps."""
-        routes = _routes(host)
-        same_put = routes.settings_revision(uid) == outputs.get("settings_revision")
-        if same_put and routes.has_settings(uid, self.model.model_validate(outputs).settings):
+        settings = self.model.model_validate(outputs).settings
+        if _routes(host).has_settings(uid, settings, outputs.get("settings_revision")):
             return None
         return "its token, headers or other call settings are not as this stack set them"
 
