@@ -82,6 +82,8 @@ def test_each_argument_changes_in_place_and_can_be_taken_away(engine, host, serv
         ({"method": "GET", "body": {"key": "hunter2"}}, "a GET has none"),
         ({"body": b"hunter2"}, "body must be text, or a dict or a list .* bytes"),
         ({"body": {"key": "hunter2", "day": date(2027, 1, 1)}}, "cannot be sent as JSON: .* type date"),
+        ({"body": {"limits": [{7: "hunter2"}]}}, "each key must be a string"),
+        ({"headers": {7: "hunter2"}}, "a header's name must be"),
         ({"body": [float("nan")]}, "cannot be sent as JSON"),
         ({"body": lambda: {"key": later({"hunter2"})}}, "must be text, or a dict or a list"),
         ({"body": lambda: later(7)}, "must be text, or a dict or a list"),

@@ -1,8 +1,9 @@
 """An outside host that is unwell, changes under a stack, or hides a trigger."""
 
+import pulumi
 import pytest
 
-from pulumi_takoform import WorkerCronTrigger
+from pulumi_takoform import Offering, WorkerCronTrigger
 from tests.support.command import takoform_cron
 from tests.support.engine import Engine, UpdateError
 from tests.support.outside import any_host
@@ -109,6 +110,17 @@ def test_an_offerings_label_and_terms_are_shown(v2):
     v2.model.offerings = [{"id": "small", "revision": "1", "label": "Hobby", "termsUrl": "https://host.example/terms"}]
     with pytest.raises(UpdateError, match=r'for "Hobby", terms at "https://host\.example/terms"'):
         Engine(v2.environment).up(trigger())
+
+
+def test_a_secret_offering_is_not_quoted(v2):
+    def program():
+        offering = pulumi.Output.secret(Offering("hunter2", "hunter2-1"))
+        WorkerCronTrigger("nightly", worker="good", cron="0 3 * * *", offering=offering)
+
+    v2.model.offerings = [{"id": "small", "revision": "1"}]
+    with pytest.raises(UpdateError, match=r"does not offer \[secret\]") as error:
+        Engine(v2.environment).up(program)
+    assert "hunter2" not in str(error.value)
 
 
 @pytest.mark.parametrize(("retryable", "retried"), [(False, False), (True, True)])

@@ -130,7 +130,14 @@ def _json_problems(body: object) -> list[str]:
         json.dumps(body, allow_nan=False, default=stand_in)
     except (TypeError, ValueError, RecursionError) as error:
         return [f"body cannot be sent as JSON: {error}."]
-    return []
+    return [] if _has_only_text_keys(body) else ["body cannot be sent as JSON: each key must be a string."]
+
+
+def _has_only_text_keys(value: object) -> bool:
+    """Say whether every key, at any depth, is a string. The SDK answers any other with a traceback."""
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and _has_only_text_keys(item) for key, item in value.items())
+    return not isinstance(value, list | tuple) or all(map(_has_only_text_keys, value))
 
 
 def _as_text(body: object) -> object:

@@ -84,7 +84,7 @@ class TriggerResource(dynamic.Resource):
             "ignores_worker": "worker" in (trigger.opts.ignore_changes or ()) or None,
         }
         # A worker resource declares its own secrets.
-        may_be_secret = when | {"worker": worker, "deployment": optional["deployment"]}
+        may_be_secret = when | {"worker": worker} | {name: optional[name] for name in ("deployment", "offering")}
         provider = self._provider_class()
         props = trigger.props(provider, inputs, facts, may_be_secret)
         super().__init__(provider, trigger.logical_name, props, trigger.opts)

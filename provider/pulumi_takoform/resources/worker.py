@@ -33,7 +33,10 @@ def call_inputs(token: Any, headers: Any, retry_statuses: Any, retry_for: Any, p
     retry_for = rereadable(_DURATION.take("retry_for", retry_for, problems))
     problems += problems_with([(check_call_token, token), (retry_for_seconds, retry_for)])
     if isinstance(headers, Mapping):
-        headers = {name: TEXT.take("a header's value", value, problems) for name, value in headers.items()} or None
+        headers = {
+            TEXT.take("a header's name", name, problems) or "": TEXT.take("a header's value", value, problems)
+            for name, value in headers.items()
+        } or None
     return only_those_set(
         token=None if token is None else pulumi.Output.secret(token),
         headers=None if headers is None else pulumi.Output.secret(headers).apply(_with_no_none),
