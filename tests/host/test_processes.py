@@ -163,7 +163,7 @@ def test_postgresql_stopped_for_20_seconds_across_the_minute_loses_no_run(tmp_pa
                 one.add_trigger(f"t{number}", worker)
             fleet.set_clock(MATCH - 3600)
             one.add_trigger("long", one.add_worker("slow", slow.url), "59 2 * * *")
-            fleet.set_clock(MATCH - 10)
+            fleet.set_clock(MATCH - 17)
             wait_for(lambda: slow.requests)
             postgres.stop()
             stopped = time.monotonic()

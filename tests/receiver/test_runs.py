@@ -29,7 +29,7 @@ def result(host):
 
 @pytest.mark.parametrize(("way", "number"), [("plain", "SIGINT"), ("plain", "SIGQUIT"), ("async", "SIGQUIT")])
 def test_work_that_gunicorn_cuts_short_is_a_fault(host, tmp_path, way, number):
-    with serving_jobs("gunicorn", tmp_path, "--workers", 2) as server:
+    with serving_jobs("gunicorn", tmp_path) as server:
         start(host, server, Job(tmp_path, "ends", way))
         server.process.send_signal(signal.Signals[number])
         assert result(host) == ("fault", STOPPED)

@@ -96,7 +96,8 @@ def test_an_alias_keeps_the_derived_name_and_a_secret_cron_stays_secret(stack, h
     )
     assert host.triggers() == before
     stack.run("refresh", "--yes", "--skip-preview")
-    state = json.dumps(stack.state())
+    untimed = {"created": None, "modified": None}  # Pulumi's own times can contain "04:17".
+    state = json.dumps([resource | untimed for resource in stack.state().values()])
     assert "17 4" not in state
     assert "04:17" not in state
 

@@ -86,13 +86,13 @@ async def test_connections_that_are_kept_open_take_only_their_share_of_the_files
 def test_a_host_that_is_frozen_past_a_time_out_does_not_blame_the_worker(sqlite_url, tmp_path, answers, outcome):
     fleet = Fleet(sqlite_url, tmp_path, MIDNIGHT - 3600)
     with stuck_service() as service, fleet.replica() as host:
-        host.add_trigger("t", host.add_worker("api", service.url, timeoutSeconds=2))
+        host.add_trigger("t", host.add_worker("api", service.url, timeoutSeconds=5))
         host.http.post(f"{OWN}/runs", json={"space": "default", "name": "t"}).raise_for_status()
         wait_for(lambda: service.requests, every=0.01)
         host.process.send_signal(signal.SIGSTOP)
         if answers:
             service.release.set()
-        time.sleep(2.5 if answers else 4.5)
+        time.sleep(5.5 if answers else 7.5)
         host.process.send_signal(signal.SIGCONT)
         assert [run["outcome"] for run in wait_for(lambda: host.finished_runs(1))] == [outcome]
 

@@ -164,6 +164,7 @@ def test_the_timeline_hides_no_call_and_leads_to_exactly_the_triggers_that_are_d
     tab.go_back()
     expect(tab.locator(".minute.held")).to_contain_text(["7 calls at 03:00 UTC", "5 calls at 03:05 UTC"])
     tab.get_by_role("link", name="5 calls at 03:05 UTC").click()
+    expect(names(tab)).to_have_text([re.compile("early-")] * 5)
     assert sorted(names(tab).all_inner_texts()) == sorted(f"early-{number}" for number in range(7, 12))
     tab.go_back()
     tab.get_by_role("link", name="w", exact=True).click()

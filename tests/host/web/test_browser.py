@@ -71,6 +71,7 @@ def each_kind_of_page(tab, host, *more_paths):
     tab.goto("/")
     sign_in(tab, "mistyped")
     expect(tab.get_by_role("alert")).to_contain_text("This host has no such token.")
+    tab.wait_for_load_state()  # The text can be there before the style sheet.
     yield "/sign-in"
     enter(tab)
     long = f"/triggers/{LONGEST_SPACE}/{name}"
