@@ -39,9 +39,10 @@ test: setup lint
 
 test-current: setup .tools/policy-venv/installed
 	.venv/bin/python scripts/tools.py postgresql actionlint
+	.venv/bin/python -m scripts.chromium
 	.venv/bin/python -m scripts.pgbouncer
 	.venv/bin/python -m scripts.current_pulumi
-	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 3 -m "pulumi_cli or full_table" --full-table $(ARGS)
+	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 4 -m "pulumi_cli or full_table" --full-table $(ARGS)
 
 bench: setup
 	.venv/bin/python scripts/tools.py postgresql nginx

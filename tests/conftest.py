@@ -2,6 +2,7 @@ import functools
 import gc
 import hashlib
 import os
+import zlib
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,9 @@ settings.load_profile("seeded")
 
 COSTS = ("pulumi_cli", "postgres", "browser", "slow")
 """A test that has none of these marks gets the mark `quick`."""
+SAMPLE_ONE_IN = 4
+NEVER_SAMPLED = {"released", "test_examples.py", "test_life_cycle.py", "test_table.py", "test_interruptions.py"}
+"""The last two are tables, which pick their own cells."""
 
 
 def pytest_configure():
@@ -30,7 +34,7 @@ def pytest_configure():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full-table", action="store_true", help="Run every cell of the tables that are sampled.")
+    parser.addoption("--full-table", action="store_true", help="Run every test, and not only the sample.")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects by these marks.
@@ -38,10 +42,10 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         for cost in _evident_costs(item):
             item.add_marker(cost)
-        if item.get_closest_marker("pulumi_cli") and item.get_closest_marker("postgres"):
-            item.add_marker("full_table")  # `make test` runs it on SQLite, and `make test-current` on both.
+        if not _is_in_sample(item):
+            item.add_marker("full_table")
         if item.get_closest_marker("full_table") and not config.getoption("--full-table"):
-            item.add_marker(pytest.mark.skip("in the full table only"))
+            item.add_marker(pytest.mark.skip("runs with --full-table, and in `make test-current`"))
         if not any(item.get_closest_marker(cost) for cost in COSTS):
             item.add_marker("quick")
     # The slow files first, so that no process is left with one at the end.
@@ -51,13 +55,25 @@ def pytest_collection_modifyitems(config, items):
 
 def _evident_costs(item):
     """The marks that follow from a test's fixtures, its parameters and its module's imports."""
-    parameters = item.callspec.params if hasattr(item, "callspec") else {}
     if "stack" in item.fixturenames or "Stack" in vars(item.module):
         yield "pulumi_cli"
-    if "postgres" in item.fixturenames or parameters.get("database_url") in ("postgres", "pgbouncer"):
+    if "postgres" in item.fixturenames or _repeats_on_postgres(item):
         yield "postgres"
     if "browser" in item.fixturenames:
         yield "browser"
+
+
+def _repeats_on_postgres(item):
+    """Whether this is the PostgreSQL case of a test that also runs on SQLite."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return any(parameters.get(fixture) in ("postgres", "pgbouncer") for fixture in ("database_url", "busy"))
+
+
+def _is_in_sample(item):
+    """Whether `make test` runs it. Of two costly kinds of test it runs a share, always the same, picked by name."""
+    uses_pulumi = item.get_closest_marker("pulumi_cli") and not NEVER_SAMPLED & set(item.path.parts)
+    one_in = (SAMPLE_ONE_IN if uses_pulumi else 1) * (SAMPLE_ONE_IN if _repeats_on_postgres(item) else 1)
+    return zlib.crc32(item.name.encode()) % one_in == 0
 
 
 @pytest.hookimpl(wrapper=True)

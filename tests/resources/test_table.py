@@ -3,7 +3,6 @@
 `make test-current` runs every cell. `make test` runs some, or all with ARGS=--full-table.
 """
 
-import itertools
 import re
 
 import pytest
@@ -31,7 +30,7 @@ WAYS = [
     "retained unseen",
     "protected",
 ]
-SAMPLE = set(zip(itertools.cycle(CHANGES), WAYS[::-1], strict=False)) | {("worker replaced", "target")}
+SAMPLE = set(zip(CHANGES, WAYS[::-1], strict=False)) | {("worker replaced", "target")}
 UNPROVED = "make the change without that"
 NEEDS_A_PLAIN_UP = {("worker", "replace"): UNPROVED, ("worker replaced", "target"): "`pulumi up` with no --target"}
 OPTIONS = {"retained": "retain_on_delete=True", "protected": "protect=True"}
