@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from tests.support.command import takoform_cron
 from tests.support.hosts import host_in_thread
 from tests.support.outside import forward_to
 from tests.support.servers import Response, serving
-from tests.support.stacks import Stack
+from tests.support.stacks import Stack, kill_with_descendants
 
 KEY = "a-key-for-the-audit-tests-" * 2
 SHARED = f"""
@@ -247,13 +246,12 @@ def test_what_a_killed_update_made_is_an_orphan_even_after_a_destroy(host, stack
     def kill_after_the_create(request):
         reply = forward(request)
         if (request.method, request.path) == ("POST", f"{V2}/resources"):
-            os.killpg(update.pid, signal.SIGKILL)
-            update.wait()
+            kill_with_descendants(update)
         return reply
 
     with serving(kill_after_the_create) as front:
         command, env = stack.command("up", "--yes", "--skip-preview"), stack.env | {"TAKOFORM_ENDPOINT": front.url}
-        update = subprocess.Popen(command, cwd=stack.folder, env=env, stdout=subprocess.DEVNULL, start_new_session=True)
+        update = subprocess.Popen(command, cwd=stack.folder, env=env, stdout=subprocess.DEVNULL)
         update.wait(180)
     stack.run("cancel", "--yes")
     export = stack.run("stack", "export")
