@@ -33,6 +33,7 @@ def cli(host):
     return partial(takoform_cron, **host.environment)
 
 
+@pytest.mark.slow
 def test_list(cli, host):
     host.add_trigger("weekly", host.add_worker("billing", space="prod"), "30 6 * * 1", "prod")
     host.clock.set(MATCH)
@@ -172,6 +173,7 @@ def test_fire_asks_which_space_for_a_name_in_the_program_too(cli, host, service)
     assert [run["space"] for run in host.runs()] == ["prod"]
 
 
+@pytest.mark.slow
 def test_many_long_faults_fit_in_a_reply(cli, host, service):
     fault = "é" * 31_500
     service.respond = lambda request: Response(body=f'{{"fault": "{fault}"}}'.encode())

@@ -40,6 +40,7 @@ def nearly_valid(draw):
 
 @settings(max_examples=800)
 @given(nearly_valid() | st.text(max_size=20))
+@pytest.mark.slow
 def test_the_parser_and_the_schema_pattern_agree_with_the_specification(text):
     assert accepted(text) == in_the_grammar(text)
     assert bool(re.fullmatch(PATTERN, text)) == in_the_grammar(text)

@@ -82,6 +82,7 @@ typed_crons = st.tuples(
 
 @settings(max_examples=400)
 @given(typed_crons)
+@pytest.mark.slow
 def test_every_parser_reads_the_portable_form_as_vixie_cron_reads_what_was_typed(text):
     try:
         cron = standard(text)

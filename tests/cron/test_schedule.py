@@ -42,6 +42,7 @@ def search(cron, start, direction=1, days=9 * 366):
 @example(read("0 0 29 2 *"), datetime(2096, 2, 29, tzinfo=UTC))
 @example(read("0 0 30 2 1"), datetime(2027, 1, 1, tzinfo=UTC))
 @example(read("0 3 * * *"), datetime(2027, 1, 1, 2, 59, 59, 999_999, tzinfo=UTC))
+@pytest.mark.slow
 def test_matches_agree_with_a_day_by_day_search(cron, start):
     assert cron.next_match(start) == next(search(cron, start), None)
     assert cron.previous_match(start) == next(search(cron, start, -1), None)

@@ -96,6 +96,7 @@ day_fields = st.one_of(
 @example("0/30", "20-2", ("?", "MON-FRI"), "*")
 @example("15", "10", ("?", "6L"), "*")
 @example("1/10", "*", ("?", "3#2"), "JAN,FEB,MAR")
+@pytest.mark.slow
 def test_the_rewrite_of_an_aws_cron_matches_the_instants_that_aws_gives(minute, hour, days, month):
     """Every match of the first day and of the last, and the first match of each day in two years."""
     cron = rewritten(f"cron({minute} {hour} {days[0]} {month} {days[1]} *)")

@@ -54,6 +54,7 @@ def report(host, fault):
     return host.runs()[0]["detail"]
 
 
+@pytest.mark.slow
 def test_no_way_in_leaves_a_secret_in_a_run_a_log_an_alert_a_page_or_the_database(job, service, webhook, caplog):
     host = job.host
     start_in_background(host, service)

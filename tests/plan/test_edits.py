@@ -22,6 +22,7 @@ def test_a_harmful_edit_fails_and_a_harmless_one_passes_unless_the_docs_say_why_
         assert f"\n| {edit.limit}" in DOCS
 
 
+@pytest.mark.slow
 def test_the_edits_have_the_same_findings_together_as_alone():
     plan, options = recorded("edits"), ("--deny", "delete,repoint")
     assert found(check(plan, *options)) == set().union(*(found(check(one_edit(plan, e), *options)) for e in EDITS))

@@ -59,6 +59,7 @@ def failing(front, method, part):
     return respond
 
 
+@pytest.mark.slow
 def test_each_is_set_changed_and_removed_in_place(engine, host, service, program, call):
     engine.up(program())
     uid = engine.outputs("api")["uid"]

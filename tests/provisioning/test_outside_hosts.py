@@ -141,6 +141,7 @@ def test_offerings(v2):
     assert engine.up(trigger(offering=Offering("large", "1"))) == {"nightly": "replace"}
 
 
+@pytest.mark.slow
 def test_an_unchanged_stack_asks_about_each_worker_at_most_once(sqlite_url):
     def program():
         return [WorkerCronTrigger(f"t{n}", worker=["good", "other"][n % 2], cron="0 3 * * *") for n in range(30)]

@@ -105,6 +105,7 @@ def test_every_argument_takes_an_input(host):
     assert host.resources(name="api")[0]["spec"]["timeoutSeconds"] == 9
 
 
+@pytest.mark.slow
 def test_typed_crons_are_accepted_or_refused_by_check(host):
     host.add_worker("api")
     engine = Engine(host.environment)

@@ -16,6 +16,7 @@ DELETED = "Trigger t in space default was deleted before any run succeeded"
 CLEARED = "Trigger t in space default no longer counts as failing, but has had no success yet"
 
 
+@pytest.mark.slow
 async def test_a_failure_gives_one_message_and_its_recovery_one_more(alerting, webhook):
     counts = []
     for day, verdict in enumerate([ACCEPTED, FAULT, FAULT, ACCEPTED, ACCEPTED], 5):
@@ -87,6 +88,7 @@ async def test_a_replacement_is_no_recovery_and_neither_is_a_delete(rig, alertin
     assert webhook.titles() == [FAILING, DELETED]
 
 
+@pytest.mark.slow
 async def test_work_that_was_failed_for_its_silence_and_beats_again_is_not_said_to_have_recovered(
     rig, alerting, webhook
 ):
@@ -144,6 +146,7 @@ async def test_a_failure_its_recovery_and_another_in_one_transaction_are_taken_i
     assert "Before this it had recovered once" in webhook.messages[0]["message"]
 
 
+@pytest.mark.slow
 async def test_a_trigger_that_flaps_does_not_flood(rig, alerting, webhook):
     await rig.add("poll", "* * * * *", form=STANDARD)
     for minute in range(1, 11):

@@ -63,6 +63,7 @@ async def test_each_channel_has_its_own_space_and_its_own_place(rig, alerting, w
         assert (len(prod.messages), webhook.titles()) == (1, ["2 triggers are failing"])
 
 
+@pytest.mark.slow
 async def test_a_new_channel_is_told_what_is_failing_and_not_what_is_over(rig, alerting, webhook):
     await rig.add("over", "0 2 * * *")
     await alerting.run_at("05 02:00", FAULT)
@@ -82,6 +83,7 @@ async def test_nothing_stays_stored_once_it_is_told_and_calm(rig, alerting):
     assert await rows(rig, alerts) == [0]
 
 
+@pytest.mark.slow
 async def test_a_dead_channel_keeps_one_row_for_a_trigger_however_often_it_flaps(rig, alerting, webhook):
     webhook.status = 503
     for day in (5, 6, 7):
@@ -117,6 +119,7 @@ async def test_a_host_that_has_lost_its_channels_forgets_them_after_a_day(rig, a
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@pytest.mark.slow
 async def test_healthy_triggers_and_their_runs_cost_alerts_nothing(rig, alerting, webhook):
     executed = []
     event.listen(rig.database.engine, "checkout", lambda c, *_: c.set_progress_handler(lambda: executed.append(1), 10))

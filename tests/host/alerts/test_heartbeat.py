@@ -30,6 +30,7 @@ def causes(caplog, event):
     return [record.fields["cause"] for record in caplog.records if record.message == event]
 
 
+@pytest.mark.slow
 def test_the_host_requests_the_url_each_minute_once_it_has_a_trigger(sqlite_url, service, caplog):
     with host_in_thread(sqlite_url, heartbeat_url=f"{service.url}/ping?key=1") as host:
         assert wait_for(lambda: causes(caplog, "heartbeat withheld")) == ["the host has no triggers"]

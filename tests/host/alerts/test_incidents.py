@@ -133,6 +133,7 @@ async def test_a_mass_failure_is_one_incident_which_the_last_recovery_closes(rig
     assert pager.actions == ["open", "open", "close"]
 
 
+@pytest.mark.slow
 async def test_a_message_that_is_repeated_opens_no_second_incident(rig, alerting, pager):
     await add_many(rig, [f"t{number}" for number in range(10)], "1 3 * * *")
     await alerting.restart(PAGERDUTY)

@@ -38,6 +38,7 @@ async def held_send(rig, alerting, webhook):
         await sending
 
 
+@pytest.mark.slow
 async def test_a_send_that_takes_over_30_seconds_is_not_repeated_by_another_replica(rig, alerting, webhook):
     await alerting.restart(webhook.notify_url, replicas=2)
     await alerting.fire(FAULT)

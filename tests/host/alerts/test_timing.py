@@ -18,6 +18,7 @@ async def fail_for(alerting, seconds):
     await alerting.wait(40, every=40)
 
 
+@pytest.mark.slow
 async def test_one_reminder_a_day_lists_all_that_is_failing_and_keeps_its_time(rig, alerting, webhook):
     await rig.add("later", "0 9 * * *")
     await alerting.restart(webhook.notify_url, remind_every=DAY)

@@ -126,6 +126,7 @@ def request_for(host, method, path, url):
     return {"url": path.format(uid=uid, id=1, name=name), "json": body, "params": query, "headers": headers}
 
 
+@pytest.mark.slow
 def test_every_route_with_every_role_another_space_a_revoked_token_and_none(hosts, service):
     host, other = hosts
     host.add_trigger("nightly", host.add_worker("api", service.url, space="prod"), NEVER, "prod")
@@ -151,6 +152,7 @@ def test_every_route_with_every_role_another_space_a_revoked_token_and_none(host
             assert got == expected, (method, path)
 
 
+@pytest.mark.slow
 def test_every_route_of_the_page_with_every_role_another_space_a_revoked_token_and_none(hosts, service):
     host, other = hosts
     assert {" ".join(route) for route in host.routes - rights.BEARER_RIGHTS.keys()} == EXPECTED_IN_A_BROWSER.keys()

@@ -36,6 +36,7 @@ def state(host):
     return run["outcome"], host.http.get(f"{OWN}/status").json()["failing_count"]
 
 
+@pytest.mark.slow
 def test_only_the_right_ticket_ends_the_run_and_only_once(host):
     wrong = [{"ticket": "x" * 22}, {"ticket": "\ud800"}, {"ticket": 7}, {"ticket": TICKET, "error": "db down"}]
     assert [report(host, **body).status_code for body in wrong] == [404, 404, 400, 400]
@@ -62,6 +63,7 @@ def test_a_fault_with_no_text_is_still_a_fault(host):
     assert state(host) == ("fault", 1)
 
 
+@pytest.mark.slow
 def test_a_sign_of_life_ends_nothing_and_is_refused_after_the_report(host):
     assert report(host, ticket=TICKET, running=True).status_code == 200
     assert report(host, ticket=TICKET, running=False).status_code == 400

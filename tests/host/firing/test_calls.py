@@ -71,6 +71,7 @@ REPLIES = {
 }
 
 
+@pytest.mark.slow
 def test_outcomes(host):
     replies = REPLIES | {
         "huge": (Response(body=itertools.repeat(b" " * 2**20, 30)), "failed", "over 64 KiB"),

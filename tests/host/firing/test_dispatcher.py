@@ -96,6 +96,7 @@ async def test_lanes_are_kept_for_a_worker_whose_last_call_got_a_reply_on_any_re
     assert "limit of 85 open files allows 16" in missed[0]
 
 
+@pytest.mark.slow
 async def test_busy_workers_take_turns_when_there_are_more_of_them_than_lanes(rig):
     for number in range(20 * 4):
         await rig.add(f"t{number}", "0 3 * * *", worker=f"w{number % 20}")

@@ -77,6 +77,7 @@ REPLIES = {
 }
 
 
+@pytest.mark.slow
 def test_outcomes(host, service):
     service.respond = lambda request: REPLIES[request.path[1:]][0]
     for name, (_, expect, _, _) in REPLIES.items():

@@ -73,6 +73,7 @@ async def test_a_run_that_is_due_survives_an_edit_but_not_a_delete(rig):
     assert sorted(name for name, _ in rig.calls) == ["edited", "same"]
 
 
+@pytest.mark.slow
 async def test_a_restart_a_replica_and_a_clock_that_steps_back_cause_no_second_run(rig):
     await rig.add("t", "0 3 * * *")
     first, _ = rig.start(), rig.start()

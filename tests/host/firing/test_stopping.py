@@ -41,6 +41,7 @@ async def leave(rig, replica):
     rig.replicas.remove(replica)
 
 
+@pytest.mark.slow
 async def test_alone_it_goes_on_firing_until_no_call_is_in_flight(rig):
     leaving = await stop_during_a_slow_call(rig)
     await step_minutes(rig, 2)
@@ -50,6 +51,7 @@ async def test_alone_it_goes_on_firing_until_no_call_is_in_flight(rig):
     assert await rig.outcomes() == ["accepted"] * 4
 
 
+@pytest.mark.slow
 async def test_it_starts_no_call_once_the_longest_time_out_has_passed(rig):
     await rig.add("slower", "5 12 * * *")
     rig.hung.add("slower")
@@ -105,6 +107,7 @@ async def test_a_run_between_two_tries_does_not_hold_it_up(rig):
     assert await rig.outcomes() == ["running"]
 
 
+@pytest.mark.slow
 async def test_it_cannot_hear_background_work_so_it_does_not_count_silence(rig):
     await rig.add("background", "1 12 * * *")
     started = Verdict(Outcome.RUNNING, "", Promise("t" * 22, 7200, beats=True))

@@ -39,6 +39,7 @@ async def test_a_run_shows_its_tries_and_is_timed_from_the_first(rig):
     assert run.took == rig.calls[-1][1] - MATCH
 
 
+@pytest.mark.slow
 async def test_tries_end_with_the_minute(rig):
     await rig.step_at("2027-01-05 03:00")
     await rig.step_for(70)
@@ -97,6 +98,7 @@ async def test_with_retry_for_a_service_that_is_down_for_twenty_minutes_gets_its
     assert waits == [0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300]
 
 
+@pytest.mark.slow
 async def test_the_last_try_comes_just_before_the_end_and_none_before_retry_after(rig):
     await rig.set_retry_for("t", 1000)
     rig.verdict = Attempt(failed("HTTP 429."), retry_after=100)

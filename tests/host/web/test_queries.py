@@ -125,6 +125,7 @@ def test_the_overview_takes_no_statement_for_each_trigger(busy):
     assert len(statements) == 6, "the counts; the failing, the paused and the rest; their recent and their open runs"
 
 
+@pytest.mark.slow
 def test_a_long_history_is_paged_and_a_lost_zone_breaks_no_page(busy):
     add_runs(busy, "prod", "send-invoices", [("fault", f"cause {number}.", 1) for number in range(60)])
     with busy.database.engine.begin() as connection:
