@@ -250,8 +250,7 @@ def test_what_a_killed_update_made_is_an_orphan_even_after_a_destroy(host, stack
         return reply
 
     with serving(kill_after_the_create) as front:
-        command, env = stack.command("up", "--yes", "--skip-preview"), stack.env | {"TAKOFORM_ENDPOINT": front.url}
-        update = subprocess.Popen(command, cwd=stack.folder, env=env, stdout=subprocess.DEVNULL)
+        update = stack.start("up", "--yes", "--skip-preview", TAKOFORM_ENDPOINT=front.url)
         update.wait(180)
     stack.run("cancel", "--yes")
     export = stack.run("stack", "export")

@@ -46,10 +46,10 @@ class Stack:
             self.command(*arguments), cwd=self.folder, env=env, capture_output=True, text=True, timeout=180
         )
 
-    def start(self, *arguments):
+    def start(self, *arguments, **environment):
         """Start a command that the test will interrupt."""
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return subprocess.Popen(self.command(*arguments), cwd=self.folder, env=self.env, **quiet)
+        return subprocess.Popen(self.command(*arguments), cwd=self.folder, env=self.env | environment, **quiet)
 
     def run(self, *arguments, **environment):
         done = self.attempt(*arguments, **environment)
