@@ -34,7 +34,7 @@ def test_an_adoption_that_pauses_a_live_trigger_is_a_drop():
         ("route-of-staging", 'after   "https://shop.example/route-of-staging/staging"; method "POST"; a query;'),
         ("query-removed", "This worker loses its query,"),
         ("body-removed", "This worker loses its body,"),
-        ("retries-added", 'retries 429, 502, 503, 504; tried for "2h"'),
+        ("retries-added", 'tried for "2h"'),
     ],
 )
 def test_the_report_says_what_changes(edit, words):

@@ -64,10 +64,10 @@ def test_each_is_set_changed_and_removed_in_place(engine, host, service, program
     engine.up(program())
     uid = engine.outputs("api")["uid"]
     for arguments, token, key, statuses in [
-        ({"token": f"{OLD}\n"}, OLD, None, []),
-        ({"token": NEW, "headers": {"X-Api-Key": "k"}}, NEW, "k", []),
+        ({"token": f"{OLD}\n"}, OLD, None, None),
+        ({"token": NEW, "headers": {"X-Api-Key": "k"}}, NEW, "k", None),
         ({"headers": {"X-Api-Key": "k2"}, "retry_statuses": [503, 502]}, None, "k2", [502, 503]),
-        ({"headers": {}, "retry_statuses": [], "verify": False}, None, None, []),
+        ({"headers": {}, "retry_statuses": [], "verify": False}, None, None, None),
     ]:
         declare = program(**arguments)
         assert engine.up(declare) == {"api": "update"}

@@ -140,3 +140,14 @@ def test_a_released_endpoint_declared_pause_and_record_of_changes_go_on_working(
         assert request.json == {"all": True}
         assert host.http.delete(f"{OWN}/pauses", params={"space": "default", "name": "close"}).status_code == 409
         assert host.pages(f"{OWN}/changes", {"name": "poll"})[0]["by"] == "on-call"
+
+
+def test_a_worker_that_0_3_0_deployed_with_retry_for_is_not_called_again_after_a_504(database_url):
+    restore(database_url, reader("format-2", database_url)("host.sql"))
+    with (
+        wait_for(lambda: claim(SECRET_PORT)),
+        serving(lambda request: Response(504), port=SECRET_PORT) as service,
+        host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host,
+    ):
+        assert host.fire("close")["outcome"] == "failed"
+        assert len(service.requests) == 1

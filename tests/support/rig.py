@@ -10,8 +10,8 @@ from sqlalchemy import select
 
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.host.access import Principal, Role
+from pulumi_takoform.host.firing.attempts import Attempt
 from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store.db.keys import Keys
@@ -154,8 +154,8 @@ class Rig:
         with mock.patch.object(self.database, "keys", Keys(key)):
             await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings, "ci")
 
-    async def set_retry_for(self, worker, seconds):
-        settings = worker_settings.NewSettings([], CallSecrets(), [], seconds)
+    async def set_retry_for(self, worker, seconds, statuses=None):
+        settings = worker_settings.NewSettings([], CallSecrets(), statuses, seconds)
         await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings, "ci")
 
     async def beat(self, ticket):

@@ -15,8 +15,6 @@ MAX_VALUE_LENGTH = 8000
 MAX_HEADERS = 32
 MAX_HEADERS_LENGTH = 16_000
 MAX_RETRY_FOR = 86_400
-PASSING_STATUSES = (429, 502, 503, 504)
-"""The statuses that `retry_for` tries again, unless the worker names its own."""
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}")
 _CONNECTION_HEADERS = "host connection keep-alive proxy-connection upgrade te trailer transfer-encoding expect"

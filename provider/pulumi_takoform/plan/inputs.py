@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from pulumi_takoform import protocol
 from pulumi_takoform.cron.api import Cron, CronError, Grammar, describe, describe_stored, read, read_stored
-from pulumi_takoform.form.call_settings import PASSING_STATUSES
 from pulumi_takoform.form.gate import SCHEDULED
 from pulumi_takoform.form.specs import TOTAL_WEIGHT
 from pulumi_takoform.plan.frequency import runs_per_month
@@ -182,7 +181,6 @@ def worker_inputs(inputs: dict[str, Any]) -> WorkerInputs:
         has_token=bool(inputs.get("token")),
         header_names=_header_names(inputs.get("headers") or {}),
     )
-    statuses = inputs.get("retry_statuses", [*PASSING_STATUSES] if inputs.get("retry_for") else [])
     return WorkerInputs(
         _shown_text(inputs.get("space")),
         _shown_text(inputs.get("name")),
@@ -191,7 +189,7 @@ def worker_inputs(inputs: dict[str, Any]) -> WorkerInputs:
         request,
         expect=_shown_text(inputs.get("expect")),
         timeout_seconds=_whole_number(inputs.get("timeout_seconds")),
-        retry_statuses=_whole_numbers(statuses or []),
+        retry_statuses=_whole_numbers(inputs.get("retry_statuses") or []),
         retry_for=_shown_text(inputs.get("retry_for")),
         verify=verify if isinstance(verify, bool) else None,
         has_handler=SCHEDULED in handlers if isinstance(handlers, list) else None,

@@ -42,7 +42,7 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
     :param headers: Sent with each call, and secret too.
     :param retry_statuses: The HTTP statuses that are tried again, such as `[502, 503]`.
     :param retry_for: How long to keep trying a call, such as `"2h"`: a minute by default, and 24h at most. With it,
-        `retry_statuses` are 429, 502, 503 and 504 by default.
+        `retry_statuses` are by default a 429, 502, 503 or 521 that comes within 5 s.
     :param verify: At `up`, require that each version's service answers as a receiver, and takes the token.
     :param name: The name on the host. By default the logical name and a hash. A change replaces the worker.
     :param space: By default the configured one. A change replaces the worker.

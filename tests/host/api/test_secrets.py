@@ -45,7 +45,7 @@ def test_they_are_sent_and_never_shown(host, service):
     sent = service.requests[0].headers
     assert (sent["authorization"], sent["x-api-key"]) == (f"Bearer {TOKEN}", HEADERS["X-Api-Key"])
     shown = get_settings(host, uid)
-    assert shown == {"urls": [service.url], "token": True, "headers": ["X-Api-Key"], "retryStatuses": []}
+    assert shown == {"urls": [service.url], "token": True, "headers": ["X-Api-Key"], "retryStatuses": None}
     assert "hunter2" not in f"{dump(host)} {host.get(uid)}"
 
 
@@ -69,7 +69,12 @@ def test_a_url_and_a_token_change_together_and_neither_goes_to_the_wrong_place(h
         ("/b", "Bearer second-token"),
         ("/b", None),
     ]
-    assert get_settings(host, uid) == {"urls": [f"{service.url}/b"], "token": False, "headers": [], "retryStatuses": []}
+    assert get_settings(host, uid) == {
+        "urls": [f"{service.url}/b"],
+        "token": False,
+        "headers": [],
+        "retryStatuses": None,
+    }
 
 
 def test_the_secrets_of_a_url_are_deleted_once_it_has_left_the_spec(host, service):

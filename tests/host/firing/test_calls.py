@@ -67,7 +67,7 @@ REPLIES = {
     "no-content": (Response(204, b""), "failed", "HTTP 204"),
     "no-route": (Response(404), "failed", "correct the worker's url"),
     "error": (Response(500), "failed", "HTTP 500. See the service's log"),
-    "hang-up": (None, "failed", "not repeated"),
+    "hang-up": (None, "failed", "may have run"),
 }
 
 

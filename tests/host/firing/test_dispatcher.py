@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.host.firing.lanes import TURN_SECONDS, Backlog, Lanes
 from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.store.runs import replicas
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Verdict, failed, timed_out
 from tests.support.clocks import at
@@ -76,7 +76,12 @@ async def hang(rig, workers, cron="0 3 * * *"):
 
 @pytest.mark.parametrize(
     "last",
-    [ACCEPTED, FAULT, Attempt(timed_out(1), replied=False), Attempt(failed("Refused."), replied=False, retry_after=60)],
+    [
+        ACCEPTED,
+        FAULT,
+        Attempt(timed_out(1), Reach.NO_REPLY),
+        Attempt(failed("Refused."), Reach.NO_CONNECTION, retry_after=60),
+    ],
 )
 async def test_lanes_are_kept_for_a_worker_whose_last_call_got_a_reply_on_any_replica(rig, last):
     await rig.add("t", "1 3 * * *")
@@ -144,7 +149,7 @@ async def test_a_replica_that_was_frozen_starts_no_call_that_it_had_marked_and_r
 
 async def test_a_replica_that_was_frozen_does_not_go_on_with_a_retry(rig):
     await rig.add("t", "0 3 * * *")
-    frozen, rig.verdict = rig.start(), Attempt(failed("Refused."), replied=False, retry_after=25)
+    frozen, rig.verdict = rig.start(), Attempt(failed("Refused."), Reach.NO_CONNECTION, retry_after=25)
     await rig.step_at("2027-01-05 03:00")
     rig.replicas.remove(frozen)
     rig.start()

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.firing.attempts import Attempt
 from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.support.api import STANDARD
@@ -37,7 +37,7 @@ class World:
         self.answers[match] = said = self.random.choice(["accepted", "accepted", "fault", "503", "started"])
         if said == "503":
             self.retried.add(match)
-            return Attempt(Verdict(Outcome.FAILED, "HTTP 503."), retry_after=0)
+            return Attempt(Verdict(Outcome.FAILED, "HTTP 503."), status=503)
         if said == "started":
             self.tickets[ticket := f"{self.random.getrandbits(128):032x}"] = match
             return Verdict(
@@ -102,6 +102,7 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
     world, start = World(rig, seed), int(rig.clock.wall)
     for name in NAMES:
         await rig.add(name, "* * * * *", form=STANDARD)
+        await rig.set_retry_for(name, 0, [503])
     rig.start(), rig.start()
     events = {
         world.nothing: 20,

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from pulumi_takoform.host.firing import scheduler
-from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict, failed
 from tests.support.api import STANDARD
 
@@ -99,7 +99,7 @@ async def test_alone_it_still_makes_the_calls_that_were_waiting_for_a_lane(rig):
 async def test_a_run_between_two_tries_does_not_hold_it_up(rig):
     await rig.add("t", "1 12 * * *")
     await rig.set_retry_for("t", 7200)
-    rig.verdict = Attempt(failed("No connection."), replied=False, retry_after=0)
+    rig.verdict = Attempt(failed("No connection."), Reach.NO_CONNECTION)
     leaving = rig.start()
     await rig.step_at("2027-01-04 12:01")
     leaving.scheduler.stop()

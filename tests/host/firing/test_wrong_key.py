@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.host.store.runs import replicas
 from pulumi_takoform.protocol import ACCEPTED, failed
 
@@ -46,7 +46,7 @@ async def test_so_is_a_run_that_any_replica_may_take(rig, pair):
 
 async def test_so_is_a_retry(rig, pair):
     right, wrong = pair
-    rig.verdict = Attempt(failed("No connection."), replied=False, retry_after=0)
+    rig.verdict = Attempt(failed("No connection."), Reach.NO_CONNECTION)
     await rig.step_at("2027-01-04 12:01")
     rig.verdict = ACCEPTED
     rig.clock.advance(2)

@@ -3,7 +3,7 @@
 import pytest
 
 from pulumi_takoform.host.errors import ApiError
-from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.firing.attempts import Attempt
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict, failed
 from tests.support.api import STANDARD
 
@@ -134,7 +134,7 @@ async def test_a_retry_waits_for_its_workers_work_as_long_as_it_may(rig, retry_f
     await rig.add("long", "2 12 * * *", worker="shared")
     await rig.set_retry_for("shared", retry_for)
     rig.start()
-    rig.verdict = Attempt(failed("HTTP 503."), retry_after=90)
+    rig.verdict = Attempt(failed("HTTP 503."), status=503, retry_after=90)
     await rig.step_at("2027-01-04 12:01")
     rig.verdict = Verdict(Outcome.RUNNING, "", Promise(TICKET, 7200, True))
     await rig.step_at("2027-01-04 12:02")

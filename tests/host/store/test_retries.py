@@ -4,14 +4,14 @@ from itertools import pairwise
 
 import pytest
 
-from pulumi_takoform.host.firing.outbound.caller import Attempt
+from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.host.store.queries import runs
 from pulumi_takoform.host.store.scheduling import retries
 from pulumi_takoform.protocol import ACCEPTED, failed
 from tests.support.clocks import at
 
 pytestmark = pytest.mark.anyio
-REFUSED = Attempt(failed("No connection."), replied=False, retry_after=0)
+REFUSED = Attempt(failed("No connection."), Reach.NO_CONNECTION)
 MATCH = at("2027-01-05 03:00")
 
 
@@ -101,7 +101,7 @@ async def test_with_retry_for_a_service_that_is_down_for_twenty_minutes_gets_its
 @pytest.mark.slow
 async def test_the_last_try_comes_just_before_the_end_and_none_before_retry_after(rig):
     await rig.set_retry_for("t", 1000)
-    rig.verdict = Attempt(failed("HTTP 429."), retry_after=100)
+    rig.verdict = Attempt(failed("HTTP 429."), status=429, retry_after=100)
     await rig.step_at("2027-01-05 03:00")
     await step_to_each_retry(rig, MATCH + 7200)
     assert [when - MATCH for _, when in rig.calls] == [*range(0, 801, 100), 928]
@@ -141,3 +141,27 @@ async def test_after_a_crash_a_retry_goes_on_unless_its_call_may_have_been_sent(
     await rig.step_for(20)
     assert await rig.outcomes() == [outcome]
     assert len(rig.calls) == 2
+
+
+@pytest.mark.parametrize(
+    ("status", "seconds", "listed", "is_repeated"),
+    [
+        *[(status, 5, None, True) for status in (429, 502, 503, 521)],
+        (504, 0, None, False),
+        (500, 0, None, False),
+        (502, 6, None, False),
+        (504, 30, [504], True),
+        (503, 0, [], False),
+    ],
+)
+async def test_retry_for_alone_repeats_only_a_quick_refusal(rig, status, seconds, listed, is_repeated):
+    def answer(_worker):
+        rig.clock.advance(seconds)
+        return Attempt(failed(f"HTTP {status}."), status=status)
+
+    await rig.set_retry_for("t", 86_400, listed)
+    rig.verdict = answer
+    await rig.step_at("2027-01-05 03:00")
+    await rig.step_for(4)
+    assert (len(rig.calls) > 1) == is_repeated
+    assert await rig.failing() == ({} if is_repeated else {"t": "failed"})

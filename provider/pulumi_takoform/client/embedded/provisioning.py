@@ -20,7 +20,7 @@ class CallSettings(BaseModel):
     headers: dict[str, str] = Field({}, repr=False)
     query: str | None = Field(None, repr=False)
     body: str | None = Field(None, repr=False)
-    retry_statuses: list[int] = Field([], serialization_alias="retryStatuses")
+    retry_statuses: list[int] | None = Field(None, serialization_alias="retryStatuses")
     retry_for: int = Field(0, serialization_alias="retryFor")
     """In seconds."""
 
@@ -41,7 +41,7 @@ class _StoredSettings(ReplyModel):
     headers: list[str]
     query: bool
     body: bool
-    retry_statuses: list[int]
+    retry_statuses: list[int] | None
     retry_for: int
     revision: str | None
 

@@ -38,7 +38,7 @@ class _Settings(Closed):
     headers: Any = Field(default_factory=dict)
     query: str | None = None
     body: Any = None
-    retry_statuses: Any = ()
+    retry_statuses: Any = None
     retry_for: Annotated[int, Field(ge=0, le=MAX_RETRY_FOR)] = 0
 
 
@@ -118,9 +118,8 @@ class WorkerRoutes:
                     raise ValueError(f"url {quote(url)}: {problem}")
             if secrets and not self._database.keys.can_seal:
                 raise ValueError(NO_KEY)
-            return NewSettings(
-                settings.urls, secrets, check_retry_statuses(settings.retry_statuses), settings.retry_for
-            )
+            statuses = None if settings.retry_statuses is None else check_retry_statuses(settings.retry_statuses)
+            return NewSettings(settings.urls, secrets, statuses, settings.retry_for)
         except ValueError as error:
             raise invalid_spec(f"{prefix}{error}") from None
 

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.form.endpoint import RunIdentity
+from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.host.firing.marker import Marker
-from pulumi_takoform.host.firing.outbound.caller import Attempt
 from pulumi_takoform.host.store.db.clock import Clock
 from pulumi_takoform.host.store.runs.calls import DELETED, NO_TIME_LEFT, WINDOW_CLOSED, Call, CallResult
 from pulumi_takoform.host.store.workers.versions import CallTarget
@@ -19,6 +19,9 @@ _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_IN_A_MINUTE = 4
 _LONGEST_WAIT_SECONDS = 300
 _LAST_TRY_SECONDS = 5  # With `retry_for`, the last try is due this long before the end.
+_REFUSALS = (429, 502, 503, 521)
+_QUICK_SECONDS = 5
+"""A refusal that comes later may be from a proxy that gave up on work which had started."""
 _NO_WORK_DONE = (Outcome.SKIPPED, Outcome.MISSED)
 _EARLIER_CALL = "An earlier call for this run may have started work, whose result is unknown. At the repeat: "
 
@@ -43,7 +46,7 @@ class Delivery:
                 await asyncio.shield(self._marker.request([call]))
             else:
                 attempt = await self._send(target, call.closes_at - now, call.identity)
-                return self._result_of(call, attempt, target.url, now)
+                return self._result_of(call, attempt, target, now)
         return self.too_late(call, WINDOW_CLOSED)
 
     def too_late(self, call: Call, why: str) -> CallResult | None:
@@ -54,15 +57,24 @@ class Delivery:
         """Make the result of a run that ends with no call."""
         return CallResult(call, _allowing_for_repeat(call, verdict), None, None, self._clock.now())
 
-    def _result_of(self, call: Call, attempt: Attempt, url: str, started_at: float) -> CallResult:
-        (verdict, replied, retry_after), now, retry_at = attempt, self._clock.now(), None
-        if retry_after is not None:
+    def _result_of(self, call: Call, attempt: Attempt, target: CallTarget, started_at: float) -> CallResult:
+        verdict, replied, now, retry_at = attempt.verdict, attempt.reach is Reach.REPLIED, self._clock.now(), None
+        if _may_repeat(call, attempt, target, now - started_at):
             call.repeated |= replied
             if call.repeated or not call.manual:  # Whoever fires by hand wants to hear at once that nothing listens.
-                retry_at = _next_try_at(call, now, retry_after)
+                retry_at = _next_try_at(call, now, attempt.retry_after)
                 if retry_at is None:
                     verdict = failed(f"{verdict.detail} {NO_TIME_LEFT}")
-        return CallResult(call, _allowing_for_repeat(call, verdict), url, started_at, now, replied, retry_at)
+        return CallResult(call, _allowing_for_repeat(call, verdict), target.url, started_at, now, replied, retry_at)
+
+
+def _may_repeat(call: Call, attempt: Attempt, target: CallTarget, took: float) -> bool:
+    """Whether a try started no work, or got a status that its worker lists."""
+    if attempt.reach is Reach.NO_CONNECTION:
+        return True
+    if target.retry_statuses is not None:
+        return attempt.status in target.retry_statuses
+    return bool(call.worker and call.worker.retry_for) and attempt.status in _REFUSALS and took <= _QUICK_SECONDS
 
 
 def _allowing_for_repeat(call: Call, verdict: Verdict) -> Verdict:

@@ -8,7 +8,6 @@ from pulumi_takoform.client.embedded.provisioning import CallSettings, EmbeddedR
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Content, Host, Resource
 from pulumi_takoform.form.call_settings import (
-    PASSING_STATUSES,
     check_call_token,
     check_headers,
     check_retry_statuses,
@@ -44,7 +43,7 @@ class AnyWorkerInputs(Inputs):
     )
     headers: dict[str, str] | None = Field(None, repr=False, description="Sent with each call. Always secret.")
     retry_statuses: Annotated[list[Annotated[int, Whole]], AfterValidator(check_retry_statuses)] | None = Field(
-        None, description="The replies that are tried again. Left out beside retry_for, they are 429, 502, 503 and 504."
+        None, description="The replies that are tried again. Left out beside retry_for, they are the quick refusals."
     )
     retry_for: str | None = Field(None, description="How long a call is tried again, such as 2h. By default a minute.")
 
@@ -68,12 +67,11 @@ class AnyWorkerInputs(Inputs):
 
     @property
     def settings(self) -> CallSettings:
-        by_default = [*PASSING_STATUSES] if self.retry_for else []
         return CallSettings(
             urls=[*dict.fromkeys(version.url for version in self.spec.versions)],
             token=self.token,
             headers=self.headers or {},
-            retry_statuses=by_default if self.retry_statuses is None else self.retry_statuses,
+            retry_statuses=self.retry_statuses,
             retry_for=retry_for_seconds(self.retry_for) if self.retry_for else 0,
         )
 

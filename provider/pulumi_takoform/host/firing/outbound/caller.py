@@ -3,7 +3,6 @@
 import asyncio
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
@@ -12,6 +11,7 @@ from yarl import URL
 from pulumi_takoform import protocol, retry_after
 from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.host import service_text
+from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.outbound import exchanges
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList, AllowListResolver, ForbiddenAddressError
@@ -30,16 +30,6 @@ _FROZEN = Verdict(
     Outcome.INTERRUPTED,
     "The host was frozen or overloaded past the call's time-out, and found no reply afterwards. The work may have run.",
 )
-
-
-class Attempt(NamedTuple):
-    """What came of one try at a call."""
-
-    verdict: Verdict
-    replied: bool = True
-    """False if no connection was made, or the call's time ran out."""
-    retry_after: float | None = None
-    """If the call may be tried again: the least wait, in seconds."""
 
 
 @lru_cache(maxsize=64)
@@ -97,14 +87,12 @@ class Caller:
                     skip_auto_headers=None if exchange.body else _NO_TYPE,
                 )
                 async with reply:
-                    verdict = await exchange.judge(reply)
-                    if reply.status in target.retry_statuses:
-                        return Attempt(verdict, retry_after=retry_after.seconds_to_wait(reply.headers) or 0)
-                    return Attempt(verdict)
+                    wait = retry_after.seconds_to_wait(reply.headers) if reply.status >= 400 else None
+                    return Attempt(await exchange.judge(reply), status=reply.status, retry_after=wait or 0)
         except aiohttp.ClientSSLError as error:
             untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
             advice = "needs a certificate that this host trusts" if untrusted else "may speak plain http:// there"
-            return Attempt(failed(f"TLS failed: {printable(str(error))}. The service {advice}."))
+            return Attempt(failed(f"TLS failed: {printable(str(error))}. The service {advice}."), Reach.NOT_CALLED)
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, ForbiddenAddressError):
                 return _not_called(str(error.os_error))
@@ -113,12 +101,10 @@ class Caller:
             return _no_connection(url, "it timed out")
         except TimeoutError:
             late = loop.time() - due > _FROZEN_SECONDS
-            return Attempt(_FROZEN if late else protocol.timed_out(target.timeout_seconds), replied=False)
+            return Attempt(_FROZEN if late else protocol.timed_out(target.timeout_seconds), Reach.NO_REPLY)
         except (aiohttp.ClientError, OSError) as error:
             broken = f"The connection broke, or the reply was not HTTP: {printable(shorten(str(error), 300))}."
-            return Attempt(
-                failed(f"{broken} The work may have run, so the call is not repeated. See the service's log.")
-            )
+            return Attempt(failed(f"{broken} The work may have run. See the service's log."), Reach.NO_REPLY)
         finally:
             due_together.remove(limit)
 
@@ -134,9 +120,9 @@ class Caller:
 
 
 def _not_called(problem: str) -> Attempt:
-    return Attempt(failed(f"The worker's url was not called: {problem}"))
+    return Attempt(failed(f"The worker's url was not called: {problem}"), Reach.NOT_CALLED)
 
 
 def _no_connection(url: URL, cause: str) -> Attempt:
     detail = f"No connection to {url.origin()}: {printable(cause)}. Is the service running, and the worker's url right?"
-    return Attempt(failed(detail), replied=False, retry_after=0)
+    return Attempt(failed(detail), Reach.NO_CONNECTION)

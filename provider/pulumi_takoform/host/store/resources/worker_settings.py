@@ -23,7 +23,7 @@ from pulumi_takoform.text import duration
 class NewSettings(NamedTuple):
     urls: list[str]
     secrets: CallSecrets
-    retry_statuses: list[int]
+    retry_statuses: list[int] | None
     retry_for: int
 
 
@@ -90,7 +90,7 @@ def unbind_dropped_urls(tx: Transaction, worker_id: int, in_spec: set[str]) -> N
 def _in_words(stored: StoredSettings, secrets: CallSecrets | None, earlier: CallSecrets | None) -> Fields:
     """Describe settings for the record of changes. Of a secret it says only whether it differs from `earlier`."""
     fields = {
-        "retry_statuses": ", ".join(map(str, stored.retry_statuses)) or None,
+        "retry_statuses": ", ".join(map(str, stored.retry_statuses or ())) or None,
         "retry_for": duration(stored.retry_for) if stored.retry_for else None,
     }
     for name in ("token", "headers", "query", "body"):

@@ -42,7 +42,7 @@ class StoredSettings(BaseModel):
     headers: list[str] = []
     query: bool = False
     body: bool = False
-    retry_statuses: list[int] = []
+    retry_statuses: list[int] | None = None
     retry_for: int = 0
     bindings: dict[str, Sealed] = {}
     """For each URL, its sealed Binding; empty if no secret goes there."""

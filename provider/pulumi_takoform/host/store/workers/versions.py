@@ -34,7 +34,8 @@ class CallTarget:
     url: str
     timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS
     secrets: CallSecrets = field(default_factory=CallSecrets)
-    retry_statuses: Sequence[int] = ()
+    retry_statuses: Sequence[int] | None = None
+    """None if the worker lists none, and so has the default."""
     endpoint: EndpointSpec | None = None
     """None for an HttpWorker, which is called by the cyclic trigger protocol."""
     problem: str | None = None
