@@ -16,12 +16,12 @@ def is_deferred(value: object) -> bool:
     return isinstance(value, pulumi.Output) or inspect.isawaitable(value)
 
 
-def rereadable(value: Any) -> Any:
+def as_output(value: Any) -> Any:
     """Turn an awaitable into an Output, which can be read more than once. Anything else stays as it is."""
     return pulumi.Output.from_input(value) if inspect.isawaitable(value) else value
 
 
-def then(value: Any, function: Callable[[Any], T]) -> T | pulumi.Output[T]:
+def apply_or_call(value: Any, function: Callable[[Any], T]) -> T | pulumi.Output[T]:
     """Apply `function` to a plain value now, or to a deferred one once it is known."""
     return pulumi.Output.from_input(value).apply(function) if is_deferred(value) else function(value)
 

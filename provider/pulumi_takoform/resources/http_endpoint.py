@@ -8,7 +8,7 @@ import pulumi
 
 from pulumi_takoform.form.addresses import check_endpoint_url
 from pulumi_takoform.form.endpoint import Method, check_body
-from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, is_deferred, rereadable, then
+from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, apply_or_call, as_output, is_deferred
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import EndpointProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
@@ -65,11 +65,11 @@ class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
         inputs = {
             "adopt": endpoint.adopt,
             "handlers": ["scheduled"],
-            "method": rereadable(TEXT.take("method", method, problems)),
+            "method": as_output(TEXT.take("method", method, problems)),
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
             **_url_inputs(url, problems),
             **_body_inputs(body, problems),
-            **only_those_set(expect=rereadable(TEXT.take("expect", expect, problems))),
+            **only_those_set(expect=as_output(TEXT.take("expect", expect, problems))),
             **call_inputs(token, headers, retry_statuses, retry_for, problems),
         }
         provider = EndpointProvider()
@@ -84,7 +84,7 @@ def _url_inputs(url: Any, problems: list[str]) -> dict[str, Any]:
 
     The route of a secret URL stays secret in Pulumi too, since the secret may be in any part of it.
     """
-    url = rereadable(TEXT.take("url", url, problems))
+    url = as_output(TEXT.take("url", url, problems))
     problems += problems_with([(check_endpoint_url, url)])
     if not is_deferred(url):
         return {"url": _route(url), "query": pulumi.Output.secret(_query(url))} if _has_query(url) else {"url": url}
@@ -107,7 +107,7 @@ def _query(url: str) -> str | None:
 
 def _body_inputs(body: Any, problems: list[str]) -> dict[str, Any]:
     """Write a dict or a list as JSON here, since the engine would turn its ints into floats and drop its nulls."""
-    body = rereadable(_BODY.take("body", body, problems))
+    body = as_output(_BODY.take("body", body, problems))
     if body is None:
         return {}
     if found := _json_problems(body) if isinstance(body, _JSON_TYPES) else problems_with([(check_body, body)]):
@@ -115,7 +115,7 @@ def _body_inputs(body: Any, problems: list[str]) -> dict[str, Any]:
         return {}
     return only_those_set(
         body=pulumi.Output.secret(body).apply(_as_text),
-        body_is_json=then(body, lambda known: isinstance(known, _JSON_TYPES) or None),
+        body_is_json=apply_or_call(body, lambda known: isinstance(known, _JSON_TYPES) or None),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import pulumi
 
 from pulumi_takoform.form.addresses import check_worker_url
-from pulumi_takoform.resources.arguments import FLAG, NUMBER, TEXT, Shape, rereadable, then
+from pulumi_takoform.resources.arguments import FLAG, NUMBER, TEXT, Shape, apply_or_call, as_output
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import WorkerProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
@@ -81,7 +81,7 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
         worker = Registration("HttpWorker", resource_name, worker_options(opts, paths), name, space, adopt)
         problems = worker.problems
         if versions is None and url is not None and handlers is not None:
-            handlers = rereadable(handlers)
+            handlers = as_output(handlers)
             versions = [WorkerVersion(url, handlers)]
         elif versions is None:
             problems.append('pass url and handlers, such as handlers=["scheduled"], or versions.')
@@ -98,12 +98,14 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
         problems += problems_with([(check_worker_url, version.url) for version in known])
         inputs = {
             "adopt": worker.adopt,
-            "versions": then(versions, _plain),
+            "versions": apply_or_call(versions, _plain),
             "handlers": handlers,
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
         }
         inputs |= call_inputs(token, headers, retry_statuses, retry_for, problems)
-        inputs |= only_those_set(verify=then(FLAG.take("verify", verify, problems), lambda given: given or None))
+        inputs |= only_those_set(
+            verify=apply_or_call(FLAG.take("verify", verify, problems), lambda given: given or None)
+        )
         provider = WorkerProvider()
         may_be_secret = {name: inputs.get(name) for name in ("versions", "token", "headers", "retry_for")}
         super().__init__(provider, resource_name, worker.props(provider, inputs, {}, may_be_secret), worker.opts)
@@ -120,7 +122,7 @@ def _plain(versions: Any) -> Any:
     """Turn versions into dicts for the engine. Whatever is not a version passes through, for `check` to refuse."""
     if not isinstance(versions, list | tuple):
         return None if isinstance(versions, WorkerVersion) else versions
-    return [then(version, _fields) for version in versions]
+    return [apply_or_call(version, _fields) for version in versions]
 
 
 def _fields(version: Any) -> Any:
@@ -128,7 +130,7 @@ def _fields(version: Any) -> Any:
     if not isinstance(fields, dict):
         return fields
     return {
-        name: [*map(rereadable, value)] if isinstance(value, list) else rereadable(value)
+        name: [*map(as_output, value)] if isinstance(value, list) else as_output(value)
         for name, value in fields.items()
     }
 

@@ -16,7 +16,7 @@ from pulumi_takoform.client.settings import chosen_api, from_environment, normal
 from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
 from pulumi_takoform.garbage import collect_rarely
 from pulumi_takoform.resources import options
-from pulumi_takoform.resources.arguments import FLAG, TEXT, is_deferred, rereadable, then
+from pulumi_takoform.resources.arguments import FLAG, TEXT, apply_or_call, as_output, is_deferred
 from pulumi_takoform.resources.providers import Provider
 from pulumi_takoform.text import quote
 
@@ -43,7 +43,7 @@ def connection_props() -> dict[str, Any]:
 
 
 def space_or_default(space: pulumi.Input[str] | None) -> Any:
-    return then(
+    return apply_or_call(
         space,
         lambda given: (_config("space") or from_environment("SPACE") or DEFAULT_SPACE) if given is None else given,
     )
@@ -72,11 +72,11 @@ class Registration:
         self.type_name, self.logical_name, self.opts = type_name, logical_name, opts
         self.problems: list[str] = []
         self.default_name = _default_name(type_name, logical_name, self.opts.parent)
-        given = rereadable(TEXT.take("name", name, self.problems))
-        self.derived_name = then(given, lambda name: name is None)
-        self.name = then(given, lambda name: self.default_name if name is None else name)
+        given = as_output(TEXT.take("name", name, self.problems))
+        self.derived_name = apply_or_call(given, lambda name: name is None)
+        self.name = apply_or_call(given, lambda name: self.default_name if name is None else name)
         self.space = space_or_default(TEXT.take("space", space, self.problems))
-        self.adopt = rereadable(FLAG.take("adopt", adopt, self.problems))
+        self.adopt = as_output(FLAG.take("adopt", adopt, self.problems))
         self.problems += problems_with([(check_name, given), (check_space, self.space)])
 
     def props(
@@ -129,7 +129,7 @@ class Registration:
             self._raise_for(provider.problems_without_a_host(known))
             return known["declaration"]
 
-        props = {name: rereadable(value) for name, value in props.items()}
+        props = {name: as_output(value) for name, value in props.items()}
         return props | {"declaration": pulumi.Output.from_input(props).apply(check)}
 
     def _raise_for(self, problems: Sequence[str]) -> None:

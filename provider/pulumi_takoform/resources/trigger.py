@@ -10,7 +10,7 @@ from pulumi import dynamic
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.cron.api import Grammar, check_zone, describe_typed, read
-from pulumi_takoform.resources.arguments import FLAG, TEXT, Shape, is_deferred, rereadable, then
+from pulumi_takoform.resources.arguments import FLAG, TEXT, Shape, apply_or_call, as_output, is_deferred
 from pulumi_takoform.resources.options import trigger_options
 from pulumi_takoform.resources.providers import Provider
 from pulumi_takoform.resources.registration import (
@@ -57,23 +57,27 @@ class TriggerResource(dynamic.Resource):
         self, trigger: Registration, worker: Any, cron: Any, qualifier: Any, paused: Any, deployment: Any, offering: Any
     ) -> None:
         problems = trigger.problems
-        worker = rereadable(_WORKER.take("worker", worker, problems))
+        worker = as_output(_WORKER.take("worker", worker, problems))
         when = {
-            name: rereadable(TEXT.take(name, value, problems))
+            name: as_output(TEXT.take(name, value, problems))
             for name, value in (("cron", cron), (self._cron_qualifier, qualifier))
         }
         problems += _schedule_problems(**when)
         offering = _OFFERING.take("offering", offering, problems)
         optional = {
             # The default stays out of state, as it did before there was a choice.
-            self._cron_qualifier: then(when[self._cron_qualifier], lambda given: None if given == "closed" else given),
+            self._cron_qualifier: apply_or_call(
+                when[self._cron_qualifier], lambda given: None if given == "closed" else given
+            ),
             # `check` sets this anyway. Deriving it here makes it a secret when the cron is one.
             "schedule": _words(when) if any(map(is_deferred, when.values())) else None,
-            "paused": then(FLAG.take("paused", paused, problems), lambda given: given or None),
-            "deployment": rereadable(TEXT.take("deployment", deployment, problems)),
-            "offering": then(offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given),
+            "paused": apply_or_call(FLAG.take("paused", paused, problems), lambda given: given or None),
+            "deployment": as_output(TEXT.take("deployment", deployment, problems)),
+            "offering": apply_or_call(
+                offering, lambda given: dict(vars(given)) if isinstance(given, Offering) else given
+            ),
         }
-        worker_name = then(worker, lambda given: given.name if isinstance(given, WorkerResource) else given)
+        worker_name = apply_or_call(worker, lambda given: given.name if isinstance(given, WorkerResource) else given)
         inputs = {"cron": when["cron"], "worker": worker_name}
         inputs |= {key: value for key, value in optional.items() if value is not None}
         facts = {
@@ -165,4 +169,4 @@ def _words(when: Mapping[str, Any]) -> pulumi.Output[str]:
 
 
 def _of_worker_resource(worker: object, output: str) -> Any:
-    return then(worker, lambda given: getattr(given, output) if isinstance(given, WorkerResource) else None)
+    return apply_or_call(worker, lambda given: getattr(given, output) if isinstance(given, WorkerResource) else None)

@@ -7,7 +7,7 @@ import pulumi
 from pulumi import dynamic
 
 from pulumi_takoform.form.call_settings import check_call_token, retry_for_seconds
-from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, rereadable, then
+from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, apply_or_call, as_output
 from pulumi_takoform.resources.registration import problems_with
 
 Headers = pulumi.Input[Mapping[str, pulumi.Input[str]]]
@@ -30,7 +30,7 @@ def call_inputs(token: Any, headers: Any, retry_statuses: Any, retry_for: Any, p
     """Give the inputs that say how the host calls a worker. One that is not set stays out of state."""
     token, headers = TEXT.take("token", token, problems), _HEADERS.take("headers", headers, problems)
     statuses = _STATUSES.take("retry_statuses", retry_statuses, problems)
-    retry_for = rereadable(_DURATION.take("retry_for", retry_for, problems))
+    retry_for = as_output(_DURATION.take("retry_for", retry_for, problems))
     problems += problems_with([(check_call_token, token), (retry_for_seconds, retry_for)])
     if isinstance(headers, Mapping):
         headers = {
@@ -41,7 +41,7 @@ def call_inputs(token: Any, headers: Any, retry_statuses: Any, retry_for: Any, p
         token=None if token is None else pulumi.Output.secret(token),
         headers=None if headers is None else pulumi.Output.secret(headers).apply(_with_no_none),
         # An empty list differs from no list only beside retry_for, which has statuses by default.
-        retry_statuses=then(statuses, lambda given: given or None) if retry_for is None else statuses,
+        retry_statuses=apply_or_call(statuses, lambda given: given or None) if retry_for is None else statuses,
         retry_for=retry_for,
     )
 
