@@ -74,11 +74,20 @@ def failed(detail: str) -> Verdict:
     return Verdict(Outcome.FAILED, detail)
 
 
+def shown_location(location: str | None) -> str:
+    """Quote where a redirect leads, without its credentials, parameters, query or fragment.
+
+    A login's redirect carries the URL that was called in those, in any encoding, and often a session's id.
+    """
+    address = re.split("[;?#]", location or "", maxsplit=1)[0]
+    return quote(re.sub("//[^/]*@", "//", address, count=1), 500)
+
+
 def judge_status(status: int, location: str | None) -> Verdict:
     """Judge any status but 200. Its body does not matter."""
     if 300 <= status < 400:
         return failed(
-            f"HTTP {status}, a redirect to {quote(location or '', 500)}. Redirects are never followed: "
+            f"HTTP {status}, a redirect to {shown_location(location)}. Redirects are never followed: "
             "set the worker's url to the address that answers, and exempt this path from redirects."
         )
     remedy = "See the service's log. " if status >= 500 else ""

@@ -1,5 +1,6 @@
 """A secret that a service echoes is cut out, by whichever way the text reaches the host."""
 
+import base64
 import logging
 from types import SimpleNamespace
 
@@ -22,7 +23,7 @@ REPLIES = {
     "fault": Response(body={"fault": ECHO}),
     "other-keys": Response(body={"seen": HEADERS}),
     "page": Response(body=f"<p>{'.' * 65}{TOKEN}".encode()),
-    "redirect": Response(302, headers={"Location": f"/login?token={TOKEN}"}),
+    "redirect": Response(302, headers={"Location": f"/login/{TOKEN}"}),
     "skip": Response(headers={"Cyclic-Trigger": f"skipped;reason={TOKEN}"}),
     "broken-header": Response(headers={f"{TOKEN} x": "1"}),
 }
@@ -77,6 +78,19 @@ def test_no_way_in_leaves_a_secret_in_a_run_a_log_an_alert_a_page_or_the_databas
     for place, text in places.items():
         assert "secret" in str(text), place
         assert "hunter2" not in str(text), place
+
+
+def test_a_basic_password_that_the_service_has_decoded_is_cut(job, service):
+    basic = {"Authorization": f"Basic {base64.b64encode(b'cron:hunter2').decode()}"}
+    put_settings(job.host, job.worker, [service.url], headers=basic).raise_for_status()
+    service.respond = lambda request: Response(body={"fault": "Wrong password hunter2"})
+    assert job.host.fire("t")["detail"] == "Wrong password [secret]"
+
+
+@pytest.mark.parametrize("location", ["//sso/in?to=2retnuh", "//sso/in#2retnuh", "//sso/in;s=1", "//me:pw@sso/in"])
+def test_a_redirect_is_shown_without_the_parts_that_can_carry_a_key(job, service, location):
+    service.respond = lambda request: Response(302, headers={"Location": location})
+    assert 'redirect to "//sso/in".' in job.host.fire("t")["detail"]
 
 
 def test_a_report_loses_both_the_token_of_its_call_and_the_one_that_replaced_it(job, service):

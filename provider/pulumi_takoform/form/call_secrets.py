@@ -1,19 +1,23 @@
 """The parts of a call that may hold a secret, and how to cut them out of a reply that echoes them."""
 
+import base64
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
-from urllib.parse import quote, unquote_plus
+from urllib.parse import quote, unquote, unquote_plus
 
 from pulumi_takoform.form.call_settings import check_call_token, check_headers
 
 CUT = "[secret]"
 _PIECE_LENGTH = 8
 _SHORTEST_FIELD = 4  # Or "page=1" would cut each 1 out of the host's own words.
+_LONGEST_SCANNED = 2000  # Characters of spellings. Past this, a set of their pieces is quicker to search.
+_PARAMETER_VALUE = re.compile(r'=\s*(?:"([^"]*)"|([^\s;,]+))')
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,16 +46,43 @@ class CallSecrets:
     def cut_from(self, text: str) -> str:
         """Replace each echo of a secret in `text` with "[secret]".
 
-        An echo is often escaped or truncated, so any 8 consecutive characters of a secret count, as it is or escaped
-        for JSON, a URL or HTML. A secret shorter than that counts only as a whole word.
+        An echo is often escaped or truncated, so any 8 consecutive characters of a secret count: as it is, escaped
+        for JSON, a URL or HTML, or in base64. A secret shorter than that counts only as a whole word.
         """
-        if not (self and text):
-            return text
-        values = [value for name, value in self.headers.items() if name.lower() != "content-type"]
-        values += filter(None, [self.token, self.query, self.body])
-        values += [*_fields(self.query or ""), *_fields(self.body or "")]
-        spellings = {spelling for value in values for spelling in _spellings(value)}
-        return _cut_spans(text, _find_echoes(text, spellings))
+        return _cut_spans(text, _find_echoes(text, self._spellings)) if self and text else text
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        """Each way in which a service may write a secret, or a part that it has taken out of one."""
+        values = [self.token or "", *(value for name, value in self.headers.items() if name.lower() != "content-type")]
+        values += [part for value in values for part in _header_parts(value)]
+        for text in (self.query or "", self.body or ""):
+            values += [text, *_fields(text)]
+        return {spelling for value in values if value for spelling in _spellings(value)}
+
+
+def _header_parts(value: str) -> list[str]:
+    """List what a service reads from a header: the credentials after a scheme, what they encode, and cookies."""
+    credentials = value.rpartition(" ")[2]
+    parts = [credentials, *(quoted or bare for quoted, bare in _PARAMETER_VALUE.findall(value))]
+    passwords = []
+    for decoded in _decode_base64(credentials):
+        user, _, password = decoded.partition(":")
+        parts += [decoded, user]  # Many services take a key as the user's name.
+        if value.lower().startswith("basic "):  # It is a secret, however short.
+            passwords.append(password)
+        else:
+            parts.append(password)
+    parts = [part for part in parts if len(part) >= _SHORTEST_FIELD] + passwords
+    return [*parts, *map(unquote, parts)]
+
+
+def _decode_base64(text: str) -> Iterator[str]:
+    """Yield the text that `text` encodes, if any. Servers read Basic credentials as UTF-8 or as Latin-1."""
+    padded = text + "=" * (-len(text) % 4)
+    for encoding in ("utf-8", "latin-1"):
+        with suppress(ValueError):
+            yield base64.b64decode(padded, validate=True).decode(encoding)
 
 
 def _fields(text: str) -> list[str]:
@@ -71,15 +102,30 @@ def _json_values(document: object) -> list[str]:
     return [] if document is None or isinstance(document, bool) else [str(document)]
 
 
-def _spellings(value: str) -> tuple[str, ...]:
-    return value, json.dumps(value)[1:-1], quote(value, safe="", errors="replace"), html.escape(value)
+def _spellings(value: str) -> list[str]:
+    escaped_for_url = quote(value, safe="", errors="replace")
+    in_json = json.dumps(value)[1:-1]
+    escaped = [value, in_json, in_json.replace("/", "\\/"), escaped_for_url, html.escape(value)]
+    return [*escaped, *_base64_spellings(value), *_base64_spellings(escaped_for_url)]
+
+
+def _base64_spellings(value: str) -> Iterator[str]:
+    """Yield `value` in both alphabets, at each of the three offsets that it can have inside a longer text."""
+    for offset in range(3):
+        for encode in (base64.b64encode, base64.urlsafe_b64encode):
+            encoded = encode(value.encode(errors="replace")[offset:]).decode().rstrip("=")
+            if len(encoded) >= _PIECE_LENGTH:
+                yield encoded
 
 
 def _find_echoes(text: str, spellings: set[str]) -> list[tuple[int, int]]:
     """List the start and end of each echo in `text`. They may overlap."""
     size = _PIECE_LENGTH
-    pieces = {spelling[start : start + size] for spelling in spellings for start in range(len(spelling) - size + 1)}
-    spans = [(start, start + size) for start in range(len(text)) if text[start : start + size] in pieces]
+    joined = "\0".join(spellings)
+    pieces: Container[str] = joined
+    if len(joined) > _LONGEST_SCANNED:
+        pieces = {joined[start : start + size] for start in range(len(joined))}
+    spans = [(start, start + size) for start in range(len(text) - size + 1) if text[start : start + size] in pieces]
     for spelling in spellings:
         if len(spelling) < size:
             whole_word = rf"(?<![^\W_]){re.escape(spelling)}(?![^\W_])"  # No letter or digit on either side.

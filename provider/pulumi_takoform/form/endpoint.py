@@ -71,8 +71,8 @@ def judge_status(status: int, location: str | None, start: bytes) -> Verdict:
     """Judge a status that is not 2xx. `start` is the beginning of the reply."""
     if 300 <= status < 400:
         return failed(
-            f"HTTP {status}, a redirect to {quote(location or '', 500)}. Redirects are never followed: set the "
-            "endpoint's url to the address that answers."
+            f"HTTP {status}, a redirect to {protocol.shown_location(location)}. Redirects are never followed: "
+            "set the endpoint's url to the address that answers."
         )
     said = [f"HTTP {status}.", _REMEDIES.get(status, ""), _beginning(start)]
     return failed(" ".join(filter(None, said)))

@@ -117,7 +117,7 @@ def test_the_query_and_the_body_are_shown_nowhere_even_if_the_service_echoes_the
     echoes = [
         lambda request: Response(500, f"Cannot {request.method} {request.target}".encode()),
         lambda request: Response(body={"error": [request.query, request.json]}),
-        lambda request: Response(301, headers={"Location": f"https://shop.example{request.target}"}),
+        lambda request: Response(301, headers={"Location": f"https://shop.example/{request.query['key']}"}),
         lambda request: Response(headers={"Not a header": "1"}),
     ]
     with host_in_thread(database_url, secret_key="k" * 32) as host, visiting(host, host.token) as browser:
