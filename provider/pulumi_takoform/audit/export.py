@@ -8,41 +8,25 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Any, BinaryIO
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
 from pulumi_takoform.form.problems import summary_of
-from pulumi_takoform.provisioning.stored import State, Values, read_state, upgrade
+from pulumi_takoform.provisioning.stored import State, Values, read_state
+from pulumi_takoform.state.layout import upgrade
+from pulumi_takoform.state.resources import SECRET_TEXT, ResourceState, has_secret
+from pulumi_takoform.state.urns import STACK_TYPE, TYPE_PREFIX, Urn, parse_urn
 from pulumi_takoform.text import quote
 
 COMMAND = "pulumi stack export | takoform-cron audit"
 MAX_BYTES = 256 * 1024 * 1024
-SECRET = "[secret]"
 _VERSIONS = (3, 4)  # Pulumi writes 4 when a stack uses a newer feature, such as `state taint`.
-_OUR_TYPES = "pulumi-python:dynamic/takoform:"
-_STACK_TYPE = "pulumi:pulumi:Stack"
-_SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270"  # How Pulumi marks a secret, encrypted or not.
-_URN = r"^urn:pulumi:([^:]{1,256})::([^:]{1,256})::"
 _TEXT_FIELDS = ("space", "name", "worker", "api", "form", "claim")
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(strict=True)
-
-
-class _Resource(_Part):
-    urn: str = Field(pattern=_URN)
-    type: str
-    id: str = ""
-    outputs: dict[str, Any] = {}
-    delete: bool = False
-    external: bool = False
-    pending_replacement: bool = Field(False, alias="pendingReplacement")
-
-
-class _Deployment(_Part):
-    resources: Annotated[list[_Resource], Field(fail_fast=True)] = []
+class _Deployment(BaseModel):
+    resources: Annotated[list[ResourceState], Field(fail_fast=True)] = []
     pending_operations: list[Any] = []
 
 
@@ -77,12 +61,14 @@ def read_export(source: BinaryIO) -> StackExport:
     """Read an export. No secret in it is used, so it needs no passphrase. Raises TakoformError for any other input."""
     try:
         deployment = _Deployment.model_validate(_deployment_in(_read_json(source)))
-        resources = [_exported(resource) for resource in deployment.resources if resource.type.startswith(_OUR_TYPES)]
+        urns = [parse_urn(resource.urn) for resource in deployment.resources]
+        ours = (r for r, urn in zip(deployment.resources, urns, strict=True) if urn.type.startswith(TYPE_PREFIX))
+        resources = [*map(_exported, ours)]
     except ValidationError as error:
         raise _unreadable(f"The JSON is not shaped like a stack's export. {summary_of(error, 3)}") from None
     except RecursionError:
         raise _unreadable("The JSON is nested too deeply to be a stack's export.") from None
-    stack, project = _stack_and_project(deployment.resources)
+    stack, project = _stack_and_project(urns)
     return StackExport(project, stack, resources, len(deployment.pending_operations))
 
 
@@ -113,27 +99,27 @@ def _deployment_in(document: object) -> object:
     raise _unreadable("This JSON is not a stack's export.")
 
 
-def _stack_and_project(resources: list[_Resource]) -> tuple[str, str]:
+def _stack_and_project(urns: list[Urn]) -> tuple[str, str]:
     """Return the names that every URN starts with. An export has them nowhere else."""
-    if not resources:
+    if not urns:
         raise TakoformError(
             "The stack has no resources, so its export does not say which stack it is. Run "
             "`pulumi up --target '**:Stack::*'`, which records the stack and creates nothing else, and export it again."
         )
-    names = {(found[1], found[2]) for resource in resources if (found := re.match(_URN, resource.urn))}
+    names = {(urn.stack, urn.project) for urn in urns}
     if len(names) > 1:
         raise _unreadable("The export has resources of several stacks.")
-    if not any(resource.type == _STACK_TYPE for resource in resources):
-        raise _unreadable(f"The export lacks the stack's own resource, {_STACK_TYPE}, so it is not whole.")
+    if not any(urn.type == STACK_TYPE for urn in urns):
+        raise _unreadable(f"The export lacks the stack's own resource, {STACK_TYPE}, so it is not whole.")
     return names.pop()
 
 
-def _exported(resource: _Resource) -> ExportedResource:
-    secret = frozenset(field for field, value in resource.outputs.items() if _SECRET_SIGNATURE in json.dumps(value))
+def _exported(resource: ResourceState) -> ExportedResource:
+    secret = frozenset(field for field, value in resource.outputs.items() if has_secret(value))
     outputs = {field: value for field, value in resource.outputs.items() if field not in secret}
     try:
         state = read_state(
-            {"uid": resource.id} | outputs | {field: SECRET for field in _TEXT_FIELDS if field in secret}
+            {"uid": resource.id} | outputs | {field: SECRET_TEXT for field in _TEXT_FIELDS if field in secret}
         )
     except TakoformError as error:
         raise TakoformError(f"{quote(resource.urn)}: {error}") from None

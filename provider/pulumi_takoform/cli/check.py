@@ -49,11 +49,11 @@ def check(
     """Judge the output of `pulumi preview --json`."""
     from pulumi_takoform.plan.as_markdown import as_markdown
     from pulumi_takoform.plan.as_text import as_text
-    from pulumi_takoform.plan.changes import plan_of
     from pulumi_takoform.plan.preview import COMMAND, UnreadablePlanError, read_preview
     from pulumi_takoform.plan.report import judge
     from pulumi_takoform.plan.rules import RULES
     from pulumi_takoform.plan.rules.denials import DENIABLE
+    from pulumi_takoform.plan.steps import plan_of
 
     denied = _chosen("--deny", deny, DENIABLE)
     ignored, moment = _chosen("--ignore", ignore, list(RULES)), clock(now)

@@ -23,9 +23,8 @@ from pulumi_takoform.provisioning.stored import (
     Values,
     is_unknown,
     read_state,
-    stored_inputs,
-    upgrade,
 )
+from pulumi_takoform.state.layout import stored_inputs, upgrade
 from pulumi_takoform.text import quote
 
 _NOT_FROM_THE_PROGRAM = ("trouble", "live_", "lineage")  # ignore_changes=["*"] copies these from the old inputs.

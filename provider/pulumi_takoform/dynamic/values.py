@@ -10,7 +10,8 @@ from pulumi.runtime.rpc import UNKNOWN as WIRE_UNKNOWN
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.locating import LocatedResource, id_of
-from pulumi_takoform.provisioning.stored import FORMAT, UNKNOWN, Values, upgrade, without_defaults
+from pulumi_takoform.provisioning.stored import UNKNOWN, Values
+from pulumi_takoform.state.layout import FORMAT, upgrade, without_defaults
 
 Props = dict[str, Any]
 """A resource's inputs or outputs, as the engine has them."""

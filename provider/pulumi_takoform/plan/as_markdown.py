@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import chain
 
 from pulumi_takoform.plan import wording
-from pulumi_takoform.plan.changes import Action
 from pulumi_takoform.plan.report import Change, Finding, Report, Side, WorkerChange
+from pulumi_takoform.plan.steps import Action
 from pulumi_takoform.text import quote
 
 MAX_BYTES = 60_000

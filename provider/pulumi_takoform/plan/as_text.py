@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.plan import wording
-from pulumi_takoform.plan.changes import Action
 from pulumi_takoform.plan.report import Change, Report, Side, WorkerChange
+from pulumi_takoform.plan.steps import Action
 from pulumi_takoform.text import quote
 
 _SIGNS = {Action.CREATE: "+", Action.UPDATE: "~", Action.REPLACE: "+-", Action.DELETE: "-"}

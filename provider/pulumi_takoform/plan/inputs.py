@@ -10,9 +10,8 @@ from pulumi_takoform.cron.api import Cron, CronError, Grammar, describe, describ
 from pulumi_takoform.form.gate import SCHEDULED
 from pulumi_takoform.form.specs import TOTAL_WEIGHT
 from pulumi_takoform.plan.frequency import runs_per_month
+from pulumi_takoform.state.resources import SECRET_TEXT, UNKNOWN_TEXT
 
-_UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
-_SECRET = "[secret]"
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 WorkerAddress = tuple[str, str]
@@ -231,7 +230,7 @@ def _header_names(headers: object) -> frozenset[str] | None:
 
 
 def _shown_text(value: object) -> str | None:
-    return value if isinstance(value, str) and value not in (_SECRET, _UNKNOWN) else None
+    return value if isinstance(value, str) and value not in (SECRET_TEXT, UNKNOWN_TEXT) else None
 
 
 def _whole_number(value: object) -> int | None:
@@ -246,8 +245,8 @@ def _whole_numbers(value: object) -> list[int] | None:
 
 
 def _why_hidden(value: object) -> str:
-    return "secret" if value == _SECRET or isinstance(value, dict) else "not known until `up`"
+    return "secret" if value == SECRET_TEXT or isinstance(value, dict) else "not known until `up`"
 
 
 def _may_adopt(inputs: dict[str, Any]) -> bool:
-    return inputs.get("adopt", False) is not False  # A value that is unknown or secret may be True.
+    return inputs["adopt"] is not False  # A value that is unknown or secret may be True.

@@ -4,10 +4,10 @@ import json
 import re
 from typing import Annotated, Any, BinaryIO, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic.alias_generators import to_camel
+from pydantic import Field, ValidationError
 
 from pulumi_takoform.form.problems import summary_of
+from pulumi_takoform.state.resources import PulumiModel, ResourceState, UrnText
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_VALUES = 10_000_000
@@ -31,38 +31,27 @@ class UnreadablePlanError(Exception):
         super().__init__(f"{cause} Make the plan with: {COMMAND} > plan.json")
 
 
-class _PulumiModel(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-class ResourceState(_PulumiModel):
-    urn: str
-    inputs: dict[str, Any] = {}
-    delete: bool = False
-    """Whether this is the old half of a replacement, which waits to be deleted."""
-
-
-class Step(_PulumiModel):
+class Step(PulumiModel):
     op: str
-    urn: str
+    urn: UrnText
     old_state: ResourceState | None = None
     new_state: ResourceState | None = None
     replace_reasons: _BoundedList[str] | None = None
 
 
-class Diagnostic(_PulumiModel):
-    urn: str | None = None
+class Diagnostic(PulumiModel):
+    urn: UrnText | None = None
     message: str = ""
     severity: str = ""
 
 
-class Summary(_PulumiModel):
+class Summary(PulumiModel):
     same: int = 0
 
 
-class Preview(_PulumiModel):
-    steps: _BoundedList[Step] = []
-    diagnostics: _BoundedList[Diagnostic] = []
+class Preview(PulumiModel):
+    steps: _BoundedList[Step] = Field(default_factory=list)
+    diagnostics: _BoundedList[Diagnostic] = Field(default_factory=list)
     change_summary: Summary | None = None
 
     @property

@@ -7,10 +7,11 @@ from functools import lru_cache
 from pydantic import BaseModel, Field
 
 from pulumi_takoform.cron.api import Cron, Grammar
-from pulumi_takoform.plan.changes import Action, Plan, PlannedTrigger, PlannedWorker, program_name
 from pulumi_takoform.plan.inputs import TriggerInputs, Version, WorkerInputs
 from pulumi_takoform.plan.rules import RULES, Severity
 from pulumi_takoform.plan.rules.context import Context
+from pulumi_takoform.plan.steps import Action, Plan, PlannedTrigger, PlannedWorker
+from pulumi_takoform.state.urns import program_name
 
 _NEXT_RUNS = 3
 

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH
 from pulumi_takoform.form.names import DEFAULT_SPACE
-from pulumi_takoform.plan.changes import Action, program_name
 from pulumi_takoform.plan.frequency import rate_words
 from pulumi_takoform.plan.inputs import Version
 from pulumi_takoform.plan.report import Change, Finding, Report, Side, WorkerChange, WorkerSide
+from pulumi_takoform.plan.steps import Action
+from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import duration, quote, quote_all
 
 UNSEEN_CHANGE = "The same, but for a secret or a setting that the plan does not show"

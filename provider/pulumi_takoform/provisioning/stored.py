@@ -1,4 +1,4 @@
-"""What every resource keeps in Pulumi's state. These names are a stored format: see docs/development.md."""
+"""The inputs and outputs that every resource has. These names are a stored format: see docs/development.md."""
 
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -10,13 +10,7 @@ from pulumi_takoform.form.names import NAME_PATTERN, check_name, check_space
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import Whole
-
-FORMAT = 2
-HIDDEN_KEY = "__takoform"
-"""The input that holds what only the provider reads. Pulumi leaves a key with two underscores out of a diff."""
-_HIDDEN_FIELDS = ("format", "derived_name", "endpoint_source", "retry_seconds", "lineage", "worker_uid")
-_DEFAULTS = {"adopt": False, "endpoint_source": "environment", "retry_seconds": 60}
-"""What a field means when it is left out. Pulumi rewrites the whole state at each step, so each value costs time."""
+from pulumi_takoform.state.layout import FORMAT, HIDDEN_KEY, stored_inputs, upgrade
 
 Values = dict[str, Any]
 """Fields by name, in one flat dict. In a preview, a value may be UNKNOWN, or have it inside."""
@@ -36,29 +30,6 @@ def is_unknown(value: object) -> bool:
     if isinstance(value, list):
         return any(map(is_unknown, value))
     return value is UNKNOWN
-
-
-def upgrade(stored: dict[str, Any]) -> Values:
-    """Read a resource's inputs or outputs, in any released format, as the flat fields of today's.
-
-    Format 1 has every field at the top. Format 2 nests some inputs, leaves defaults out, and adds only optional fields.
-    """
-    values: Values = _DEFAULTS | stored | stored.get(HIDDEN_KEY, {})
-    values.pop(HIDDEN_KEY, None)
-    if values.get("format", FORMAT) not in (1, FORMAT):
-        raise TakoformError("This stack was last updated with a newer pulumi-takoform. Upgrade the package.")
-    return values | {"format": FORMAT}
-
-
-def without_defaults(values: Values) -> Values:
-    return {field: value for field, value in values.items() if field not in _DEFAULTS or value != _DEFAULTS[field]}
-
-
-def stored_inputs(values: Values) -> dict[str, Any]:
-    """Lay out a resource's inputs as plans and state have them."""
-    shown = without_defaults(values)
-    hidden = {field: shown.pop(field) for field in _HIDDEN_FIELDS if field in shown}
-    return shown | {HIDDEN_KEY: hidden}
 
 
 def set_for_you(description: str, default: object = None) -> Any:

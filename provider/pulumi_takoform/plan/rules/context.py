@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pulumi_takoform.cron.api import Cron
-from pulumi_takoform.plan.changes import Action, Plan, PlannedTrigger, PlannedWorker, program_name
 from pulumi_takoform.plan.inputs import Request, TriggerInputs, WorkerAddress
+from pulumi_takoform.plan.steps import Action, Plan, PlannedTrigger, PlannedWorker
+from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import quote
 
 YEAR = timedelta(days=366)

@@ -13,8 +13,8 @@ from pulumi_takoform.cron.fields import MONTH
 from pulumi_takoform.cron.timeline import ONE_MINUTE, timeline
 from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.cron.zones import rules_of
-from pulumi_takoform.plan.changes import PlannedTrigger
 from pulumi_takoform.plan.rules.context import Context, Findings, Scheduled
+from pulumi_takoform.plan.steps import PlannedTrigger
 
 
 class _Period(NamedTuple):

@@ -1,8 +1,8 @@
 """What the team forbids with --deny. A denial also fails if the plan cannot show that it holds."""
 
-from pulumi_takoform.plan.changes import Action, PlannedTrigger, PlannedWorker
 from pulumi_takoform.plan.inputs import Request
 from pulumi_takoform.plan.rules.context import Context, Findings
+from pulumi_takoform.plan.steps import Action, PlannedTrigger, PlannedWorker
 
 _REPOINT = "repoint"
 DENIABLE = [*Action, _REPOINT]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from pulumi_takoform.cron.api import Cron
 from pulumi_takoform.cron.timeline import ONE_MINUTE, timeline
 from pulumi_takoform.cron.words import describe_match
-from pulumi_takoform.plan.changes import program_name
 from pulumi_takoform.plan.inputs import Request
 from pulumi_takoform.plan.rules.context import YEAR, Context, Findings, Scheduled
+from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import quote
 
 

@@ -8,8 +8,8 @@ from pulumi_takoform.cron.fields import DAY, HOUR, MINUTE, MONTH, WEEKDAY, WEEKD
 from pulumi_takoform.cron.vixie import Part, Term, take_apart
 from pulumi_takoform.cron.words import describe_match, listed
 from pulumi_takoform.cron.zones import clock_changes
-from pulumi_takoform.plan.changes import Action
 from pulumi_takoform.plan.rules.context import YEAR, Context, Findings
+from pulumi_takoform.plan.steps import Action
 from pulumi_takoform.text import quote
 
 _CYCLES = {MINUTE: "hour", HOUR: "day", DAY: "month", MONTH: "year", WEEKDAY: "week"}

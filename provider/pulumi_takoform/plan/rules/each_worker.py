@@ -9,9 +9,9 @@ from typing import NamedTuple
 from pulumi_takoform.cron.api import Cron
 from pulumi_takoform.cron.fields import DAYS_IN_MONTH, MINUTE, MONTHS, WEEKDAYS
 from pulumi_takoform.cron.timeline import times_of_day
-from pulumi_takoform.plan.changes import PlannedTrigger
 from pulumi_takoform.plan.frequency import rate_words
 from pulumi_takoform.plan.rules.context import Context, Findings, Scheduled
+from pulumi_takoform.plan.steps import PlannedTrigger
 from pulumi_takoform.text import quote
 
 _LARGE_FACTOR = 5 - 1e-9

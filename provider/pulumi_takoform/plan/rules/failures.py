@@ -1,8 +1,9 @@
 """Errors: the preview has failed, or the update will."""
 
-from pulumi_takoform.plan.changes import Action, program_name
 from pulumi_takoform.plan.inputs import TriggerInputs
 from pulumi_takoform.plan.rules.context import Context, Findings
+from pulumi_takoform.plan.steps import Action
+from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import quote
 
 _LONGEST_ERROR = 4000

@@ -1,6 +1,5 @@
 """What a preview's steps do to triggers and workers."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -14,18 +13,11 @@ from pulumi_takoform.plan.inputs import (
     trigger_inputs,
     worker_inputs,
 )
-from pulumi_takoform.plan.preview import Diagnostic, Preview, ResourceState, Step, UnreadablePlanError
+from pulumi_takoform.plan.preview import Diagnostic, Preview, Step, UnreadablePlanError
+from pulumi_takoform.state.layout import is_format_1, upgrade
+from pulumi_takoform.state.resources import ResourceState
+from pulumi_takoform.state.urns import STACK_TYPE, TRIGGER_TYPES, WORKER_TYPES, parse_urn, program_name
 from pulumi_takoform.text import quote
-
-_KINDS = {
-    "pulumi:pulumi:Stack": "stack",
-    "pulumi-python:dynamic/takoform:WorkerCronTrigger": "trigger",
-    "pulumi-python:dynamic/takoform:TimezoneSchedule": "trigger",
-    "pulumi-python:dynamic/takoform:HttpWorker": "worker",
-    "pulumi-python:dynamic/takoform:HttpEndpoint": "worker",
-}
-_PROVIDER_INPUTS = "__takoform"
-"""Since state format 2, the inputs that only the provider reads are in a dict under this key."""
 
 
 class Action(StrEnum):
@@ -101,25 +93,21 @@ class Plan:
         return {worker.after.address: worker for worker in self.workers if worker.after}
 
 
-def program_name(urn: str) -> str:
-    """Give the name that a resource has in the program."""
-    return urn.split("::", 3)[-1]
-
-
 def plan_of(preview: Preview) -> Plan:
-    steps = defaultdict(list)
+    stack, triggers, workers = list[Step](), list[Step](), list[Step]()
+    steps_by_type = {STACK_TYPE: stack} | dict.fromkeys(TRIGGER_TYPES, triggers) | dict.fromkeys(WORKER_TYPES, workers)
     for step in preview.steps:
-        if step.op not in _IGNORED_OPS and (kind := _KINDS.get(_type_token(step.urn))):
+        if step.op not in _IGNORED_OPS and (steps := steps_by_type.get(parse_urn(step.urn).type)) is not None:
             if step.op not in _ACTIONS:
                 raise UnreadablePlanError(f"The plan has a step that this release does not know: {quote(step.op)}.")
-            steps[kind].append(step)
+            steps.append(step)
     unchanged = preview.change_summary.same if preview.change_summary else 0
     return Plan(
         preview.errors,
-        [_trigger(step) for step in _one_step_each(steps["trigger"])],
-        [_worker(step) for step in _one_step_each(steps["worker"])],
+        [_trigger(step) for step in _one_step_each(triggers)],
+        [_worker(step) for step in _one_step_each(workers)],
         unlisted=max(0, unchanged - sum(step.op == "same" for step in preview.steps)),
-        workers_hiding_deletes=_workers_hiding_deletes(steps["worker"]),
+        workers_hiding_deletes=_workers_hiding_deletes(workers),
     )
 
 
@@ -141,22 +129,11 @@ def _workers_hiding_deletes(steps: list[Step]) -> list[str]:
     if any(step.op == "create-replacement" for step in steps):  # The plan shows replacement steps.
         return []
     replacements = (step for step in steps if step.op == "replace")
-    return sorted(step.urn for step in replacements if _PROVIDER_INPUTS not in _inputs(step.new_state))
-
-
-def _type_token(urn: str) -> str:
-    parts = urn.split("::", 3)
-    if len(parts) < 4:
-        raise UnreadablePlanError(f"The plan is damaged: {quote(urn)} is not a URN.")
-    return parts[2].rpartition("$")[2]
+    return sorted(step.urn for step in replacements if step.new_state and is_format_1(step.new_state.inputs))
 
 
 def _inputs(state: ResourceState | None) -> dict[str, Any]:
-    """Give a resource's inputs in one flat dict, whichever state format they are in."""
-    if state is None:
-        return {}
-    nested = state.inputs.get(_PROVIDER_INPUTS)
-    return state.inputs | nested if isinstance(nested, dict) else state.inputs
+    return upgrade(state.inputs if state else {})
 
 
 def _worker(step: Step) -> PlannedWorker:
