@@ -2,15 +2,17 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/pulumi/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: setup demo quick test test-current lint bench schema screenshot clean
+.PHONY: compiled setup demo quick test test-current lint bench schema screenshot clean
 
 .venv/installed: pyproject.toml receiver/pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --no-cache-dir -c constraints.txt -e ".[notify,postgres,dev]" -e ./receiver
 	touch "$@"
 
-setup: .venv/installed
+compiled: .venv/installed
 	.venv/bin/python -m compileall -q provider receiver scripts tests/support
+
+setup: compiled
 	.venv/bin/python scripts/tools.py pulumi
 
 demo: setup
@@ -23,14 +25,14 @@ lint: .venv/installed
 	.venv/bin/lint-imports
 	.venv/bin/vulture
 
-quick: .venv/installed
-	.venv/bin/pytest --quiet --numprocesses 4 --dist worksteal -m "quick and not full_table" $(ARGS)
+quick: compiled
+	.venv/bin/pytest --quiet --numprocesses 4 --dist worksteal -m "quick and not extended" $(ARGS)
 
 test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint
 	.venv/bin/python -m scripts.chromium
 	.venv/bin/python -m scripts.pgbouncer
-	.venv/bin/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder -m "not current_pulumi" $(ARGS)
+	.venv/bin/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder -m "not extended" $(ARGS)
 
 .tools/policy-venv/installed: examples/policy-pack/requirements.txt
 	$(PYTHON) -m venv .tools/policy-venv
@@ -42,7 +44,7 @@ test-current: setup .tools/policy-venv/installed
 	.venv/bin/python -m scripts.chromium
 	.venv/bin/python -m scripts.pgbouncer
 	.venv/bin/python -m scripts.current_pulumi
-	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 4 -m "pulumi_cli or full_table" --full-table $(ARGS)
+	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 4 --dist worksteal -m "pulumi_cli or extended" $(ARGS)
 
 bench: setup
 	.venv/bin/python scripts/tools.py postgresql nginx

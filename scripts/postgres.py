@@ -18,7 +18,9 @@ from scripts import sandbox, tools
 
 
 class Postgres:
-    def __init__(self, folder: Path, standby_of: "Postgres | None" = None) -> None:
+    def __init__(self, folder: Path, standby_of: "Postgres | None" = None, *, durable: bool = True) -> None:
+        """Without `durable`, a commit does not wait for the disk."""
+        self._settings = [] if durable else ["--fsync=off"]
         self.port = sandbox.free_port()
         self._folder = folder
         self._bin = tools.require("postgresql").resolve().parent
@@ -40,7 +42,7 @@ class Postgres:
     def start(self) -> None:
         command = [self._bin / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
         with (self._folder / "log").open("ab") as log:
-            self._process = subprocess.Popen(command, stdout=log, stderr=log, **self._as)
+            self._process = subprocess.Popen([*command, *self._settings], stdout=log, stderr=log, **self._as)
         sandbox.wait_for(self._answers)
 
     def stop(self, *, abruptly: bool = False) -> None:
@@ -67,9 +69,9 @@ class Postgres:
 
 
 @contextmanager
-def running_postgres(standby_of: Postgres | None = None) -> Iterator[Postgres]:
+def running_postgres(standby_of: Postgres | None = None, *, durable: bool = True) -> Iterator[Postgres]:
     with tempfile.TemporaryDirectory(prefix="takoform-postgres-") as folder:
-        postgres = Postgres(Path(folder), standby_of)
+        postgres = Postgres(Path(folder), standby_of, durable=durable)
         try:
             yield postgres
         finally:

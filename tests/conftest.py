@@ -2,8 +2,6 @@ import functools
 import gc
 import hashlib
 import os
-import zlib
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,28 +22,17 @@ settings.load_profile("seeded")
 
 COSTS = ("pulumi_cli", "postgres", "browser", "slow")
 """A test that has none of these marks gets the mark `quick`."""
-SAMPLE_ONE_IN = 4
-NEVER_SAMPLED = {"released", "test_examples.py", "test_life_cycle.py", "test_table.py", "test_interruptions.py"}
-"""The last two are tables, which pick their own cells."""
 
 
 def pytest_configure():
     collect_rarely()
 
 
-def pytest_addoption(parser):
-    parser.addoption("--full-table", action="store_true", help="Run every test, and not only the sample.")
-
-
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects by these marks.
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
     for item in items:
         for cost in _evident_costs(item):
             item.add_marker(cost)
-        if not _is_in_sample(item):
-            item.add_marker("full_table")
-        if item.get_closest_marker("full_table") and not config.getoption("--full-table"):
-            item.add_marker(pytest.mark.skip("runs with --full-table, and in `make test-current`"))
         if not any(item.get_closest_marker(cost) for cost in COSTS):
             item.add_marker("quick")
     # The slow files first, so that no process is left with one at the end.
@@ -67,13 +54,6 @@ def _repeats_on_postgres(item):
     """Whether this is the PostgreSQL case of a test that also runs on SQLite."""
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     return any(parameters.get(fixture) in ("postgres", "pgbouncer") for fixture in ("database_url", "busy"))
-
-
-def _is_in_sample(item):
-    """Whether `make test` runs it. Of two costly kinds of test it runs a share, always the same, picked by name."""
-    uses_pulumi = item.get_closest_marker("pulumi_cli") and not NEVER_SAMPLED & set(item.path.parts)
-    one_in = (SAMPLE_ONE_IN if uses_pulumi else 1) * (SAMPLE_ONE_IN if _repeats_on_postgres(item) else 1)
-    return zlib.crc32(item.name.encode()) % one_in == 0
 
 
 @pytest.hookimpl(wrapper=True)
@@ -102,9 +82,11 @@ def _no_real_host(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _quick_pip(tmp_path_factory):
+def _python_path(tmp_path_factory):
+    """A subprocess imports this checkout, whichever one is installed, and finds the stand-in for pip."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(Path(__file__).parent / "support" / "quick_pip"))
+        ours = (str(sandbox.ROOT / folder) for folder in ("tests/support/quick_pip", "provider", "receiver"))
+        patch.setenv("PYTHONPATH", os.pathsep.join(ours), prepend=os.pathsep)
         patch.setenv("KEPT_PIP_LISTS", str(tmp_path_factory.mktemp("pip-lists")))
         yield
 
@@ -119,7 +101,7 @@ def _cached_scrypt():
 
 @pytest.fixture(scope="session")
 def postgres():
-    with running_postgres() as server:
+    with running_postgres(durable=False) as server:
         yield server
 
 

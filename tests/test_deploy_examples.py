@@ -109,11 +109,11 @@ def test_the_pods_variables_start_a_host_that_answers_its_probes(postgres_url, t
     assert not list(tmp_path.glob("takoform-cron.*")), "the pod's root is read-only"
 
 
-@pytest.mark.full_table
+@pytest.mark.extended
 def test_the_dockerfiles_commands_install_a_host_that_starts_as_compose_sets_it_up(
     postgres_url, tmp_path, service, monkeypatch
 ):
-    monkeypatch.delenv("PYTHONPATH")  # It has the tests' stand-in for pip.
+    monkeypatch.delenv("PYTHONPATH")  # It has this checkout, and the tests' stand-in for pip.
     monkeypatch.setenv("PATH", str(BIN), prepend=":")
     [workdir], image = instructions("WORKDIR"), tmp_path / "image"
     for *sources, target in map(str.split, instructions("COPY")):

@@ -1,8 +1,9 @@
-"""A port that is set aside for a server is still free when the server gets to it."""
+"""What the tests' servers and subprocesses rely on."""
 
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 from scripts import sandbox
 
@@ -20,3 +21,11 @@ def test_two_processes_never_set_aside_the_same_port():
     program = "from scripts.sandbox import free_port; print(*(free_port() for _ in range(300)))"
     theirs = subprocess.check_output([sys.executable, "-c", program], cwd=sandbox.ROOT).split()
     assert len(ours | set(map(int, theirs))) == 450
+
+
+def test_a_subprocess_imports_this_checkout_whatever_is_installed(tmp_path):
+    program = (
+        "import cyclic_trigger, pulumi_takoform; print(cyclic_trigger.__file__, pulumi_takoform.__file__, sep='|')"
+    )
+    files = subprocess.check_output([sys.executable, "-S", "-c", program], cwd=tmp_path, text=True).strip().split("|")
+    assert [Path(file).parents[2] for file in files] == [sandbox.ROOT] * 2

@@ -31,7 +31,7 @@ def shape(plan):
 
 
 @pytest.mark.parametrize(
-    "scenario", [pytest.param(name, marks=[] if name == "kinds" else pytest.mark.full_table) for name in SCENARIOS]
+    "scenario", [pytest.param(name, marks=[] if name == "kinds" else pytest.mark.extended) for name in SCENARIOS]
 )
 def test_the_current_recordings_are_not_stale(scenario, tmp_path):
     for name, live in live_plans(SCENARIOS[scenario], tmp_path).items():

@@ -1,4 +1,4 @@
-"""Break each request of each kind of change, in each way. One more `up` must leave exactly what is declared.
+"""Break each request of each kind of change. One more `up` must leave exactly what is declared.
 
 That `up` has TAKOFORM_ADOPT=1 only if the failure's message asked for it.
 """
@@ -13,7 +13,6 @@ from pulumi_takoform import WorkerCronTrigger
 from tests.support.engine import Engine, UpdateError
 from tests.support.outside import any_host
 from tests.support.servers import Response
-from tests.support.tables import table
 
 HTML_404 = Response(404, b"<html>Not Found</html>", {"Content-Type": "text/html"})
 FAULTS = {
@@ -31,7 +30,18 @@ CHANGES = {
     "replace": (FIRST, FIRST | {"worker": "other", "deployment": "other-live"}),
     "delete": (FIRST, None),
 }
-SAMPLE = set(zip(itertools.cycle(CHANGES), FAULTS, strict=False))
+CELLS = [
+    *itertools.product(["create", "replace"], ["lose the reply", "HTML 404"]),
+    ("create", "500 after acting"),
+    ("update", "lose the reply"),
+    ("update", "429"),
+    ("update", "HTML 404"),
+    ("replace", "lose the request"),
+    ("delete", "500 after acting"),
+    ("delete", "503"),
+    ("delete", "HTML 404"),
+]
+"""Each change meets a fault after the host has acted, and one that no retry mends. Each fault comes at least once."""
 
 
 def program(arguments, name):
@@ -77,14 +87,14 @@ def flaky(request, sqlite_url, waits):
         yield front
 
 
-@pytest.mark.parametrize(("change", "fault"), table(CHANGES, FAULTS, SAMPLE))
+@pytest.mark.parametrize(("change", "fault"), CELLS)
 @pytest.mark.slow
 def test_one_bad_answer(flaky, change, fault):
     failures = exercise(flaky, change, fault, name="nightly", lasting=False)
     assert (failures > 0) == (fault == "HTML 404")
 
 
-@pytest.mark.parametrize("fault", ["lose the request", "lose the reply"])
+@pytest.mark.parametrize("fault", [pytest.param("lose the request", marks=pytest.mark.extended), "lose the reply"])
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.slow
 def test_a_host_that_stays_away(flaky, change, fault):

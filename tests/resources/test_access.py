@@ -1,4 +1,4 @@
-"""Narrow tokens and pauses under the real Pulumi CLI. It talks to one replica, and the operator to the other."""
+"""Narrow tokens and pauses under the real Pulumi CLI."""
 
 import pytest
 from sqlalchemy import select
@@ -32,8 +32,8 @@ def stored(host):
         return [connection.execute(select(table).order_by(table.c.id)).all() for table in (resources, operations)]
 
 
-def test_a_read_token_previews_and_no_lesser_token_changes_anything(tmp_path, database_url, service):
-    with replicated(database_url) as (host, other):
+def test_a_read_token_previews_and_no_lesser_token_changes_anything(tmp_path, sqlite_url, service):
+    with replicated(sqlite_url) as (host, other):
         read, write = ({"TAKOFORM_TOKEN": other.add_token(role, role, "default")} for role in ("read", "write"))
         elsewhere = {"TAKOFORM_TOKEN": other.add_token("elsewhere", "write", "dev")}
         stack = Stack(tmp_path, host.environment | read)
@@ -49,7 +49,8 @@ def test_a_read_token_previews_and_no_lesser_token_changes_anything(tmp_path, da
         assert (stack.state().keys(), stored(host)) == ({"api", "old"}, before)
 
 
-def test_a_pause_lasts_through_an_up_a_replacement_and_a_restart(tmp_path, database_url, service, witness):
+@pytest.mark.extended
+def test_a_pause_lasts_through_an_up_a_replacement_and_a_restart(tmp_path, postgres_url, service, witness):
     clock, port = RunningClock(), free_port()
 
     def pass_match(host, time):
@@ -61,7 +62,7 @@ def test_a_pause_lasts_through_an_up_a_replacement_and_a_restart(tmp_path, datab
     def story(host):
         return [(run["scheduled_for"][5:16], run["outcome"]) for run in reversed(host.runs(name="nightly"))]
 
-    with replicated(database_url, clock, port=port) as (host, other):
+    with replicated(postgres_url, clock, port=port) as (host, other):
         stack = Stack(tmp_path, host.environment)
         stack.apply(program(service, "nightly"))
         host.add_trigger("witness", host.add_worker("other", witness.url))
@@ -73,7 +74,7 @@ def test_a_pause_lasts_through_an_up_a_replacement_and_a_restart(tmp_path, datab
         assert host.triggers()["nightly"][2] != uid
         pass_match(host, "2027-01-06 03:00")
 
-    with replicated(database_url, clock, port=port) as (host, other):
+    with replicated(postgres_url, clock, port=port) as (host, other):
         pass_match(host, "2027-01-07 03:00")
         assert host.http.get(f"{OWN}/status").json()["paused"][0]["reason"] == "incident"
         assert takoform_cron("resume", "nightly", **other.environment).code == 0

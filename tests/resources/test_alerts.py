@@ -4,6 +4,7 @@ import json
 import threading
 from contextlib import ExitStack, closing
 
+import pytest
 from sqlalchemy import select
 
 from pulumi_takoform.host.store.db.database import Database
@@ -21,6 +22,9 @@ def logged(host, event):
     return [entry for entry in entries if entry["event"] == event]
 
 
+@pytest.mark.parametrize(
+    "database_url", [pytest.param("sqlite", marks=pytest.mark.extended), "postgres"], indirect=True
+)
 def test_nine_days_of_failure_give_a_message_a_reminder_a_day_and_a_recovery_through_an_outage_and_a_kill(
     database_url, tmp_path, service
 ):

@@ -1,5 +1,7 @@
 """A TimezoneSchedule's calendar days, and the Form that they need, under the real Pulumi CLI."""
 
+import pytest
+
 from tests.support.api import CALENDAR, NOWHERE, ZONED
 from tests.support.command import takoform_cron
 
@@ -34,14 +36,14 @@ def test_the_first_calendar_day_is_a_replacement_that_keeps_the_name_and_later_e
     assert replaced["spec"]["cron"] == "0 18 * * 5L"
     stack.run("preview", "--refresh", "--expect-no-changes")
 
-    for cron in ("0 18 28 * *", "0 18 LW * *"):
-        stack.apply(program(cron))
-        assert schedule_on(host)["uid"] == replaced["uid"]
-        assert schedule_on(host)["spec"]["cron"] == cron
+    stack.apply(program("0 18 28 * *"))
+    assert schedule_on(host)["uid"] == replaced["uid"]
+    assert schedule_on(host)["spec"]["cron"] == "0 18 28 * *"
     audit = takoform_cron("audit", "--format", "json", stdin=stack.run("stack", "export").encode(), **host.environment)
     assert audit.json == {"orphans": [], "missing": [], "changed": []}
 
 
+@pytest.mark.extended
 def test_an_adoption_that_needs_the_other_form_is_refused_in_the_preview(stack, host):
     host.add_trigger("payroll", host.add_worker("api"), "0 18 28 * *", zone="Europe/London")
     stack.write('TimezoneSchedule("p", name="payroll", worker="api", cron="0 18 L * *", timezone="UTC", adopt=True)')

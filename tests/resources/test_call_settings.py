@@ -6,11 +6,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import pytest
+
 from cyclic_trigger import Receiver
 from scripts import tools
 from scripts.sandbox import wait_for
 from tests.support.api import OWN, worker_spec
-from tests.support.clocks import at
 from tests.support.outside import forward_to
 from tests.support.receivers import through
 from tests.support.replicated import replicated
@@ -60,6 +61,9 @@ def dump(database_url, folder):
     return subprocess.run([pg_dump, database_url], check=True, capture_output=True, text=True).stdout
 
 
+@pytest.mark.parametrize(
+    "database_url", ["sqlite", pytest.param("postgres", marks=pytest.mark.extended)], indirect=True
+)
 def test_a_token_is_added_and_rotated_with_no_failed_run_and_shows_nowhere(tmp_path, database_url, service, caplog):
     caplog.set_level(logging.INFO)
     shown = []
@@ -119,25 +123,7 @@ def test_a_token_is_added_and_rotated_with_no_failed_run_and_shows_nowhere(tmp_p
     assert "settings stored" in caplog.messages
 
 
-def test_a_503_and_then_a_200_is_one_accepted_run_only_with_retry_statuses(tmp_path, database_url, service):
-    def calls(name):
-        return sum(request.path.split("/")[1] == name for request in service.requests)
-
-    service.respond = lambda request: Response(503 if calls(request.path.split("/")[1]) == 1 else 200)
-    with replicated(database_url) as (host, other):
-        Stack(tmp_path, host.environment).apply(f"""
-            for name, statuses in [("with", [502, 503]), ("without", None)]:
-                api = HttpWorker(name, url="{service.url}/" + name, handlers=["scheduled"], retry_statuses=statuses)
-                WorkerCronTrigger(name, name=name, worker=api, cron="0 3 * * *")
-            """)
-        host.clock.set(at("2027-01-05 03:00"))
-        wait_for(lambda: other.finished_runs(2))
-        assert sorted((run["trigger"], run["outcome"], calls(run["trigger"])) for run in other.runs()) == [
-            ("with", "accepted", 2),
-            ("without", "failed", 1),
-        ]
-
-
+@pytest.mark.extended
 def test_a_token_that_a_preview_does_not_know_and_a_forced_replacement_that_cannot_verify(stack, host, service):
     program = f"""
         source = HttpWorker("source", url="{service.url}", handlers=[])

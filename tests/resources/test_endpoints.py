@@ -101,6 +101,7 @@ def test_the_query_and_the_body_are_shown_nowhere_and_follow_no_other_url(tmp_pa
     assert [text for text in shown if "hunter" in text] == []
 
 
+@pytest.mark.extended
 def test_values_that_a_preview_does_not_know_yet_are_judged_at_up(stack, host, service):
     plan = stack.plan(f"""
         uid = HttpEndpoint("first", url="{service.url}/first").uid
@@ -117,7 +118,9 @@ def test_values_that_a_preview_does_not_know_yet_are_judged_at_up(stack, host, s
     assert request.json == {"uid": request.query["key"]}
 
 
-@pytest.mark.parametrize("aliased", [False, True], ids=["with no alias", "with an alias"])
+@pytest.mark.parametrize(
+    "aliased", [False, pytest.param(True, marks=pytest.mark.extended)], ids=["with no alias", "with an alias"]
+)
 def test_a_worker_that_becomes_an_endpoint_keeps_its_triggers_history_pause_and_waiting_run(
     stack, host, service, aliased
 ):

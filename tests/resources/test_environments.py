@@ -11,7 +11,7 @@ from scripts import sandbox, tools
 from tests.support.outside import any_host
 from tests.support.stacks import Stack
 
-pytestmark = pytest.mark.current_pulumi
+pytestmark = pytest.mark.extended
 WORKER = 'api = HttpWorker("api", url="{}://api.example", handlers=["scheduled"])\n'
 TRIGGER = 'WorkerCronTrigger("t", worker={}, cron="0 3 * * *")'
 
@@ -30,8 +30,9 @@ def test_the_policy_pack(stack, tmp_path):
         assert "Pass deployment=" in stack.refused("preview", "--policy-pack", pack, **outside.environment)
 
 
-def test_the_recipe_for_a_uv_workspace(tmp_path, host):
+def test_the_recipe_for_a_uv_workspace(tmp_path, host, monkeypatch):
     """The project is a member, so its environment is one folder up, and not on PATH."""
+    monkeypatch.delenv("PYTHONPATH")
     stack = Stack(tmp_path, host.environment, python_bin=Path(sys.base_prefix, "bin"))
     (tmp_path / "pyproject.toml").write_text('[tool.uv.workspace]\nmembers = ["project"]\n')
     (stack.folder / "pyproject.toml").write_text(

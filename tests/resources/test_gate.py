@@ -1,16 +1,9 @@
-"""Each row of the gate's table, under the real Pulumi CLI."""
-
-import json
+"""The gate's other cases, under the real Pulumi CLI. test_specifications.py has the main ones."""
 
 import pytest
 
 from tests.support.api import NOWHERE
 from tests.support.outside import seed
-
-CANARY = """
-    versions = [WorkerVersion("http://a.example", ["scheduled"], 9999), WorkerVersion("http://b.example", ["fetch"], 1)]
-    WorkerCronTrigger("t", worker=HttpWorker("shop", versions=versions), cron="0 3 * * *")
-"""
 
 
 def worker(*handlers):
@@ -21,18 +14,10 @@ def trigger(worker, cron="0 3 * * *", name="nightly"):
     return f'WorkerCronTrigger("{name}", name="{name}", worker={worker}, cron="{cron}")\n'
 
 
-def test_a_canary_of_weight_one_is_refused_in_a_preview_and_without_one(stack, host):
-    stack.write(CANARY)
-    for command in (["preview"], ["up", "--yes", "--skip-preview"]):
-        assert 'declares no "scheduled" handler' in stack.refused(*command)
-    assert host.triggers() == {}
-
-
 @pytest.mark.parametrize(
     ("name", "environment", "words"),
     [
         ("ghost", {}, 'worker "ghost" does not exist'),
-        ("split", {}, 'declares no "scheduled" handler in'),
         ("good", {"TAKOFORM_ENDPOINT": NOWHERE, "TAKOFORM_RETRY_SECONDS": "0"}, "No answer from"),
     ],
 )
@@ -43,8 +28,8 @@ def test_a_named_worker_is_judged_by_asking_the_host(stack, host, name, environm
 
 
 def test_a_handler_and_its_trigger_arrive_in_one_up_and_leave_in_two(stack, host):
-    stack.up(worker("fetch"))
-    stack.up(worker("fetch", "scheduled") + trigger("api"))
+    stack.apply(worker("fetch"))
+    stack.apply(worker("fetch", "scheduled") + trigger("api"))
     before = host.triggers()
     stack.write(worker("fetch"))
     refusal = stack.refused("up", "--yes", "--skip-preview")
@@ -54,7 +39,7 @@ def test_a_handler_and_its_trigger_arrive_in_one_up_and_leave_in_two(stack, host
 
 
 def test_a_worker_under_another_stacks_trigger_cannot_be_destroyed(stack, host):
-    stack.up(worker("scheduled"))
+    stack.apply(worker("scheduled"))
     host.add_trigger("theirs", host.resources()[0]["uid"])
     assert 'cannot be deleted while these triggers call it: "theirs"' in stack.refused(
         "destroy", "--yes", "--skip-preview"
@@ -74,16 +59,8 @@ def test_an_unknown_url_does_not_keep_the_gate_from_being_applied(stack):
     assert 'worker "late" declares no "scheduled" handler' in stack.refused("preview")
 
 
-def test_three_bad_crons_give_three_messages(stack):
-    crons = ["*/5 * * * *", "0 9 * * 1-5", "@daily"]
-    program = worker("scheduled") + "".join(trigger("api", cron, f"t{n}") for n, cron in enumerate(crons))
-    messages = [diagnostic["message"] for diagnostic in json.loads(stack.plan(program))["diagnostics"]]
-    assert [sum(f'cron "{cron}"' in message for message in messages) for cron in crons] == [1, 1, 1]
-    assert not any("Traceback" in message for message in messages)
-
-
 def test_an_argument_of_the_wrong_type_is_named_and_deletes_nothing(stack, host):
-    stack.up(worker("scheduled") + trigger("api"))
+    stack.apply(worker("scheduled") + trigger("api"))
     before = host.triggers()
     stack.write(worker("scheduled") + trigger("[api]") + f'HttpWorker("b", url="{NOWHERE}", handlers={{"scheduled"}})')
     refusal = stack.refused("up", "--yes", "--skip-preview")

@@ -1,7 +1,6 @@
-"""Each fault at each changing request of a replacement, and after it each thing that a user may do next.
+"""A fault at each changing request of a replacement, and after it each thing that a user may do next.
 
 The follow-ups share one run of the fault. Each gets a copy of the stack, in another PULUMI_HOME, and of the database.
-`make test-current` runs every cell. `make test` runs some, or all with ARGS=--full-table.
 """
 
 import json
@@ -14,7 +13,6 @@ import pytest
 from tests.support.api import NOWHERE, WORKER
 from tests.support.servers import Response
 from tests.support.stacks import Stack, kill_with_descendants
-from tests.support.tables import table
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,15 @@ class Program:
 
 OLD = Program()
 CHANGES = {"rename": replace(OLD, api="api-2"), "move": replace(OLD, first_on="jobs")}
-REQUESTS = {"rename": ["create api-2", "settings", "create first", "create second", "delete"], "move": ["create first"]}
-POINTS = [f"{change}: {request}" for change, requests in REQUESTS.items() for request in requests]
-FAULTS = ["503", "killed before", "killed after"]
-SAMPLE = {("rename: create api-2", "503"), ("rename: create first", "killed after"), ("rename: delete", "503")}
+REQUESTS = ["create api-2", "settings", "create first", "create second", "delete"]
+FAULTS = [
+    ("rename", "create first", "killed after"),
+    pytest.param("rename", "create api-2", "killed after", marks=pytest.mark.extended),
+    pytest.param("rename", "settings", "503", marks=pytest.mark.extended),
+    pytest.param("rename", "create second", "killed before", marks=pytest.mark.extended),
+    pytest.param("rename", "delete", "503", marks=pytest.mark.extended),
+    pytest.param("move", "create first", "killed after", marks=pytest.mark.extended),
+]
 
 
 def what_it_changes(request):
@@ -100,26 +103,26 @@ def assert_it_matches(stack, host, triggers, cut_off_worker):
     """The program, the state and the host agree, but for a worker whose create Pulumi never recorded."""
     live = host.triggers()
     assert {name: worker for name, (worker, _, _) in live.items()} == triggers
-    exported = json.loads(stack.run("stack", "export"))["deployment"].get("resources", [])
+    export = stack.run("stack", "export")
+    exported = json.loads(export)["deployment"].get("resources", [])
     in_state = sorted(resource["id"] for resource in exported if "takoform:" in resource["type"])
     unrecorded = [r["uid"] for r in host.resources(name=cut_off_worker, form=WORKER)] if cut_off_worker else []
     assert in_state == sorted(uid for uid in host.generations() if uid not in unrecorded)
     if in_state:
-        found = stack.audit("--format", "json").json
+        found = stack.audit("--format", "json", export=export).json
         assert [orphan["uid"] for orphan in found["orphans"]] == unrecorded
         assert found["missing"] + found["changed"] == []
 
 
-@pytest.mark.parametrize("change", CHANGES)
-def test_the_table_has_every_changing_request(stack, installation, change):
+@pytest.mark.extended
+def test_a_rename_makes_these_changing_requests_and_no_others(stack, installation):
     installation.front.requests.clear()
-    stack.apply(str(CHANGES[change]))
-    assert sorted(filter(None, map(what_it_changes, installation.front.requests))) == sorted(REQUESTS[change])
+    stack.apply(str(CHANGES["rename"]))
+    assert sorted(filter(None, map(what_it_changes, installation.front.requests))) == sorted(REQUESTS)
 
 
-@pytest.mark.parametrize(("point", "fault"), table(POINTS, FAULTS, SAMPLE))
-def test_a_fault_and_what_follows(stack, installation, tmp_path, subtests, point, fault):
-    change, target = point.split(": ")
+@pytest.mark.parametrize(("change", "target", "fault"), FAULTS)
+def test_a_fault_and_what_follows(stack, installation, tmp_path, subtests, change, target, fault):
     stack.write(str(CHANGES[change]))
     if fault == "503":
         fail_with_503(stack, installation, target)
@@ -128,7 +131,7 @@ def test_a_fault_and_what_follows(stack, installation, tmp_path, subtests, point
     assert sorted(r["name"] for r in installation.host.resources() if r["form"] != WORKER) == ["first", "second"]
 
     backup = installation.back_up()
-    worker_is_unrecorded = fault != "503" and (target == "settings" or (target, fault) == ("create api-2", FAULTS[2]))
+    worker_is_unrecorded = (target, fault) == ("create api-2", "killed after")
     for name, program in {
         "the same up": CHANGES[change],
         "an undo": OLD,
@@ -144,6 +147,7 @@ def test_a_fault_and_what_follows(stack, installation, tmp_path, subtests, point
             assert_it_matches(elsewhere, installation.host, program.triggers if program else {}, cut_off)
 
 
+@pytest.mark.extended
 def test_ctrl_c_during_a_rename_and_then_an_undo_that_removes_a_trigger(stack, installation):
     reached, interrupted = threading.Event(), threading.Event()
 

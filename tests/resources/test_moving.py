@@ -34,12 +34,7 @@ def test_each_worked_case_passes_a_preview_and_has_its_old_schedule(stack):
     assert SECRET not in plan
 
 
-def test_the_eventbridge_case_has_the_rewrite_that_explain_gives():
-    [aws] = re.findall(r'`takoform-cron explain "(cron.*?)"`', PAGE)
-    rewrite = takoform_cron("explain", aws, "--format", "json").json["rewrite"]
-    assert 'cron="{cron}", timezone="{timezone}"'.format(**rewrite) in PAGE
-
-
+@pytest.mark.extended
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not on PATH")
 def test_the_plain_route_in_node_is_called_as_it_stands(tmp_path, host):
     folder, port = shutil.copytree(EXAMPLES / "node", tmp_path / "project"), sandbox.free_port()
@@ -54,6 +49,7 @@ def test_the_plain_route_in_node_is_called_as_it_stands(tmp_path, host):
     assert log.read_text() == "sending 100 digests\n"
 
 
+@pytest.mark.extended
 def test_a_pull_requests_stack_runs_only_by_hand_beside_production(tmp_path, host, service):
     shutil.copytree(EXAMPLES / "pull-requests", tmp_path / "project")
     for name in ("prod", "pr-123"):

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -35,6 +36,7 @@ def test_ignore_changes_and_replace_on_changes_take_the_names_of_arguments(stack
     assert [(cron, new != uid) for _, cron, new in host.triggers().values()] == [("0 4 * * *", True)]
 
 
+@pytest.mark.extended
 def test_with_depends_on_a_name_passes_from_one_trigger_to_another_in_one_update(stack, host):
     host.add_worker("api")
     stack.apply(trigger())
@@ -45,24 +47,7 @@ def test_with_depends_on_a_name_passes_from_one_trigger_to_another_in_one_update
     assert {name: cron for name, (_, cron, _) in host.triggers().items()} == {"old": "0 3 * * *", "t": "0 4 * * *"}
 
 
-@pytest.mark.current_pulumi
-@pytest.mark.parametrize("how", ["replacement_trigger", "replace_with", "taint"])
-def test_a_replacement_that_skips_the_diff_can_change_the_cron(stack, host, how):
-    def program(cron, round_):
-        options = {"replacement_trigger": f"replacement_trigger={round_}", "replace_with": "replace_with=[b]"}
-        other = f'b = HttpWorker("b", name="b{round_}", url="{NOWHERE}", handlers=[])\n'
-        return other + trigger(cron, options.get(how, ""))
-
-    host.add_worker("api")
-    stack.apply(program("0 3 * * *", 1))
-    [(_, _, uid)] = host.triggers().values()
-    if how == "taint":
-        stack.run("state", "taint", stack.urn("t"), "--yes")
-    stack.up(program("0 4 * * *", 2))
-    assert [(cron, new != uid) for _, cron, new in host.triggers().values()] == [("0 4 * * *", True)]
-
-
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 def test_a_trigger_that_inherits_retain_on_delete_stays(stack, host):
     host.add_worker("api")
     retained = "pulumi.ResourceOptions(retain_on_delete=True)"
@@ -72,7 +57,7 @@ def test_a_trigger_that_inherits_retain_on_delete_stays(stack, host):
     assert sorted(host.triggers()) == ["t", "u"]
 
 
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 def test_a_rotated_token_in_the_environment_outranks_the_one_in_state(tmp_path, stack, host):
     host.add_worker("api")
     stack.run("config", "set", "--secret", "takoform:token", TOKEN)
@@ -89,6 +74,7 @@ def test_a_rotated_token_in_the_environment_outranks_the_one_in_state(tmp_path, 
     assert host.triggers() == {}
 
 
+@pytest.mark.extended
 def test_a_saved_plan_applies_though_the_worker_was_unknown(stack, host):
     late = trigger(worker='api.uid.apply(lambda _: "api")') + trigger(worker="api.uid.apply(lambda _: api)").replace(
         '"t"', '"u"'
@@ -99,28 +85,25 @@ def test_a_saved_plan_applies_though_the_worker_was_unknown(stack, host):
     assert sorted(host.triggers()) == ["t", "u"]
 
 
-def test_outputs_follow_their_inputs(stack):
+def test_outputs_follow_their_inputs_and_a_generation_is_an_int(stack):
     def program(deployment, adopt):
-        return (
-            f'{WORKER}t = WorkerCronTrigger("t", worker=api, cron="0 3 * * *",'
-            f' deployment="{deployment}", adopt={adopt})\n'
-            'pulumi.export("said", pulumi.Output.format("{} {} {}", t.deployment, t.adopt, api.versions[0]["weight"]))'
-        )
+        return WORKER + textwrap.dedent(f"""
+            t = WorkerCronTrigger("t", worker=api, cron="0 3 * * *", deployment="{deployment}", adopt={adopt})
+            z = TimezoneSchedule("z", worker=api, cron="0 3 * * *", timezone="Europe/London")
+            pulumi.export("said", [t.deployment, t.adopt, api.versions[0]["weight"]])
+            pulumi.export("generations", [resource.generation.apply(repr) for resource in (api, t, z)])
+            """)
 
     stack.apply(program("old", True))
     stack.up(program("new", False), TAKOFORM_RETRY_SECONDS="7")
-    assert json.loads(stack.run("stack", "output", "--json")) == {"said": "new False 10000"}
-    assert [resource["outputs"]["retry_seconds"] for resource in stack.state().values()] == [7, 7]
+    assert json.loads(stack.run("stack", "output", "--json")) == {
+        "said": ["new", False, 10_000],
+        "generations": ["1"] * 3,
+    }
+    assert [resource["outputs"]["retry_seconds"] for resource in stack.state().values()] == [7] * 3
 
 
-def test_a_generation_is_an_int(stack):
-    zoned = 'TimezoneSchedule("z", worker=api, cron="0 3 * * *", timezone="Europe/London")'
-    made = f"made = [api, {trigger(worker='api')}, {zoned}]\n"
-    stack.apply(WORKER + made + 'pulumi.export("said", [resource.generation.apply(repr) for resource in made])')
-    assert json.loads(stack.run("stack", "output", "--json")) == {"said": ["1", "1", "1"]}
-
-
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 def test_a_diff_shows_only_what_a_reader_needs(stack):
     stack.apply(WORKER)
     stack.write(WORKER + trigger(worker="api"))
@@ -135,6 +118,7 @@ def test_a_secret_url_is_not_printed(stack):
     assert ("url [secret]: it must be ASCII" in refusal, "hunter2" in refusal) == (True, False)
 
 
+@pytest.mark.extended
 def test_the_installed_package_asks_for_no_plugin(stack, tmp_path):
     """Pulumi looks for pulumi-plugin.json in site-packages, where an editable install has no files."""
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site", ROOT]

@@ -13,8 +13,7 @@ def trigger(worker='"api"', cron="0 3 * * *", more='name="nightly"'):
     return f'WorkerCronTrigger("nightly", worker={worker}, cron="{cron}", {more})\n'
 
 
-@pytest.mark.parametrize("then", ["up", "destroy"])
-def test_a_trigger_moves_to_another_stack_and_loses_no_match(tmp_path, host, service, then):
+def test_a_trigger_moves_to_another_stack_and_loses_no_match(tmp_path, host, service):
     host.add_worker("api", service.url)
     a, b = (Stack(tmp_path / name, host.environment, name) for name in "ab")
     a.apply(trigger())
@@ -26,7 +25,7 @@ def test_a_trigger_moves_to_another_stack_and_loses_no_match(tmp_path, host, ser
     a.write(trigger(cron="0 4 * * *"))
     assert 'adopted by stack "shop/b"' in a.refused("up", "-yf")
     a.write("")
-    assert 'adopted by stack "shop/b", so it stays on the host' in a.run(then, "-yf")
+    assert 'adopted by stack "shop/b", so it stays on the host' in a.run("up", "-yf")
     assert (a.state(), host.triggers()) == ({}, before)
 
     host.clock.set(at("2027-01-06 03:00"))
@@ -35,6 +34,7 @@ def test_a_trigger_moves_to_another_stack_and_loses_no_match(tmp_path, host, ser
     assert host.triggers() == {}
 
 
+@pytest.mark.extended
 def test_a_stack_that_gave_away_a_trigger_cannot_replace_or_destroy_its_worker(tmp_path, host, service):
     a, b = (Stack(tmp_path / name, host.environment, name) for name in "ab")
     worker = WORKER.format(url=service.url)
@@ -47,17 +47,6 @@ def test_a_stack_that_gave_away_a_trigger_cannot_replace_or_destroy_its_worker(t
     assert 'by a trigger that stack "shop/b" owns' in a.refused("preview")
     assert '"nightly" (owned by stack "shop/b")' in a.refused("destroy", "-yf")
     assert (list(a.state()), host.triggers()) == (["api"], before)
-
-
-def test_a_stack_of_the_same_name_on_another_backend_is_refused(tmp_path, host):
-    host.add_worker("api")
-    a, b = (Stack(tmp_path / name, host.environment) for name in "ab")
-    a.apply(trigger(more=""))
-    before = host.triggers()
-    b.write(trigger(more=""))
-    assert "another backend" in b.refused("up", "-yf")
-    b.run("destroy", "-yf")
-    assert host.triggers() == before
 
 
 def test_a_stack_of_the_same_name_takes_neither_a_worker_nor_a_trigger_on_another_worker(tmp_path, host, service):

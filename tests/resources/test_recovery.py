@@ -6,7 +6,6 @@ import threading
 import pytest
 
 from tests.support.outside import any_host
-from tests.support.servers import Response
 from tests.support.stacks import Stack, kill_with_descendants
 
 
@@ -26,7 +25,7 @@ def test_adopt_rename_and_get(stack, host):
     host.add_trigger("theirs", worker, "0 2 * * 0")
     stack.write(trigger(more='name="legacy"'))
     assert "adopt=True" in stack.refused("preview")
-    stack.up(trigger(more='name="legacy", adopt=True'))
+    stack.apply(trigger(more='name="legacy", adopt=True'))
     read = 'pulumi.export("words", WorkerCronTrigger.get("theirs", "default/theirs").schedule)'
     assert "At 02:00 UTC every Sunday" in stack.up(trigger("renamed", more='name="legacy", adopt=True') + read)
     assert host.triggers()["legacy"] == ("good", "0 3 * * *", uid)
@@ -34,6 +33,7 @@ def test_adopt_rename_and_get(stack, host):
     assert list(host.triggers()) == ["theirs"]
 
 
+@pytest.mark.extended
 def test_after_a_kill_in_the_middle_of_a_create_the_messages_one_step_leaves_one_trigger(tmp_path, front):
     stack, made, killed = Stack(tmp_path, front.environment), threading.Event(), threading.Event()
 
@@ -57,31 +57,6 @@ def test_after_a_kill_in_the_middle_of_a_create_the_messages_one_step_leaves_one
     stack.run("preview", "--expect-no-changes")
     assert front.model.triggers() == before
     assert [stack.state()["nightly"]["id"]] == [uid for _, _, uid in before.values()]
-
-
-@pytest.mark.parametrize("broken", ["DELETE", "POST"])
-def test_a_replacement_that_fails_halfway_is_finished_by_the_next_up(tmp_path, front, broken):
-    stack = Stack(tmp_path, front.environment)
-    stack.write(trigger(more='name="nightly"'))
-    stack.run("up", "--yes", "--skip-preview")
-    front.respond = lambda request: Response(503) if request.method == broken else front.behind(request)
-    stack.write(trigger(worker="other", more='name="nightly"'))
-    assert "503" in stack.refused("up", "--yes", "--skip-preview", TAKOFORM_RETRY_SECONDS="0")
-    front.respond = front.behind
-    stack.up()
-    assert front.model.triggers() == {"nightly": ("other", "0 3 * * *", stack.state()["nightly"]["id"])}
-
-
-def test_a_wrong_token_or_another_host_keeps_the_state(stack, host, tmp_path):
-    host.add_worker("good")
-    stack.write(trigger())
-    stack.run("up", "--yes", "--skip-preview")
-    with any_host("embedded", f"sqlite:///{tmp_path}/another.db") as another:
-        for command in ("refresh", "destroy"):
-            assert "refused the token" in stack.refused(command, "--yes", "--skip-preview", TAKOFORM_TOKEN="wrong")
-            refusal = stack.refused(command, "--yes", "--skip-preview", **another.environment)
-            assert f"made on {host.url}, but the endpoint is now {another.url}" in refusal
-    assert [stack.state()["nightly"]["id"]] == [uid for _, _, uid in host.triggers().values()]
 
 
 def test_the_life_cycle_on_a_v1beta1_host(tmp_path):

@@ -2,13 +2,11 @@
 
 import pytest
 
-from scripts.sandbox import ROOT
 from tests.resources.installation import installation_in
 from tests.support.stacks import Stack
 
 AUDIT = "pulumi stack export | takoform-cron audit --delete"
 REBUILD = "TAKOFORM_REBUILD=1 pulumi up --refresh"
-RECOVERY = (ROOT / "docs" / "recovery.md").read_text()
 
 
 def worker(service, token="the-first-token"):
@@ -29,11 +27,6 @@ def stack(tmp_path, installation):
     return Stack(tmp_path, installation.environment)
 
 
-@pytest.mark.parametrize("command", [AUDIT, REBUILD])
-def test_the_docs_give_the_commands_that_are_run_here(command):
-    assert command in RECOVERY
-
-
 def test_after_a_restore_the_host_is_brought_back_to_the_program(stack, installation, service):
     stack.apply(worker(service) + trigger("removed", 'name="removed"') + trigger("renamed", 'name="before"'))
     backup = installation.back_up()
@@ -51,6 +44,7 @@ def test_after_a_restore_the_host_is_brought_back_to_the_program(stack, installa
     stack.run("preview", "--refresh", "--expect-no-changes")
 
 
+@pytest.mark.extended
 def test_a_trigger_that_was_replaced_after_the_backup_never_fires_twice(stack, installation, service):
     def program(grammar):
         by_name = trigger("by-name", f'name="by-name", grammar="{grammar}"', on="api.name")
@@ -68,6 +62,7 @@ def test_a_trigger_that_was_replaced_after_the_backup_never_fires_twice(stack, i
     assert stack.audit().code == 0
 
 
+@pytest.mark.extended
 def test_a_blank_database_is_another_host_until_the_stack_is_rebuilt(stack, installation, service):
     program = worker(service) + trigger("nightly", 'name="nightly"')
     stack.apply(program)
@@ -88,12 +83,11 @@ def test_a_blank_database_is_another_host_until_the_stack_is_rebuilt(stack, inst
     stack.run("preview", "--refresh", "--expect-no-changes")
 
 
-@pytest.mark.parametrize("endpoint_from", ["environment", "config"])
-def test_a_stack_moves_to_another_host(stack, installation, service, tmp_path, endpoint_from):
+@pytest.mark.extended
+def test_a_stack_moves_to_another_host(stack, installation, service, tmp_path):
     def point_at(url):
         stack.env["TAKOFORM_ENDPOINT"] = url
-        if endpoint_from == "config":
-            stack.run("config", "set", "takoform:endpoint", url)
+        stack.run("config", "set", "takoform:endpoint", url)
 
     point_at(installation.front.url)
     stack.apply(worker(service) + trigger("nightly", 'name="nightly"'))

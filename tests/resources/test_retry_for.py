@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack
 
+import pytest
+
 from scripts.sandbox import free_port, wait_for
 from tests.support.clocks import MONDAY_NOON, at
 from tests.support.hosts import Fleet
@@ -11,6 +13,9 @@ from tests.support.stacks import Stack
 MATCH = at("2027-01-05 03:00")
 
 
+@pytest.mark.parametrize(
+    "database_url", [pytest.param("sqlite", marks=pytest.mark.extended), "postgres"], indirect=True
+)
 def test_a_service_that_is_down_for_twenty_minutes_gets_its_daily_run_once(database_url, tmp_path):
     """On SQLite there is one host, and on PostgreSQL two replicas."""
     fleet, port = Fleet(database_url, tmp_path, MONDAY_NOON), free_port()

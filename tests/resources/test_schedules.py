@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+import pytest
+
 from pulumi_takoform.host.store.db.clock import Clock
 from scripts.sandbox import wait_for
 from tests.support.api import NOWHERE
@@ -11,6 +13,7 @@ from tests.support.hosts import host_in_thread
 from tests.support.stacks import Stack
 
 
+@pytest.mark.extended
 def test_every_real_cron_is_one_trigger_as_it_stands(stack, host):
     host.add_worker("api")
     stack.write(
@@ -24,6 +27,7 @@ def test_every_real_cron_is_one_trigger_as_it_stands(stack, host):
     assert [resource["generation"] for resource in host.resources()] == [1] * len(made)
 
 
+@pytest.mark.extended
 def test_an_every_minute_trigger_is_called_in_two_real_minutes_running(tmp_path, sqlite_url, service):
     with host_in_thread(sqlite_url, Clock()) as host:
         Stack(tmp_path, host.environment).apply(f"""
@@ -35,6 +39,7 @@ def test_an_every_minute_trigger_is_called_in_two_real_minutes_running(tmp_path,
     assert (first["outcome"], second["outcome"], gap.total_seconds()) == ("accepted", "accepted", 60)
 
 
+@pytest.mark.extended
 def test_a_zoned_schedule_follows_its_worker_and_is_checked_and_read(stack, host):
     def program(api, cron):
         return f"""

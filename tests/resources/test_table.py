@@ -1,14 +1,10 @@
-"""Each change, crossed with each way of applying it, and each also with a change that must be refused.
-
-`make test-current` runs every cell. `make test` runs some, or all with ARGS=--full-table.
-"""
+"""Changes, in the ways of applying them that take different paths. Each comes after one that must be refused."""
 
 import re
 
 import pytest
 
 from tests.support.api import NOWHERE, TRIGGER, new_key, trigger_spec
-from tests.support.tables import table
 
 OLD = {"name": "nightly", "space": "default", "worker": "api", "cron": "0 3 * * *", "api": "api"}
 CHANGES = {
@@ -19,18 +15,22 @@ CHANGES = {
     "space": ({"space": "prod", "worker": "far"}, {"space": "prod"}, "its worker's space"),
     "worker replaced": ({"api": "api-2"}, {"api": "elsewhere"}, "is taken"),
 }
-WAYS = [
-    "plain",
-    "skip-preview",
-    "replace",
-    "target",
-    "refresh",
-    "saved plan",
-    "retained",
-    "retained unseen",
-    "protected",
+CELLS = [
+    ("name", "retained unseen"),
+    ("space", "plain"),
+    ("worker replaced", "target"),
 ]
-SAMPLE = set(zip(CHANGES, WAYS[::-1], strict=False)) | {("worker replaced", "target")}
+EXTENDED_CELLS = [
+    ("cron", "replace"),
+    ("worker", "replace"),
+    ("worker", "retained"),
+    ("worker", "retained unseen"),
+    ("name", "replace"),
+    ("name", "protected"),
+    ("space", "retained"),
+    ("worker replaced", "refresh"),
+    ("worker replaced", "saved plan"),
+]
 UNPROVED = "make the change without that"
 NEEDS_A_PLAIN_UP = {("worker", "replace"): UNPROVED, ("worker replaced", "target"): "`pulumi up` with no --target"}
 OPTIONS = {"retained": "retain_on_delete=True", "protected": "protect=True"}
@@ -112,7 +112,9 @@ def in_state(stack):
     return None if any(resource.get("pendingReplacement") for resource in state.values()) else said
 
 
-@pytest.mark.parametrize(("change", "way"), table(CHANGES, WAYS, SAMPLE))
+@pytest.mark.parametrize(
+    ("change", "way"), [*CELLS, *(pytest.param(*cell, marks=pytest.mark.extended) for cell in EXTENDED_CELLS)]
+)
 def test_a_cell(stack, host, change, way):
     good, bad, words = CHANGES[change]
     if (change, way) == ("worker", "replace"):  # Nothing proves that a trigger on another worker is this one.

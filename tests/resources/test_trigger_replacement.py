@@ -57,20 +57,28 @@ def test_a_trigger_is_swapped_under_its_name_and_deleted_first_under_another(sta
     assert changes() == ["DELETE", "POST"]
 
 
-@pytest.mark.current_pulumi
-@pytest.mark.parametrize("how", ["replacement_trigger", "taint"])
-def test_a_replacement_that_skips_the_diff_is_a_swap(stack, host, changes, how):
-    stack.apply(worker() + trigger(options="replacement_trigger=1"))
-    [(_, _, uid)] = host.triggers().values()
+@pytest.mark.extended
+def test_a_replacement_that_skips_the_diff_can_change_the_cron_and_is_a_swap_on_a_worker_resource(stack, host, changes):
+    def program(number):
+        ways = {"by-value": f"replacement_trigger={number}", "with": "replace_with=[other]", "tainted": ""}
+        other = f'other = HttpWorker("other", name="other-{number}", url="{NOWHERE}", handlers=[])\n'
+        triggers = (
+            trigger(f"{name}-{kind}", options, f'name="{name}-{kind}"', on=on)
+            for name, options in ways.items()
+            for kind, on in (("passed", "api"), ("named", "api.name"))
+        )
+        return worker() + other + "".join(triggers).replace("0 3 * * *", f"0 {number} * * *")
+
+    stack.apply(program(1))
+    before = {uid for _, _, uid in host.triggers().values()}
     changes()
-    if how == "taint":
-        stack.run("state", "taint", stack.urn("t"), "--yes")
-    stack.up(worker() + trigger(options=f"replacement_trigger={1 if how == 'taint' else 2}"))
-    assert changes() == ["POST"]
-    assert [new != uid for _, _, new in host.triggers().values()] == [True]
+    stack.run("state", "taint", stack.urn("tainted-passed"), stack.urn("tainted-named"), "--yes")
+    stack.up(program(2))
+    assert [(cron, uid in before) for _, cron, uid in host.triggers().values()] == [("0 2 * * *", False)] * 6
+    assert sorted(changes()) == ["DELETE"] * 4 + ["POST"] * 7  # The other worker, and the three on a name.
 
 
-@pytest.mark.parametrize("how", ["alias", "state rename"])
+@pytest.mark.parametrize("how", ["alias", pytest.param("state rename", marks=pytest.mark.extended)])
 def test_a_derived_name_and_its_pause_last_through_a_rename_and_replacements(stack, host, how):
     stack.apply(worker() + trigger("old"))
     [name] = host.triggers()
@@ -88,7 +96,7 @@ def test_a_derived_name_and_its_pause_last_through_a_rename_and_replacements(sta
     assert listed["paused"]["reason"] == "Stocktaking"
 
 
-@pytest.mark.parametrize("on", ["api", "api.name"])
+@pytest.mark.parametrize("on", ["api", pytest.param("api.name", marks=pytest.mark.extended)])
 def test_a_change_of_class_under_an_alias_is_a_replacement_that_keeps_the_name(stack, host, on):
     stack.apply(worker() + trigger(on=on))
     [name] = host.triggers()
@@ -103,13 +111,14 @@ def test_a_change_of_class_under_an_alias_is_a_replacement_that_keeps_the_name(s
     stack.run("preview", "--expect-no-changes")
 
 
+@pytest.mark.extended
 def test_a_change_of_class_with_no_alias_is_refused_with_the_line_to_add(stack):
     stack.apply(worker() + trigger(more='name="t"'))
     stack.write(worker() + trigger(more='name="t", timezone="Europe/London"', kind="TimezoneSchedule"))
     assert f'aliases=[pulumi.Alias(type_="{TYPE}WorkerCronTrigger")]' in stack.refused("preview")
 
 
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 def test_a_trigger_that_its_parent_retains_is_not_swapped(stack, host):
     team = RETAINING_TEAM.format(retain=True) + worker()
     stack.apply(team + trigger(options="parent=team"))
@@ -119,7 +128,7 @@ def test_a_trigger_that_its_parent_retains_is_not_swapped(stack, host):
     assert host.triggers() == before
 
 
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 def test_a_delete_that_failed_is_not_finished_once_the_trigger_is_retained(stack, installation, tmp_path):
     def program(name, retain):
         return RETAINING_TEAM.format(retain=retain) + worker() + trigger(options="parent=team", more=f'name="{name}"')
@@ -136,6 +145,7 @@ def test_a_delete_that_failed_is_not_finished_once_the_trigger_is_retained(stack
     assert sorted(installation.host.triggers()) == ["new", "old"]
 
 
+@pytest.mark.extended
 def test_a_refusal_does_not_depend_on_how_soon_an_output_is_known(stack, host):
     stack.apply(worker() + trigger(more='name="t"'))
     host.add_trigger("theirs", host.add_worker("other"))

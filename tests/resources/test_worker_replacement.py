@@ -66,6 +66,7 @@ def test_a_trigger_that_stays_on_the_old_worker_fails_its_delete_and_nothing_is_
     assert list(workers(host)) == ["api-2"]
 
 
+@pytest.mark.extended
 def test_a_retained_worker_stays_and_a_trigger_that_leaves_the_program_goes(stack, host):
     retained = "pulumi.ResourceOptions(retain_on_delete=True)"
     stack.apply(program(api_opts=retained))
@@ -74,6 +75,7 @@ def test_a_retained_worker_stays_and_a_trigger_that_leaves_the_program_goes(stac
     assert sorted(workers(host)) == ["api", "api-2"]
 
 
+@pytest.mark.extended
 def test_a_forced_replacement_of_a_worker_is_refused_until_it_is_adopted(stack, host):
     stack.apply(program())
     before = workers(host), host.triggers()
@@ -85,6 +87,7 @@ def test_a_forced_replacement_of_a_worker_is_refused_until_it_is_adopted(stack, 
     assert host.resources() == []
 
 
+@pytest.mark.extended
 def test_delete_before_replace_and_deleted_with_lose_no_trigger_and_leave_none(stack, host):
     options = {
         "api_opts": "pulumi.ResourceOptions(delete_before_replace=True)",
@@ -99,7 +102,7 @@ def test_delete_before_replace_and_deleted_with_lose_no_trigger_and_leave_none(s
     assert host.resources() == []
 
 
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 def test_a_trigger_that_inherits_deleted_with_is_deleted(stack, host):
     team = 'pulumi.ComponentResource("shop:index:Team", "team", opts=pulumi.ResourceOptions(deleted_with=api))'
     stack.apply(program(opts=f"pulumi.ResourceOptions(parent={team})"))
@@ -107,7 +110,7 @@ def test_a_trigger_that_inherits_deleted_with_is_deleted(stack, host):
     assert host.resources() == []
 
 
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 @pytest.mark.parametrize("option", ["replace_with=[other]", "replacement_trigger=number"])
 def test_a_worker_that_keeps_its_name_is_taken_over_with_its_uid(stack, host, option):
     def numbered(number):
@@ -124,7 +127,7 @@ def test_a_worker_that_keeps_its_name_is_taken_over_with_its_uid(stack, host, op
     assert host.resources() == []
 
 
-@pytest.mark.current_pulumi
+@pytest.mark.extended
 def test_a_hook_that_fails_before_a_triggers_create_deletes_none(stack, host):
     def hooked(api, action):
         return f"""

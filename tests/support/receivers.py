@@ -14,7 +14,11 @@ def through(receiver):
         environ["HTTP_AUTHORIZATION"] = request.headers.get("authorization", "")
         environ["CONTENT_LENGTH"] = str(len(request.body))
         reply = Response()
-        [reply.body] = receiver.wsgi()(environ, lambda status, headers: reply.headers.update(headers))
+
+        def start_response(status, headers):
+            reply.status, reply.headers = int(status[:3]), dict(headers)
+
+        [reply.body] = receiver.wsgi()(environ, start_response)
         return reply
 
     return respond

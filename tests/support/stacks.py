@@ -1,13 +1,16 @@
 """A stack under the real Pulumi CLI."""
 
 import copy
+import functools
 import json
 import os
 import shutil
 import signal
 import subprocess
+import tempfile
 import textwrap
 from contextlib import suppress
+from pathlib import Path
 
 from scripts import sandbox
 from tests.support.command import takoform_cron
@@ -21,9 +24,12 @@ class Stack:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.env = sandbox.pulumi_environment(folder, **sandbox_options) | environment
         self.name = name
-        if not (self.folder / "Pulumi.yaml").exists():
-            (self.folder / "Pulumi.yaml").write_text("name: shop\nruntime: python\n")
-        self.run("stack", "init")
+        if (self.folder / "Pulumi.yaml").exists():
+            self.run("stack", "init")
+        else:
+            for path, content in _files_of_a_new_stack(name).items():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(content)
 
     def copy_to(self, folder):
         """The same stack as another CI job would find it: its program and its state, and a new PULUMI_HOME."""
@@ -96,13 +102,25 @@ class Stack:
         resources = json.loads(self.run("stack", "export"))["deployment"].get("resources", [])
         return {r["urn"].split("::")[-1]: r for r in resources if "takoform:" in r["type"] and not r.get("delete")}
 
-    def audit(self, *options):
+    def audit(self, *options, export=None):
         """Run `pulumi stack export | takoform-cron audit`."""
         host = {name: value for name, value in self.env.items() if name.startswith("TAKOFORM_")}
-        return takoform_cron("audit", *options, stdin=self.run("stack", "export").encode(), **host)
+        return takoform_cron("audit", *options, stdin=(export or self.run("stack", "export")).encode(), **host)
 
     def urn(self, name, kind="WorkerCronTrigger"):
         return f"urn:pulumi:{self.name}::shop::pulumi-python:dynamic/takoform:{kind}::{name}"
+
+
+@functools.cache
+def _files_of_a_new_stack(name):
+    """{path: content} of the project "shop" and its state after `pulumi stack init`, which so runs only once."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        (folder / "project").mkdir()
+        (folder / "project" / "Pulumi.yaml").write_text("name: shop\nruntime: python\n")
+        Stack(folder, {}, name)
+        paths = (path for part in ("project", "state") for path in (folder / part).rglob("*"))
+        return {path.relative_to(folder): path.read_bytes() for path in paths if path.is_file()}
 
 
 def kill_with_descendants(process):
