@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pulumi_takoform.cron.grammar import CronError, equivalent_crons
+    from pulumi_takoform.cron.api import CronError, equivalent_crons
     from pulumi_takoform.resources.http_endpoint import HttpEndpoint
     from pulumi_takoform.resources.http_worker import HttpWorker, WorkerVersion
     from pulumi_takoform.resources.timezone_schedule import TimezoneSchedule
@@ -27,8 +27,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "CronError": "cron.grammar",
-    "equivalent_crons": "cron.grammar",
+    "CronError": "cron.api",
+    "equivalent_crons": "cron.api",
     "HttpEndpoint": "resources.http_endpoint",
     "HttpWorker": "resources.http_worker",
     "WorkerVersion": "resources.http_worker",

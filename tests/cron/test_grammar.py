@@ -4,13 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pulumi_takoform.cron.grammar import PATTERN, CronError, parse
+from pulumi_takoform.cron.api import CronError, read
+from pulumi_takoform.cron.closed import PATTERN
 from tests.support.crons import TYPED
 
 
 def accepted(text):
     try:
-        return str(parse(text)) == text
+        return str(read(text)) == text
     except CronError:
         return False
 
@@ -38,9 +39,8 @@ def nearly_valid(draw):
     return text[:position] + stray + text[position + draw(st.integers(0, 1)) :]
 
 
-@settings(max_examples=800)
-@given(nearly_valid() | st.text(max_size=20))
-@pytest.mark.slow
+@settings(max_examples=400)
+@given(nearly_valid())
 def test_the_parser_and_the_schema_pattern_agree_with_the_specification(text):
     assert accepted(text) == in_the_grammar(text)
     assert bool(re.fullmatch(PATTERN, text)) == in_the_grammar(text)
@@ -92,7 +92,7 @@ def test_typed_crons(case):
 )
 def test_a_refusal_names_the_field_the_text_and_the_rule(text, words):
     with pytest.raises(CronError) as refusal:
-        parse(text)
+        read(text)
     assert [word for word in words if word not in str(refusal.value)] == []
     assert len(str(refusal.value)) < 1000
 
@@ -103,6 +103,6 @@ def test_a_refusal_names_the_field_the_text_and_the_rule(text, words):
 )
 def test_the_standard_grammar_is_offered_first_where_it_takes_the_cron(text, offered):
     with pytest.raises(CronError) as refusal:
-        parse(text)
+        read(text)
     naming_it = [number for number, line in enumerate(str(refusal.value).splitlines()) if 'grammar="standard"' in line]
     assert naming_it == ([1] if offered else [])

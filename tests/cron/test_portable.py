@@ -19,7 +19,7 @@ from pulumi_takoform.cron.api import (
     read_portable,
     read_stored,
 )
-from pulumi_takoform.cron.grammar import PATTERN
+from pulumi_takoform.cron.closed import PATTERN
 from tests.cron.test_standard import START
 from tests.support.crons import standard
 

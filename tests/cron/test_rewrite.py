@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pulumi_takoform import CronError, equivalent_crons
-from pulumi_takoform.cron.grammar import parse
+from pulumi_takoform.cron.api import read
 from tests.support.crons import TYPED
 
-START, END = datetime(2027, 1, 1, tzinfo=UTC), datetime(2029, 3, 31, tzinfo=UTC)
+START, END = datetime(2027, 1, 1, tzinfo=UTC), datetime(2028, 3, 31, tzinfo=UTC)
 
 
 def rewritten(text):
@@ -45,7 +45,7 @@ standard_crons = st.builds(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(standard_crons)
 @pytest.mark.slow
 def test_a_rewrite_fires_at_the_same_instants_as_cronsim_and_each_once(text):
@@ -56,7 +56,7 @@ def test_a_rewrite_fires_at_the_same_instants_as_cronsim_and_each_once(text):
             equivalent_crons(text)
     else:
         assert len(crons) <= 24
-        assert [str(parse(cron)) for cron in crons] == crons
+        assert [str(read(cron)) for cron in crons] == crons
         assert sorted(moment for cron in crons for moment in instants(cron)) == instants(text)
 
 

@@ -14,8 +14,9 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Literal
 
-from pulumi_takoform.cron.errors import MAX_LENGTH, CronError
-from pulumi_takoform.cron.grammar import parse
+from pulumi_takoform.cron.closed import parse_closed
+from pulumi_takoform.cron.closed_refusal import closed_refusal
+from pulumi_takoform.cron.errors import MAX_LENGTH, CronError, check_length
 from pulumi_takoform.cron.portable import agreed_meaning, parse_portable
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.standard import parse_standard
@@ -35,6 +36,7 @@ __all__ = [
     "describe",
     "describe_stored",
     "describe_typed",
+    "equivalent_crons",
     "has_calendar_day",
     "read",
     "read_portable",
@@ -54,12 +56,28 @@ class Comparison(Enum):
 def read(cron: str, grammar: Grammar = "closed", timezone: str | None = None) -> Cron:
     """Parse a cron that a user typed. A zone implies the standard grammar. Raises CronError if either is bad."""
     if grammar == "closed" and timezone is None:
-        return parse(cron)
+        check_length(cron)
+        if closed := parse_closed(cron):
+            return closed
+        raise with_translation(closed_refusal(cron), cron)
     try:
         parsed = parse_standard(cron, calendar_days=timezone is not None)
     except CronError as refused:
         raise with_translation(refused, cron, timezone and check_zone(timezone)) from None
     return _in_zone(parsed, timezone)
+
+
+def equivalent_crons(cron: str) -> list[str]:
+    """Return the closed expressions, 24 at most, that together fire exactly when a standard cron expression does.
+
+    An expression that is already closed gives itself. Raises CronError, with the reason, if there are none.
+    """
+    try:
+        return [str(read(cron))]
+    except CronError as refused:
+        if refused.equivalent is None:
+            raise
+        return refused.equivalent
 
 
 def read_portable(cron: str, *, calendar_days: bool = False) -> Cron:
@@ -98,8 +116,8 @@ def describe_stored(cron: str, timezone: str | None = None) -> str:
     """Say a host's text in words. Never raises, and never quotes the text."""
     if meaning := read_stored(cron, timezone):
         return describe(meaning)
-    is_the_zone = timezone is not None and agreed_meaning(cron)
-    return "A schedule in an unknown time zone" if is_the_zone else "A schedule that hosts read differently"
+    only_the_zone_is_bad = timezone is not None and agreed_meaning(cron)
+    return "A schedule in an unknown time zone" if only_the_zone_is_bad else "A schedule that hosts read differently"
 
 
 def describe_typed(cron: str, grammar: Grammar, timezone: str | None) -> str:

@@ -10,6 +10,7 @@ import re
 from functools import lru_cache
 
 from pulumi_takoform.cron import vixie
+from pulumi_takoform.cron.day_fields import is_disputed
 from pulumi_takoform.cron.errors import MAX_LENGTH, refusal
 from pulumi_takoform.cron.schedule import Cron
 from pulumi_takoform.cron.standard import cron_of, parse_standard
@@ -31,7 +32,7 @@ def parse_portable(text: str, *, calendar_days: bool = False) -> Cron:
         parts is None
         or _LEADING_ZERO.search(text)
         or any(_step_exceeds_range(part, term) for part in parts for term in part.terms)
-        or any(_is_disputed_day_field(part) for part in (parts[2], parts[4]))
+        or any(_hosts_dispute(part) for part in (parts[2], parts[4]))
     ):
         raise refusal(
             text,
@@ -48,11 +49,9 @@ def agreed_meaning(text: str) -> Cron | None:
     if parts is None:
         return None
     days, weekdays = parts[2], parts[4]
-    for part, other in ((days, weekdays), (weekdays, days)):
-        if "*" in part.text and not part.whole:
-            return None
-        if part.whole and part.text != "*" and not other.whole:
-            return None
+    is_every_day = days.whole and weekdays.whole  # Then it does not matter which field counts.
+    if not is_every_day and (_hosts_dispute(days) or _hosts_dispute(weekdays)):
+        return None
     return cron_of(parts)
 
 
@@ -73,6 +72,6 @@ def _step_exceeds_range(part: vixie.Part, term: vixie.Term) -> bool:
     return "/" in term.text and term.step > min(term.last, part.field.high) - term.first
 
 
-def _is_disputed_day_field(part: vixie.Part) -> bool:
-    """Whether the parsers disagree on if this day field restricts the days, as they do for `*/2` and `1-31`."""
-    return part.text != "*" and ("*" in part.text or part.whole)
+def _hosts_dispute(day_part: vixie.Part) -> bool:
+    """Whether hosts may disagree on if this day field counts. A `*` anywhere in a list is treated as doubtful too."""
+    return is_disputed(day_part) or ("*" in day_part.text and len(day_part.terms) > 1)

@@ -1,8 +1,10 @@
 """Rewrite a standard cron as several closed crons that together fire at the same instants, each instant once."""
 
 from dataclasses import dataclass
+from itertools import product
 
-from pulumi_takoform.cron.fields import DAYS_IN_MONTH
+from pulumi_takoform.cron.day_fields import fields_that_count, is_unset_in_vixie_cron
+from pulumi_takoform.cron.fields import DAY, DAYS_IN_MONTH
 from pulumi_takoform.cron.vixie import CALENDAR_DAYS_NEED_A_ZONE, Part
 from pulumi_takoform.text import quote, quote_all
 
@@ -58,26 +60,26 @@ def _closed_crons(parts: tuple[Part, ...]) -> list[str]:
     return [f"{minute} {hour} {date}" for date in dates for hour in hours.values for minute in minutes.values]
 
 
-def _day_pairs(day_part: Part, weekday_part: Part, month: int | None) -> list[tuple[int | str, int | str]]:
+def _day_pairs(day_part: Part, weekday_part: Part, month: int | None) -> list[tuple[object, object]]:
     """List (day, weekday) pairs that cover each of the schedule's days in `month` once. None is every month."""
-    length = DAYS_IN_MONTH[month] if month else 31
-    days, weekdays = [day for day in day_part.values if day <= length], weekday_part.values
-    all_days, all_weekdays = len(days) == length, weekday_part.whole
-    if day_part.text.startswith("*") or weekday_part.text.startswith("*"):
-        if all_weekdays or not days:
-            return [("*", "*")] if all_days else [(day, "*") for day in days]
-        if all_days:
-            return [("*", weekday) for weekday in weekdays]
-        raise _NoRewriteError(
-            "Where a day field starts with *, standard cron fires only when day-of-month and day-of-week both match. "
-            "A trigger fires when either does, so let the handler test the date."
-        )
-    if all_days or all_weekdays:
+    whole_month = DAY.every[: DAYS_IN_MONTH[month]] if month else DAY.every
+    days = tuple(day for day in day_part.values if day in whole_month)
+    has_a_whole_field = days == whole_month or weekday_part.whole
+    if is_unset_in_vixie_cron(day_part) or is_unset_in_vixie_cron(weekday_part):
+        if not days:
+            return []
+        if not has_a_whole_field:
+            raise _NoRewriteError(
+                "Where a day field starts with *, standard cron fires only when day-of-month and day-of-week both "
+                "match. A trigger fires when either does, so let the handler test the date."
+            )
+    elif has_a_whole_field:
         return [("*", "*")]
-    if not days:
-        return [("*", weekday) for weekday in weekdays]
-    if len(days) == len(weekdays) == 1:
-        return [(days[0], weekdays[0])]
+    days, weekdays = fields_that_count(days, weekday_part.values, whole_month)
+    if days == whole_month:
+        return [("*", "*")]
+    if not (days and weekdays) or len(days) == len(weekdays) == 1:
+        return [*product(days or ["*"], weekdays or ["*"])]
     raise _NoRewriteError(
         "This fires on those days of the month and also on those weekdays, so separate triggers would fire twice "
         "when they coincide. If you meant both at once, such as the first Monday, let the handler test the date."

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, tzinfo
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
+from pulumi_takoform.cron.day_fields import fields_that_count
 from pulumi_takoform.cron.fields import DAY, DAYS_IN_MONTH, FIELDS, HOUR, LAST, MONTH, WEEKDAY, Values
 from pulumi_takoform.cron.spelling import spell
-from pulumi_takoform.cron.zones import jump_over, offsets_at, rules_of
+from pulumi_takoform.cron.zones import ClockChange, instants_of, offsets_at, rules_of
 
 WINDOW_SECONDS = 60
 CYCLE = range(2001, 2029)
@@ -21,7 +22,7 @@ CYCLE = range(2001, 2029)
 class Cron:
     """A schedule: the values that each field matches, and the zone whose clock they refer to.
 
-    Weekday 0 is Sunday. If both `days` and `weekdays` are restricted, a date matches when either of them does.
+    Weekday 0 is Sunday. `day_fields` says how `days` and `weekdays` combine.
     """
 
     minutes: Values
@@ -112,26 +113,21 @@ class Cron:
         offset = nearer(offsets_at(start.astimezone(zone).replace(fold=0), zone))
         found: list[datetime] = []
         for wall in self.wall_times(start + offset, forward=forward):
-            instants = self._instants(wall, zone)
+            instants = self.instants(wall)
             wanted = [instant for instant in instants if (instant > start if forward else instant < start)]
             found += wanted
             if wanted and wanted == instants:
                 break
         return nearer(found, default=None)
 
-    def _instants(self, wall: datetime, zone: tzinfo) -> list[datetime]:
-        """List the instants at which a matching wall time fires. There is one, except around a clock change.
+    def instants(self, wall: datetime) -> list[datetime]:
+        """List the instants at which a matching wall time fires. A cron that matches every hour follows the clock."""
+        return instants_of(wall, rules_of(self.zone), follows_clock=self.all_hours) if self.zone else [wall]
 
-        A cron that matches every hour follows the clock: it drops skipped times, and fires twice for repeated ones.
-        Any other cron fires once: at the jump for a skipped time, and at the first occurrence of a repeated one.
-        """
-        before, after = offsets_at(wall, zone)
-        is_skipped, is_repeated = before < after, before > after
-        if is_skipped:
-            return [] if self.all_hours else [jump_over(wall, zone)]
-        if is_repeated and self.all_hours:
-            return [wall - before, wall - after]
-        return [wall - before]
+    def wall_times_in(self, change: ClockChange) -> Iterator[datetime]:
+        """Yield the matching wall times that a clock change skips or repeats."""
+        start, end = change.wall_span
+        return takewhile(lambda wall: wall < end, self.wall_times(start))
 
     def wall_times(self, start: datetime, *, forward: bool = True) -> Iterator[datetime]:
         """Yield the matching wall times from `start` on, or back, ignoring clock changes. Their tzinfo is UTC."""
@@ -150,7 +146,7 @@ class Cron:
             return
         for year in range(start.year, MAXYEAR) if forward else range(start.year, MINYEAR, -1):
             for month in _values_from(self.months, start.month if year == start.year else None, forward=forward):
-                days = _matching_days(_shape(year, month), self.days, self.weekdays, self.position)
+                days = _matching_days(_month_shape(year, month), self.days, self.weekdays, self.position)
                 this_month = (year, month) == (start.year, start.month)
                 for day in _values_from(days, start.day if this_month else None, forward=forward):
                     yield date(year, month, day)
@@ -163,13 +159,13 @@ def _values_from(values: Values, start: int | None, *, forward: bool) -> Values:
     return values[bisect_left(values, start) :] if forward else values[: bisect_right(values, start)][::-1]
 
 
-_shape = lru_cache(maxsize=4096)(monthrange)
-"""Give all that a cron's days depend on in a month: its first weekday, counted from Monday, and its length."""
+_month_shape = lru_cache(maxsize=4096)(monthrange)
+"""Give a month's first weekday, counted from Monday, and its length."""
 
 
 @lru_cache(maxsize=4096)
 def _matching_days(shape: tuple[int, int], days: Values, weekdays: Values, position: int | None) -> Values:
-    days, weekdays = _restricted_day_fields(days, weekdays)
+    days, weekdays = fields_that_count(days, weekdays)
     # Adding a day's number to a weekday that is counted from Monday gives that day's weekday counted from Sunday.
     first_weekday, length = shape
     matching = tuple(day for day in range(1, length + 1) if day in days or (first_weekday + day) % 7 in weekdays)
@@ -178,17 +174,10 @@ def _matching_days(shape: tuple[int, int], days: Values, weekdays: Values, posit
     return matching[-1:] if position == LAST else matching[position - 1 : position]
 
 
-def _restricted_day_fields(days: Values, weekdays: Values) -> tuple[Values, Values]:
-    """Empty a day field that is `*`, so that a date matches if it is in either. If both are `*`, keep the days."""
-    if weekdays == WEEKDAY.every:
-        return days, ()
-    return () if days == DAY.every else days, weekdays
-
-
 @lru_cache(maxsize=4096)
 def _calendar(days: Values, months: Values, weekdays: Values, position: int | None) -> int:
     """Build `Cron.calendar`. Each month has four bytes."""
-    shapes = [_shape(year, month) for year in CYCLE for month in MONTH.every]
+    shapes = [_month_shape(year, month) for year in CYCLE for month in MONTH.every]
     bits = {shape: sum(1 << day for day in _matching_days(shape, days, weekdays, position)) for shape in set(shapes)}
     each_month = (bits[shape] if index % 12 + 1 in months else 0 for index, shape in enumerate(shapes))
     return int.from_bytes(b"".join(month.to_bytes(4) for month in each_month))

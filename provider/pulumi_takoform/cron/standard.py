@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from pulumi_takoform.cron import vixie
+from pulumi_takoform.cron.day_fields import is_disputed
 from pulumi_takoform.cron.errors import MAX_LENGTH, CronError, check_length, refusal
 from pulumi_takoform.cron.fields import DAY, HOUR, MINUTE, MONDAY_TO_FRIDAY, WEEKDAY
 from pulumi_takoform.cron.schedule import Cron
@@ -76,7 +77,7 @@ def _reasons_to_refuse(text: str, parts: tuple[Part, ...]) -> Iterator[list[str]
         if days.position or weekdays.position:
             yield ["with a calendar day, the other day field must be *.", "To fire on both, declare two triggers."]
         for part in (days, weekdays):
-            if part.text.startswith("*") or part.whole:
+            if is_disputed(part):
                 yield _explain_both_day_fields(parts, part)
 
 

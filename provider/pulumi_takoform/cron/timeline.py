@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from pulumi_takoform.cron.fields import Values
 from pulumi_takoform.cron.schedule import Cron
-from pulumi_takoform.cron.zones import ClockChange, clock_changes, offset_at, rules_of
+from pulumi_takoform.cron.zones import clock_changes, offset_at, rules_of
 
 ONE_MINUTE = timedelta(minutes=1)
 _BYTES_PER_DAY = 24 * 60 // 8
@@ -26,7 +26,7 @@ def timeline(cron: Cron, start: datetime, end: datetime) -> int:
     origin, days = _days_around(start, end)
     bits = _wall_time_bits(cron, origin.date(), days)
     if cron.zone:
-        bits = _shift_to_utc(bits, cron.zone, origin, end, fixed_times=not cron.all_hours)
+        bits = _shift_to_utc(bits, cron, cron.zone, origin, end)
     return bits and _slice(bits, start - origin, end - origin)
 
 
@@ -55,24 +55,23 @@ def _matching_day_numbers(
     return tuple(takewhile(lambda number: number < count, numbers))
 
 
-def _shift_to_utc(wall_bits: int, zone: str, origin: datetime, end: datetime, *, fixed_times: bool) -> int:
-    """Turn wall times into instants, shifting each stretch between two clock changes by its own offset.
+def _shift_to_utc(wall_bits: int, cron: Cron, zone: str, origin: datetime, end: datetime) -> int:
+    """Turn wall times into instants.
 
-    `fixed_times` is false for a cron that matches every hour. See `Cron._instants` for the rules at a change.
+    All those between two clock changes have one offset, and are shifted together. The few that a change skips or
+    repeats are placed one at a time.
     """
     start = origin + _MARGIN / 2
     offset = offset_at(start, rules_of(zone))
-    changes = [ClockChange(start, offset, offset), *clock_changes(zone, start, end)]
-    bits = 0
-    for (at, before, after), until in zip(changes, [*(change.at for change in changes[1:]), end], strict=True):
-        since = at - origin
-        stretch = _slice(wall_bits, since + after, until - origin + after)
-        if fixed_times and before < after:  # The clock jumps forward. A match in the gap fires at the jump.
-            stretch |= bool(_slice(wall_bits, since + before, since + after))
-        elif fixed_times:  # The clock goes back. Drop the repeated minutes, whose matches have already fired.
-            stretch &= -1 << ((before - after) // ONE_MINUTE)
-        bits |= stretch << (since // ONE_MINUTE)
-    return bits
+    bits, since = 0, start + offset
+    for change in clock_changes(zone, start, end):
+        until, resumed = change.wall_span
+        bits |= _slice(wall_bits, since - origin, until - origin) << ((since - offset - origin) // ONE_MINUTE)
+        instants = {instant for wall in cron.wall_times_in(change) for instant in cron.instants(wall)}
+        first = change.at - abs(change.after - change.before)
+        bits |= sum(1 << ((instant - first) // ONE_MINUTE) for instant in instants) << ((first - origin) // ONE_MINUTE)
+        since, offset = resumed, change.after
+    return bits | wall_bits >> ((since - origin) // ONE_MINUTE) << ((since - offset - origin) // ONE_MINUTE)
 
 
 def _slice(bits: int, start: timedelta, end: timedelta) -> int:

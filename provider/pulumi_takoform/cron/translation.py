@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pulumi_takoform.cron import vixie
+from pulumi_takoform.cron.closed import parse_closed
 from pulumi_takoform.cron.errors import MAX_LENGTH, CronError, Translation
 from pulumi_takoform.cron.fields import FIELDS, HOUR, MINUTE
 from pulumi_takoform.cron.schedule import Cron
@@ -55,7 +56,7 @@ def with_translation(refused: CronError, text: str, timezone: str | None = None)
     if zone and (prefix or not timezone):
         where = f"in a TimezoneSchedule with timezone={quote(zone)}"
     else:
-        where = "here" if zone or _is_closed(cron) else 'here, with grammar="standard",'
+        where = "here" if zone or parse_closed(cron.portable) else 'here, with grammar="standard",'
     lines = [str(refused), f"The same schedule {where} is {quote_and_describe(cron)}.", caveat]
     return CronError("\n".join(filter(None, lines)), refused.equivalent, Translation(cron.portable, zone))
 
@@ -65,10 +66,6 @@ def _zone_named(name: str, timezone: str | None) -> str | None:
     if _UTC.fullmatch(name):
         return "UTC" if timezone else None
     return check_zone(name)
-
-
-def _is_closed(cron: Cron) -> bool:
-    return len(cron.minutes) == len(cron.hours) == 1 and not set(cron.portable) & set(",-/")
 
 
 def _read_dialect(text: str) -> _Reading | None:
@@ -105,7 +102,9 @@ def _read_aws_cron(fields: list[str]) -> _Reading:
     if [day, weekday].count("?") != 1:
         raise _UntranslatableError("AWS takes ? in exactly one of the two day fields.")
     texts = (minute, hour, "*" if day == "?" else day, month, _weekdays_from_zero(weekday))
-    return _Reading(cron_of(tuple(_going_round(vixie.read_part(*pair)) for pair in zip(FIELDS, texts, strict=True))))
+    return _Reading(
+        cron_of(tuple(_with_wrapped_ranges(vixie.read_part(*pair)) for pair in zip(FIELDS, texts, strict=True)))
+    )
 
 
 def _weekdays_from_zero(text: str) -> str:
@@ -117,7 +116,7 @@ def _weekdays_from_zero(text: str) -> str:
     return {"?": "*", "l": "sat"}.get(text) or _WEEKDAY_NUMBER.sub(lambda number: str(int(number[0]) - 1), text)
 
 
-def _going_round(part: vixie.Part) -> vixie.Part:
+def _with_wrapped_ranges(part: vixie.Part) -> vixie.Part:
     """Add the values of each range that runs past the end of its field, as AWS's hours 20-2 do."""
     values = set(part.values)
     for term in part.terms:

@@ -50,6 +50,15 @@ class ClockChange(NamedTuple):
     before: timedelta
     after: timedelta
 
+    @property
+    def skips(self) -> bool:
+        return self.before < self.after
+
+    @property
+    def wall_span(self) -> tuple[datetime, datetime]:
+        """The first wall time that is skipped or repeated, and the first after that which is not."""
+        return self.at + min(self.before, self.after), self.at + max(self.before, self.after)
+
 
 def check_zone(name: str) -> str:
     """Return `name` if it is an accepted IANA zone. Otherwise raise CronError, with names to use instead.
@@ -90,10 +99,19 @@ def offsets_at(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:
     return zone.utcoffset(wall) or timedelta(), zone.utcoffset(wall.replace(fold=1)) or timedelta()
 
 
-def jump_over(wall: datetime, zone: tzinfo) -> datetime:
-    """Return the instant at which the clock jumps over a wall time that it skips."""
+def instants_of(wall: datetime, zone: tzinfo, *, follows_clock: bool) -> list[datetime]:
+    """List the instants at which a matching wall time fires. There is one, except around a clock change.
+
+    A schedule that follows the clock drops a skipped time, and fires twice for a repeated one. Any other fires once: at
+    the jump for a skipped time, and at the first occurrence of a repeated one.
+    """
     before, after = offsets_at(wall, zone)
-    return _change_between(wall - after, wall - before, zone)
+    is_skipped, is_repeated = before < after, before > after
+    if is_skipped:
+        return [] if follows_clock else [_change_between(wall - after, wall - before, zone)]
+    if is_repeated and follows_clock:
+        return [wall - before, wall - after]
+    return [wall - before]
 
 
 def offset_at(moment: datetime, zone: tzinfo) -> timedelta:
@@ -112,6 +130,7 @@ def clock_changes(name: str, start: datetime, end: datetime) -> list[ClockChange
     ]
 
 
+@lru_cache(maxsize=4096)
 def _change_between(early: datetime, late: datetime, zone: tzinfo) -> datetime:
     """Find, to the second, the one clock change between two instants."""
     early, after = early.replace(microsecond=0), offset_at(late, zone)

@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from pulumi_takoform.cron import grammar
-from pulumi_takoform.cron.api import MAX_LENGTH, check_zone, read_portable
+from pulumi_takoform.cron import closed
+from pulumi_takoform.cron.api import MAX_LENGTH, check_zone, read, read_portable
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH, check_worker_url
 from pulumi_takoform.form.endpoint import MAX_EXPECT_LENGTH, Method, check_route
 from pulumi_takoform.form.gate import SCHEDULED, Versions
@@ -28,7 +28,7 @@ _HANDLER_PATTERN = r"^[a-z][A-Za-z0-9_-]{0,62}$"
 
 
 def _check_closed_cron(cron: str) -> str:
-    grammar.parse(cron)
+    read(cron)
     return cron
 
 
@@ -60,7 +60,7 @@ def _check_total_weight(versions: list["Version"]) -> list["Version"]:
 # `Whole` accepts 3.0 as 3: JSON has one kind of number, and Pulumi returns every integer as a float.
 Whole = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
 Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
-ClosedCron = Annotated[str, AfterValidator(_check_closed_cron), Field(json_schema_extra={"pattern": grammar.PATTERN})]
+ClosedCron = Annotated[str, AfterValidator(_check_closed_cron), Field(json_schema_extra={"pattern": closed.PATTERN})]
 PortableCron = Annotated[str, AfterValidator(_check_portable_cron), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
 CalendarCron = Annotated[str, AfterValidator(_check_calendar_cron), Field(json_schema_extra={"maxLength": MAX_LENGTH})]
 Zone = Annotated[str, AfterValidator(check_zone)]

@@ -81,17 +81,17 @@ def _is_uneven(part: Part, term: Term) -> bool:
 
 
 def _clock_change_effects(cron: Cron, zone: str, now: datetime) -> Iterator[str]:
-    for at, before, after in clock_changes(zone, now, now + YEAR):
-        wall = next(cron.wall_times(at + min(before, after)), None)
-        if wall is None or wall >= at + max(before, after):
+    for change in clock_changes(zone, now, now + YEAR):
+        if (wall := next(cron.wall_times_in(change), None)) is None:
             continue
-        if before < after:
+        [instant] = cron.instants(wall)
+        if change.skips:
             yield (
                 f"On {wall:%Y-%m-%d} the clock in {zone} skips {wall:%H:%M}, so it runs once at the jump instead, "
-                f"{describe_match(at, zone)}."
+                f"{describe_match(instant, zone)}."
             )
         else:
             yield (
                 f"On {wall:%Y-%m-%d} the clock in {zone} repeats {wall:%H:%M}, and it runs the first time only, "
-                f"{describe_match(wall - before)}."
+                f"{describe_match(instant)}."
             )

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInf
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Attachment, Content, Host, Resource, Selection
 from pulumi_takoform.cron.api import Comparison, Cron, CronError, Grammar, compare, describe, describe_stored, read
-from pulumi_takoform.cron.grammar import PATTERN
+from pulumi_takoform.cron.closed import PATTERN
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN, check_worker_name
 from pulumi_takoform.form.specs import Identifier
 from pulumi_takoform.provisioning import gate
