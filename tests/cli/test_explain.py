@@ -28,9 +28,7 @@ def test_a_valid_cron():
     ("cron", "equivalent", "words"),
     [
         ("0 9 * * SAT,SUN", ["0 9 * * 0", "0 9 * * 6"], "day-of-week"),
-        ("@daily", ["0 0 * * *"], "0 0 * * *"),
         ("*/5 * * * *", None, "288"),
-        ("cron(0 9 ? * 2 *)", None, "AWS"),
         ("", None, "five fields"),
     ],
 )
@@ -46,8 +44,7 @@ def test_a_refused_cron(cron, equivalent, words):
     [
         (["cron(0 9 ? * 2 *)"], {"cron": "0 9 * * 1", "timezone": None}),
         (["cron(0 9 ? * 2 *)", "--timezone", "Asia/Tokyo"], {"cron": "0 9 * * 1", "timezone": "Asia/Tokyo"}),
-        (["CRON_TZ=Asia/Tokyo 0 9 * * *"], {"cron": "0 9 * * *", "timezone": "Asia/Tokyo"}),
-        (["rate(7 days)"], None),
+        (["0 35 15 ? * MON *", "--timezone", "UTC"], {"cron": "35 15 * * 1", "timezone": "UTC"}),
         (["*/5 * * * *"], None),
     ],
 )

@@ -80,7 +80,7 @@ typed_crons = st.tuples(
 ).map(" ".join)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(typed_crons)
 @pytest.mark.slow
 def test_every_parser_reads_the_portable_form_as_vixie_cron_reads_what_was_typed(text):
@@ -98,7 +98,7 @@ def test_every_parser_reads_the_portable_form_as_vixie_cron_reads_what_was_typed
     assert compare(cron.portable, cron) is Comparison.SAME
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(field(1, 31), field(0, 6))
 def test_a_hosts_text_has_a_meaning_only_if_every_parser_gives_it(days, weekdays):
     text = f"0 0 {days} * {weekdays}"

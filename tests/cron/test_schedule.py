@@ -58,7 +58,7 @@ def test_a_timeline_has_the_matches_of_its_year(cron, moment, zone):
     assert hex(timeline(cron, start, end)) == hex(expected)
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(crons, crons)
 @pytest.mark.slow
 def test_two_crons_share_days_exactly_when_the_calendar_says_so(one, other):

@@ -20,6 +20,7 @@ _ZONE_PREFIX = re.compile(r"(?:cron_)?tz=(\S+) (.+)", re.IGNORECASE)
 _UTC = re.compile(r"(etc/)?(utc|gmt)", re.IGNORECASE)
 _AWS_CRON = re.compile(r"cron ?\((.*)\)")
 _AWS_RATE = re.compile(r"rate ?\( ?([0-9]+) (minute|hour|day)s? ?\)")
+_SECONDS_FIRST = re.compile(r"00?((?: \S+){5})(?: ([0-9*][0-9*,/-]*))?")
 _WEEKDAY_NUMBER = re.compile(r"(?<![#0-9])[0-9]+")
 _UNIT_MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60}
 
@@ -74,8 +75,8 @@ def _read_dialect(text: str) -> _Reading | None:
         return _read_aws_cron(found[1].split())
     if found := _AWS_RATE.fullmatch(text):
         return _read_interval(int(found[1]) * _UNIT_MINUTES[found[2]])
-    if len(fields := text.split()) == 6 and fields[0] in ("0", "00"):
-        return _read_seconds_first(fields[1:])
+    if found := _SECONDS_FIRST.fullmatch(text):
+        return _read_seconds_first(found[1].split(), year=found[2] or "*")
     return None
 
 
@@ -97,14 +98,18 @@ def _read_aws_cron(fields: list[str]) -> _Reading:
     if len(fields) != 6:
         raise _UntranslatableError(f"AWS takes six fields, and it has {len(fields)}.")
     minute, hour, day, month, weekday, year = fields
-    if year != "*":
-        raise _UntranslatableError("a schedule here fires in every year.")
+    _require_every_year(year)
     if [day, weekday].count("?") != 1:
         raise _UntranslatableError("AWS takes ? in exactly one of the two day fields.")
     texts = (minute, hour, "*" if day == "?" else day, month, _weekdays_from_zero(weekday))
     return _Reading(
         cron_of(tuple(_with_wrapped_ranges(vixie.read_part(*pair)) for pair in zip(FIELDS, texts, strict=True)))
     )
+
+
+def _require_every_year(year: str) -> None:
+    if year != "*":
+        raise _UntranslatableError("a schedule here fires in every year.")
 
 
 def _weekdays_from_zero(text: str) -> str:
@@ -137,7 +142,7 @@ def _read_interval(minutes: int) -> _Reading:
     return _Reading(cron, "Its phase is now fixed: it counts from 00:00, and no longer from when it was started.")
 
 
-def _read_seconds_first(fields: list[str]) -> _Reading | None:
+def _read_seconds_first(fields: list[str], year: str) -> _Reading | None:
     """Read what follows the seconds in Spring's and Quartz's cron. Returns None if that is not five fields of cron."""
     minute, hour, day, month, weekday = fields
     day, weekday = ("*" if text == "?" else text for text in (day, weekday))
@@ -145,6 +150,7 @@ def _read_seconds_first(fields: list[str]) -> _Reading | None:
         cron = parse_standard(f"{minute} {hour} {day} {month} {weekday}", calendar_days=True)
     except CronError:
         return None
+    _require_every_year(year)
     if _WEEKDAY_NUMBER.search(weekday):
         raise _UntranslatableError("weekday 1 is Monday in Spring, and Sunday in Quartz. Write the weekday's name.")
     if "*" not in (day, weekday):
