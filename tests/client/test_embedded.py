@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from pulumi_takoform.client.discovery import discover
-from pulumi_takoform.client.embedded.provisioning import CallSettings
 from pulumi_takoform.client.errors import RefusedError, TakoformError
 from pulumi_takoform.client.port import Attachment
 from pulumi_takoform.client.settings import Settings
 from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.form.routes import REVISION
+from pulumi_takoform.form.settings_routes import NewSettings
 from tests.support.api import NOWHERE, OWN, TOKEN
 from tests.support.outside import any_host
 from tests.support.servers import Response
@@ -82,7 +82,7 @@ def test_an_outside_host_is_never_asked_for_a_swap(kind, waits):
 
 
 def test_settings_get_a_new_revision_each_time_that_they_are_set(client):
-    routes, uid, settings = client.embedded, client.find("default", "good").uid, CallSettings(urls=[NOWHERE])
+    routes, uid, settings = client.embedded, client.find("default", "good").uid, NewSettings(urls=[NOWHERE])
     assert routes.settings_revision(uid) is None
     first = routes.set_settings(uid, settings, None)
     assert routes.settings_revision(uid) == first

@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 import pytest
 
-from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import CallSettings
 
 TOKEN = 'a+b/"c"<d>=e&f'
-SECRETS = CallSecrets(TOKEN, {"X-Env": "prod"})
+SECRETS = CallSettings(TOKEN, {"X-Env": "prod"}).secrets
 
 
 @pytest.mark.parametrize("echo", [TOKEN, TOKEN[:9], json.dumps(TOKEN)[1:-1], quote(TOKEN, safe=""), html.escape(TOKEN)])
@@ -42,7 +42,7 @@ def basic(credentials):
     ],
 )
 def test_what_a_service_takes_out_of_a_header_is_cut(header, echo):
-    assert CallSecrets(headers={"X-A": header}).cut_from(f"Bad ({echo})") == "Bad ([secret])"
+    assert CallSettings(headers={"X-A": header}).secrets.cut_from(f"Bad ({echo})") == "Bad ([secret])"
 
 
 @pytest.mark.parametrize("route", ["/a", "/ab", "/abc"])
@@ -50,12 +50,11 @@ def test_what_a_service_takes_out_of_a_header_is_cut(header, echo):
 @pytest.mark.parametrize("body", [None, "long " * 1000])
 def test_a_secret_is_cut_from_inside_base64(route, encode, body):
     query = "key=~~~hunter2???hunter2>>>"
-    before, after = (
-        CallSecrets(query=query, body=body).cut_from(encode(f"{route}?{query}".encode()).decode()).split("[secret]")
-    )
+    secrets = CallSettings(query=query, body=body).secrets
+    before, after = secrets.cut_from(encode(f"{route}?{query}".encode()).decode()).split("[secret]")
     assert len(before) <= 8
     assert len(after) <= 2
 
 
 def test_they_have_no_telling_repr():
-    assert "prod" not in repr(SECRETS)
+    assert "prod" not in repr([SECRETS, CallSettings("prod")])

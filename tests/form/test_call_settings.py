@@ -1,19 +1,23 @@
 import pytest
 
-from pulumi_takoform.form.call_settings import check_call_token, check_headers, check_retry_statuses
+from pulumi_takoform.form.call_settings import CallSettings
+
+
+def checked(**given):
+    return CallSettings.checked(given)
 
 
 def test_values_come_back_as_they_are_sent():
-    assert check_call_token(" hunter2\r\n") == "hunter2"
-    assert check_headers({"Authorization": "Basic aGk=\n"}, False) == {"Authorization": "Basic aGk="}
-    assert check_retry_statuses([503.0, 429, 503]) == [429, 503]
+    assert checked(token=" hunter2\r\n").token == "hunter2"
+    assert checked(headers={"Authorization": "Basic aGk=\n"}).headers == {"Authorization": "Basic aGk="}
+    assert checked(retry_statuses=[503.0, 429, 503]).retry_statuses == [429, 503]
 
 
 @pytest.mark.parametrize(
     ("token", "words"),
     [
         (" \n", "not empty"),
-        (None, "not empty"),
+        (7, "a string"),
         ("hunter2\nX-Admin: 1", "one line"),
         ("hunter2é", "ASCII"),
         ("hunter2" * 2000, "over 8000"),
@@ -23,7 +27,7 @@ def test_values_come_back_as_they_are_sent():
 )
 def test_a_bad_token_is_refused_unquoted(token, words):
     with pytest.raises(ValueError, match=words) as refusal:
-        check_call_token(token)
+        checked(token=token)
     assert "hunter2" not in str(refusal.value)
 
 
@@ -43,11 +47,11 @@ def test_a_bad_token_is_refused_unquoted(token, words):
 )
 def test_bad_headers_are_refused_unquoted(headers, words):
     with pytest.raises(ValueError, match=words) as refusal:
-        check_headers(headers, True)
+        checked(token="a-token", headers=headers)
     assert "hunter2" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("statuses", [[200], [302], [600], ["503"], [503.5], [True], 503, "503"])
 def test_only_error_statuses_can_be_retried(statuses):
     with pytest.raises(ValueError, match="400 to 599"):
-        check_retry_statuses(statuses)
+        checked(retry_statuses=statuses)

@@ -1,12 +1,14 @@
 """HttpEndpoint and `retry_for`, through the provider to the real host."""
 
+import asyncio
 from datetime import date
 
 import pulumi
 import pytest
 
 from pulumi_takoform import HttpEndpoint, HttpWorker, WorkerCronTrigger
-from tests.support.api import ENDPOINT, NOWHERE
+from pulumi_takoform.host.store.workers import versions
+from tests.support.api import ENDPOINT, NOWHERE, OWN
 from tests.support.engine import Engine, UpdateError, run_program
 from tests.support.outside import any_host
 from tests.support.settings import get_settings, put_settings
@@ -96,6 +98,13 @@ def test_each_argument_changes_in_place_and_can_be_taken_away(engine, host, serv
         ({"retry_for": "2 hours"}, 'retry_for "2 hours": give whole numbers'),
         ({"retry_for": "30s"}, "from 1m to 24h"),
         ({"retry_for": lambda: later("1d1s")}, "from 1m to 24h"),
+        ({"retries": 3}, "retries: it needs retry_for"),
+        ({"retries": 3, "retry_for": lambda: later(None)}, "retries: it needs retry_for"),
+        *[({"retries": count, "retry_for": "1h"}, "from 1 to 10") for count in (0, 11, 1.5, True, lambda: later("3"))],
+        ({"retries": "3", "retry_for": "1h"}, "retries must be a whole number"),
+        ({"accept_statuses": 302}, "accept_statuses must be a list"),
+        *[({"accept_statuses": [status]}, "from 300 to 399") for status in (299, 400, 302.5)],
+        ({"expect": lambda: pulumi.Output.secret("hunter2")}, "expect: it cannot be a Pulumi secret"),
     ],
 )
 def test_a_bad_argument_is_refused_in_the_preview_and_no_secret_is_quoted(engine, arguments, words):
@@ -117,6 +126,7 @@ def test_retry_for_has_statuses_by_default_unless_a_list_is_given(engine, host, 
     for arguments, seconds, statuses in [
         ({"retry_for": "2h"}, 7200, None),
         ({"retry_for": "1d", "retry_statuses": [500]}, 86_400, [500]),
+        ({"retry_for": "1d", "retry_statuses": [429, 502, 503, 504]}, 86_400, [429, 502, 503, 504]),
         ({"retry_for": "1m", "retry_statuses": []}, 60, []),
         ({"retry_statuses": []}, None, None),
     ]:
@@ -127,6 +137,37 @@ def test_retry_for_has_statuses_by_default_unless_a_list_is_given(engine, host, 
         engine.refresh()
         assert engine.up(job(kind=kind, **arguments)) == {}
     assert engine.up(job(kind=kind)) == {}
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "values"),
+    [
+        (HttpWorker, "retries", [1, 10]),
+        (HttpEndpoint, "retries", [3]),
+        (HttpEndpoint, "accept_statuses", [[302], [307]]),
+    ],
+)
+def test_a_setting_changes_in_place_and_is_in_the_record_of_changes(engine, host, kind, name, values):
+    def on_host():
+        [worker] = asyncio.run(host.database.read(versions.load, [1])).values()
+        return getattr(worker.pick().settings, name) or None
+
+    engine.up(job(kind=kind, retry_for="2h"))
+    generations = host.generations()
+    for value in [*values, None]:
+        program = job(kind=kind, retry_for="2h", **{name: value})
+        assert engine.up(program) == {"w": "update"}
+        assert on_host() == value
+        engine.refresh()
+        assert engine.up(program) == {}
+    assert host.generations() == generations
+    recorded = str(host.pages(f"{OWN}/changes", {})[0])
+    assert name in recorded
+    assert str(values[-1]).strip("[]") in recorded
+
+
+def test_retries_pass_a_preview_that_does_not_know_retry_for(engine):
+    assert engine.preview(job(retries=3, retry_for=lambda: later(pulumi.UNKNOWN))) == {"w": "create", "t": "create"}
 
 
 def test_a_refresh_notices_a_lost_query_and_another_route_and_up_mends_both(engine, host, service):

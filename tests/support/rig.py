@@ -8,7 +8,7 @@ from unittest import mock
 
 from sqlalchemy import select
 
-from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.firing.attempts import Attempt
 from pulumi_takoform.host.firing.limits import Limits
@@ -150,13 +150,15 @@ class Rig:
 
     async def set_token(self, worker, key):
         """Give a worker a token, stored under this secret key."""
-        settings = worker_settings.NewSettings([f"http://{worker}"], CallSecrets("a-token"), [], 0)
         with mock.patch.object(self.database, "keys", Keys(key)):
-            await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings, "ci")
+            await self.set_settings(worker, token="a-token")
 
     async def set_retry_for(self, worker, seconds, statuses=None):
-        settings = worker_settings.NewSettings([], CallSecrets(), statuses, seconds)
-        await self.database.write(worker_settings.put, self._made[f"{worker}.w"][0], None, settings, "ci")
+        await self.set_settings(worker, retry_for=seconds, retry_statuses=statuses)
+
+    async def set_settings(self, worker, **settings):
+        uid, urls = self._made[f"{worker}.w"][0], [f"http://{worker}"]
+        await self.database.write(worker_settings.put, uid, None, urls, CallSettings(**settings), "ci")
 
     async def beat(self, ticket):
         await self.database.write(reports.record_beat, await self.database.read(reports.run_of, ticket))

@@ -8,7 +8,7 @@ def put_settings(host, uid, urls, request_headers=None, **settings):
 
 
 def get_settings(host, uid):
-    """Without their revision, which is random, and without a query, a body or a retryFor that is not set."""
+    """Without their revision, which is random, and without the rarer ones that are not set."""
     shown = host.http.get(f"{OWN}/workers/{uid}/settings").raise_for_status().json()
-    unset = ("query", "body", "retryFor")
-    return {key: value for key, value in shown.items() if key != "revision" and (value or key not in unset)}
+    usual = ("urls", "token", "headers", "retryStatuses")
+    return {key: value for key, value in shown.items() if key != "revision" and (value or key in usual)}

@@ -8,7 +8,7 @@ import typer
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table
 
 if TYPE_CHECKING:
-    from pulumi_takoform.form.call_secrets import CallSecrets
+    from pulumi_takoform.form.call_settings import CallSettings
 
 
 def probe(
@@ -30,15 +30,16 @@ def probe(
     finish(ok=ok)
 
 
-def _read_secrets(token_file: Path | None, headers_file: Path | None) -> "CallSecrets":
-    from pulumi_takoform.form.call_secrets import CallSecrets
+def _read_secrets(token_file: Path | None, headers_file: Path | None) -> "CallSettings":
+    from pulumi_takoform.form.call_settings import CallSettings
 
     lines = [line.partition(":") for line in _read("--headers-file", headers_file).splitlines() if line.strip()]
     headers = {name: value for name, colon, value in lines if colon}
     if len(headers) < len(lines) or (headers_file and not headers):
         raise CommandError("--headers-file must have lines of Name: value, with each name once.")
+    token = _read("--token-file", token_file) if token_file else None
     try:
-        return CallSecrets.checked(_read("--token-file", token_file) if token_file else None, headers)
+        return CallSettings.checked({"token": token, "headers": headers})
     except ValueError as error:
         raise CommandError(str(error)) from None
 

@@ -10,7 +10,7 @@ import httpx
 from pulumi_takoform import protocol
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.addresses import check_worker_url, is_private_route
-from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.protocol import Outcome, Verdict
 from pulumi_takoform.text import printable, quote
 
@@ -29,16 +29,16 @@ class _Answer:
     body: bytes = b""
 
 
-def probe(url: str, timeout_seconds: float, secrets: CallSecrets) -> list[Check]:
+def probe(url: str, timeout_seconds: float, settings: CallSettings) -> list[Check]:
     """Call a service as the host would, so its work runs, and judge the replies. Raises if it cannot be reached."""
     try:
         base = check_worker_url(url.rstrip("/").removesuffix(protocol.PATH))
     except ValueError as error:
         raise TakoformError(str(error)) from None
-    if secrets and not is_private_route(base):
+    if settings.has_secrets and not is_private_route(base):
         raise TakoformError("A token or headers go over plain HTTP only to loopback. Use https://.")
-    checks = asyncio.run(_probe(protocol.trigger_url(base), timeout_seconds, secrets.sent))
-    return [replace(check, detail=secrets.cut_from(check.detail)) for check in checks]
+    checks = asyncio.run(_probe(protocol.trigger_url(base), timeout_seconds, settings.sent_headers))
+    return [replace(check, detail=settings.secrets.cut_from(check.detail)) for check in checks]
 
 
 async def _probe(url: str, timeout_seconds: float, headers: dict[str, str]) -> list[Check]:

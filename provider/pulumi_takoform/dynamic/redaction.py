@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pulumi_takoform.form.call_settings import SECRETS
 from pulumi_takoform.form.problems import Problem
 from pulumi_takoform.text import quote
 
 _SHORTEST_BARE = 8  # A shorter one is also a word, so it is hidden only where it is quoted.
-_QUOTE_NO_PART = ("versions", "url", "query", "body", "token", "headers")
+_QUOTE_NO_PART = ("versions", "url", *SECRETS)
 
 
 class Redactor:

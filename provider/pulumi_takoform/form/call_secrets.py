@@ -1,17 +1,12 @@
-"""The parts of a call that may hold a secret, and how to cut them out of a reply that echoes them."""
+"""Cut a call's secrets out of a reply that echoes them."""
 
 import base64
 import html
 import json
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Self
 from urllib.parse import quote, unquote, unquote_plus
-
-from pulumi_takoform.form.call_settings import check_call_token, check_headers
 
 CUT = "[secret]"
 _PIECE_LENGTH = 8
@@ -20,28 +15,11 @@ _LONGEST_SCANNED = 2000  # Characters of spellings. Past this, a set of their pi
 _PARAMETER_VALUE = re.compile(r'=\s*(?:"([^"]*)"|([^\s;,]+))')
 
 
-@dataclass(frozen=True, repr=False)
 class CallSecrets:
-    token: str | None = None
-    headers: Mapping[str, str] = field(default_factory=dict)
-    query: str | None = None
-    """An HttpEndpoint's, without its question mark."""
-    body: str | None = None
-    """An HttpEndpoint's."""
+    """The texts that must not be repeated from what a service says."""
 
-    @classmethod
-    def checked(cls, token: object, headers: object, *, for_endpoint: bool = False) -> Self:
-        """Build from untrusted values. Raises ValueError if one breaks a rule of `call_settings`."""
-        checked_token = None if token is None else check_call_token(token)
-        return cls(checked_token, check_headers(headers, token is not None, for_endpoint=for_endpoint))
-
-    def __bool__(self) -> bool:
-        return bool(self.token or self.headers or self.query or self.body)
-
-    @cached_property
-    def sent(self) -> dict[str, str]:
-        """The HTTP headers that carry these secrets."""
-        return {**self.headers, **({"Authorization": f"Bearer {self.token}"} if self.token else {})}
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._spellings = {spelling for text in texts if text for spelling in _spellings(text)}
 
     def cut_from(self, text: str) -> str:
         """Replace each echo of a secret in `text` with "[secret]".
@@ -49,16 +27,22 @@ class CallSecrets:
         An echo is often escaped or truncated, so any 8 consecutive characters of a secret count: as it is, escaped
         for JSON, a URL or HTML, or in base64. A secret shorter than that counts only as a whole word.
         """
-        return _cut_spans(text, _find_echoes(text, self._spellings)) if self and text else text
+        return _cut_spans(text, _find_echoes(text, self._spellings)) if self._spellings and text else text
 
-    @cached_property
-    def _spellings(self) -> set[str]:
-        """Each way in which a service may write a secret, or a part that it has taken out of one."""
-        values = [self.token or "", *(value for name, value in self.headers.items() if name.lower() != "content-type")]
-        values += [part for value in values for part in _header_parts(value)]
-        for text in (self.query or "", self.body or ""):
-            values += [text, *_fields(text)]
-        return {spelling for value in values if value for spelling in _spellings(value)}
+
+def text_and_fields(text: str) -> list[str]:
+    """List a query or a body, and each value that a service reads from it."""
+    return [text, *_fields(text)]
+
+
+def header_and_parts(value: str) -> list[str]:
+    return [value, *_header_parts(value)]
+
+
+def values_of_headers(headers: Mapping[str, str]) -> list[str]:
+    """List the headers' values and their parts. The body's media type is no secret."""
+    values = (value for name, value in headers.items() if name.lower() != "content-type")
+    return [text for value in values for text in header_and_parts(value)]
 
 
 def _header_parts(value: str) -> list[str]:

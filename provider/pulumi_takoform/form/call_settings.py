@@ -1,78 +1,133 @@
-"""The rules for a worker's token, headers and retries. No message quotes a value that could be secret.
+"""How the host calls a worker, beside what its spec says. Each setting is declared once, as a field of CallSettings.
 
-Each check raises ValueError, or returns the value as it will be sent. White space around a value is stripped, because
-a secret that is read from a file often ends in a line break.
+The provider's inputs and their schema, secrecy in Pulumi's state, the host's routes, sealing, cutting from replies and
+the record of changes all follow from that field. A Pulumi program imports this, so it does not use pydantic.
 """
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Annotated, Any, Self, get_args
 
-from pulumi_takoform import protocol
-from pulumi_takoform.form.endpoint import RUN_HEADERS
-from pulumi_takoform.text import parse_duration, quote
-
-MAX_VALUE_LENGTH = 8000
-MAX_HEADERS = 32
-MAX_HEADERS_LENGTH = 16_000
-MAX_RETRY_FOR = 86_400
-
-_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}")
-_CONNECTION_HEADERS = "host connection keep-alive proxy-connection upgrade te trailer transfer-encoding expect"
-_REQUEST_HEADERS = "content-length content-encoding content-range range x-http-method-override"
-_PROTOCOL_HEADERS = " ".join([protocol.REPLY_HEADER, *protocol.HEADERS])
-_RESERVED = f"{_CONNECTION_HEADERS} {_REQUEST_HEADERS} {_PROTOCOL_HEADERS}".lower().split()
-"""Headers that a worker may not set, because they would change how a call is sent or what it means."""
-_RESERVED_FOR_ENDPOINTS = {*_RESERVED, *map(str.lower, RUN_HEADERS)} - {"content-type"}
+from pulumi_takoform.form import call_secrets
+from pulumi_takoform.form import setting_rules as rules
+from pulumi_takoform.form.addresses import check_endpoint_url
+from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.endpoint import check_body
+from pulumi_takoform.text import duration
 
 
-def check_call_token(token: object) -> str:
-    checked = _check_header_value("token", token)
-    if checked.lower().startswith("bearer "):
-        raise ValueError('token: leave out "Bearer ", which the host adds.')
-    return checked
+@dataclass(frozen=True)
+class Secret:
+    """Marks a setting as a secret, and says how to keep it one."""
+
+    echoes: Callable[[Any], Iterable[str]] = call_secrets.text_and_fields
+    """Lists the texts in a value that a service may echo."""
+    outline: Callable[[Any], object] = bool
+    """Gives what a reader of the host may know of a value."""
 
 
-def check_headers(headers: object, has_token: bool, *, for_endpoint: bool = False) -> dict[str, str]:
-    if not isinstance(headers, Mapping):
-        raise ValueError('headers must be a mapping, such as {"X-Api-Key": key}.')
-    if len(headers) > MAX_HEADERS:
-        raise ValueError(f"headers: there are {len(headers)}, and a call takes at most {MAX_HEADERS}.")
-    checked: dict[str, str] = {}
-    for name, value in headers.items():
-        if not (isinstance(name, str) and _HEADER_NAME.fullmatch(name)):
-            raise ValueError("headers: a name is 1 to 128 letters, digits and hyphens, with no colon or white space.")
-        label = f"header {quote(name)}"
-        if name.lower() in (_RESERVED_FOR_ENDPOINTS if for_endpoint else _RESERVED):
-            raise ValueError(f"{label}: it would break the call or the protocol, so it cannot be set.")
-        if name.lower() == "authorization" and has_token:
-            raise ValueError(f"{label}: token is sent in that header. Give one or the other.")
-        if name.lower() in map(str.lower, checked):
-            raise ValueError(f"{label}: it is given twice, in different case.")
-        checked[name] = _check_header_value(label, value)
-    if sum(len(name) + len(value) for name, value in checked.items()) > MAX_HEADERS_LENGTH:
-        raise ValueError(f"headers: together they are over {MAX_HEADERS_LENGTH} characters.")
-    return checked
+def _plain_words(value: object) -> str:
+    return (", ".join(map(str, value)) or "none") if isinstance(value, list) else str(value)
 
 
-def check_retry_statuses(statuses: object) -> list[int]:
-    """Return the statuses sorted and without repeats. 503.0 counts as 503, since Pulumi returns numbers as floats."""
-    if not (isinstance(statuses, list | tuple) and all(status in range(400, 600) for status in statuses)):
-        raise ValueError("retry_statuses must be a list of HTTP statuses from 400 to 599, such as [502, 503].")
-    return sorted({int(status) for status in statuses})
+@dataclass(frozen=True)
+class Setting:
+    description: str
+    check: Callable[[Any], Any]
+    """Raises ValueError, or returns the value as it is kept."""
+    secret: Secret | None = None
+    endpoint_only: bool = False
+    words: Callable[[Any], str] = _plain_words
+    """Writes a value that is no secret for the record of changes."""
 
 
-def retry_for_seconds(length: str) -> int:
-    """Return the seconds in a `retry_for`, such as "2h". Every call is tried for a minute, so that is the least."""
-    if not 60 <= (seconds := parse_duration("retry_for", length)) <= MAX_RETRY_FOR:
-        raise ValueError(f"retry_for {quote(length)}: it must be from 1m to 24h.")
-    return seconds
+@dataclass(frozen=True, repr=False)
+class CallSettings:
+    """A setting that is not set has its default."""
+
+    token: Annotated[
+        str | None,
+        Setting("Sent with each call, as a bearer token.", rules.check_token, Secret(call_secrets.header_and_parts)),
+    ] = None
+    headers: Annotated[
+        dict[str, str],
+        Setting("Sent with each call.", rules.check_headers, Secret(call_secrets.values_of_headers, outline=sorted)),
+    ] = field(default_factory=dict)
+    query: Annotated[
+        str | None, Setting("The URL's query, without its mark.", rules.check_query, Secret(), endpoint_only=True)
+    ] = None
+    body: Annotated[str | None, Setting("The text that is sent.", check_body, Secret(), endpoint_only=True)] = None
+    retry_statuses: Annotated[
+        list[int] | None,
+        Setting(
+            "The replies that are tried again. Left out beside retry_for, they are the quick refusals.",
+            rules.check_retry_statuses,
+        ),
+    ] = None
+    retry_for: Annotated[
+        int, Setting("For how many seconds after a match its run is tried.", rules.check_retry_seconds, words=duration)
+    ] = 0
+    retries: Annotated[
+        int, Setting("How many times a try that may have started work is repeated.", rules.check_retries)
+    ] = 0
+    accept_statuses: Annotated[
+        list[int],
+        Setting("The redirects that count as a 2xx does.", rules.check_accept_statuses, endpoint_only=True),
+    ] = field(default_factory=list)
+
+    @classmethod
+    def checked(cls, given: Mapping[str, object], urls: Iterable[str] = (), *, for_endpoint: bool = False) -> Self:
+        """Build the settings for calls to `urls` from untrusted values, of which None is not set. Raises ValueError."""
+        values = {name: SETTINGS[name].check(value) for name, value in given.items() if value is not None}
+        settings = cls(**values)
+        settings.check_together(urls, for_endpoint=for_endpoint)
+        return settings
+
+    def check_together(self, urls: Iterable[str], *, for_endpoint: bool) -> None:
+        """Raise ValueError if settings that are each valid do not go with each other, or with this worker."""
+        for name in self.those_set:
+            if SETTINGS[name].endpoint_only and not for_endpoint:
+                raise ValueError(f"{name}: only an HttpEndpoint has it.")
+        rules.check_header_names(self.headers, for_endpoint=for_endpoint)
+        if self.token and "authorization" in map(str.lower, self.headers):
+            raise ValueError('header "Authorization": token is sent in that header. Give one or the other.')
+        if self.retries and not self.retry_for:
+            raise ValueError('retries: it needs retry_for, such as "2h", which says for how long a run may be tried.')
+        for url in urls if self.query else ():
+            check_endpoint_url(f"{url}?{self.query}")
+
+    @property
+    def those_set(self) -> dict[str, Any]:
+        return {name: value for name in SETTINGS if (value := getattr(self, name)) != getattr(_DEFAULTS, name)}
+
+    @property
+    def secret_values(self) -> dict[str, Any]:
+        """The secret settings that are set, by name."""
+        return {name: value for name in SECRETS if (value := getattr(self, name))}
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        return bool(self.secret_values)
+
+    @cached_property
+    def secrets(self) -> CallSecrets:
+        """What to cut out of a service's text."""
+        return CallSecrets(text for name, value in self.secret_values.items() for text in SECRETS[name].echoes(value))
+
+    @property
+    def outline(self) -> dict[str, Any]:
+        """Each setting as a reader of the host may see it."""
+        values = {name: getattr(self, name) for name in SETTINGS}
+        return values | {name: secret.outline(values[name]) for name, secret in SECRETS.items()}
+
+    @cached_property
+    def sent_headers(self) -> dict[str, str]:
+        """The headers, and the token as one."""
+        return self.headers | ({"Authorization": f"Bearer {self.token}"} if self.token else {})
 
 
-def _check_header_value(label: str, value: object) -> str:
-    if not isinstance(value, str) or not (stripped := value.strip()):
-        raise ValueError(f"{label}: it must be a string that is not empty. Is its variable set?")
-    if len(stripped) > MAX_VALUE_LENGTH:
-        raise ValueError(f"{label}: it is over {MAX_VALUE_LENGTH} characters.")
-    if not (stripped.isascii() and stripped.isprintable()):
-        raise ValueError(f"{label}: it must be one line of printable ASCII, because it is sent in a header.")
-    return stripped
+TYPES: dict[str, Any] = {declared.name: get_args(declared.type)[0] for declared in fields(CallSettings)}
+SETTINGS: dict[str, Setting] = {declared.name: get_args(declared.type)[1] for declared in fields(CallSettings)}
+SECRETS = {name: setting.secret for name, setting in SETTINGS.items() if setting.secret}
+_DEFAULTS = CallSettings()

@@ -2,7 +2,7 @@
 
 OWN_ROOT = "/apis/pulumi-takoform/v1"
 
-REVISION = 3
+REVISION = 4
 """Goes up when a client comes to need something new of those routes. A client refuses a host with a lower one."""
 
 BY_PROGRAM = "its program"

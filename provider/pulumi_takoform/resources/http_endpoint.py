@@ -7,12 +7,13 @@ from typing import Any
 import pulumi
 
 from pulumi_takoform.form.addresses import check_endpoint_url
+from pulumi_takoform.form.call_settings import SECRETS
 from pulumi_takoform.form.endpoint import Method, check_body
 from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, apply_or_call, as_output, is_deferred
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import EndpointProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
-from pulumi_takoform.resources.worker import Headers, Statuses, WorkerResource, call_inputs, only_those_set
+from pulumi_takoform.resources.worker import Headers, Statuses, WorkerResource, only_those_set, setting_inputs
 
 Body = pulumi.Input[str] | pulumi.Input[Mapping[str, Any]] | pulumi.Input[Sequence[Any]]
 
@@ -29,7 +30,8 @@ class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
     :param url: Called exactly as given. Its query is a secret in state, even if it is passed plain.
     :param method: `"POST"` by default; or `"GET"`, `"PUT"`, `"PATCH"` or `"DELETE"`.
     :param body: Text, or a dict or a list that is sent as JSON, and may have Outputs in it. It is a secret in state.
-    :param expect: Text that the reply's first 64 KiB must contain.
+    :param expect: Text that the reply's first 64 KiB must contain. It cannot be a secret.
+    :param accept_statuses: Statuses from 300 to 399 that count as a 2xx does, such as `[302]`. None is followed.
     """
 
     name: pulumi.Output[str]
@@ -51,72 +53,74 @@ class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
         method: pulumi.Input[Method] = "POST",
         body: Body | None = None,
         expect: pulumi.Input[str] | None = None,
+        accept_statuses: Statuses | None = None,
         timeout_seconds: pulumi.Input[int] = 300,
         token: pulumi.Input[str] | None = None,
         headers: Headers | None = None,
         retry_statuses: Statuses | None = None,
         retry_for: pulumi.Input[str] | None = None,
+        retries: pulumi.Input[int] | None = None,
         name: pulumi.Input[str] | None = None,
         space: pulumi.Input[str] | None = None,
         adopt: pulumi.Input[bool] = False,
     ) -> None:
         endpoint = Registration("HttpEndpoint", resource_name, worker_options(opts, _PATHS), name, space, adopt)
         problems = endpoint.problems
+        route, query = _route_and_query(url, problems)
+        body_text, body_is_json = _body_as_text(body, problems)
         inputs = {
+            "url": route,
             "adopt": endpoint.adopt,
             "handlers": ["scheduled"],
             "method": as_output(TEXT.take("method", method, problems)),
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
-            **_url_inputs(url, problems),
-            **_body_inputs(body, problems),
-            **only_those_set(expect=as_output(TEXT.take("expect", expect, problems))),
-            **call_inputs(token, headers, retry_statuses, retry_for, problems),
+            **only_those_set(expect=as_output(TEXT.take("expect", expect, problems)), body_is_json=body_is_json),
         }
+        inputs |= setting_inputs(
+            problems,
+            query=query,
+            body=body_text,
+            accept_statuses=accept_statuses,
+            token=token,
+            headers=headers,
+            retry_statuses=retry_statuses,
+            retry_for=retry_for,
+            retries=retries,
+        )
         provider = EndpointProvider()
-        texts = ("url", "query", "body", "expect", "token", "headers", "retry_for")
-        props = endpoint.props(provider, inputs, {}, {name: inputs.get(name) for name in texts})
-        super().__init__(provider, resource_name, props, endpoint.opts)
+        may_be_secret = {name: inputs.get(name) for name in ("url", "expect", "retry_for", *SECRETS)}
+        super().__init__(provider, resource_name, endpoint.props(provider, inputs, {}, may_be_secret), endpoint.opts)
         self.adopt = pulumi.Output.from_input(endpoint.adopt)
 
 
-def _url_inputs(url: Any, problems: list[str]) -> dict[str, Any]:
+def _route_and_query(url: Any, problems: list[str]) -> tuple[Any, Any]:
     """Split a URL into its route, which plans and the host show, and its query, which is secret.
 
     The route of a secret URL stays secret in Pulumi too, since the secret may be in any part of it.
     """
     url = as_output(TEXT.take("url", url, problems))
     problems += problems_with([(check_endpoint_url, url)])
-    if not is_deferred(url):
-        return {"url": _route(url), "query": pulumi.Output.secret(_query(url))} if _has_query(url) else {"url": url}
-    route = pulumi.Output.from_input(url).apply(lambda known: _route(known) if _has_query(known) else known)
-    query = pulumi.Output.secret(url).apply(lambda known: _query(known) if _has_query(known) else None)
-    return {"url": route, "query": query}
+    return apply_or_call(url, _route), apply_or_call(url, _query)
 
 
-def _has_query(url: object) -> bool:
-    return isinstance(url, str) and "?" in url
+def _route(url: object) -> object:
+    return url.partition("?")[0] if isinstance(url, str) else url
 
 
-def _route(url: str) -> str:
-    return url.partition("?")[0]
+def _query(url: object) -> str | None:
+    return (url.partition("?")[2] or None) if isinstance(url, str) else None
 
 
-def _query(url: str) -> str | None:
-    return url.partition("?")[2] or None
-
-
-def _body_inputs(body: Any, problems: list[str]) -> dict[str, Any]:
-    """Write a dict or a list as JSON here, since the engine would turn its ints into floats and drop its nulls."""
+def _body_as_text(body: Any, problems: list[str]) -> tuple[Any, Any]:
+    """Return the body's text, and whether it is JSON. The engine would turn its ints into floats, and drop nulls."""
     body = as_output(_BODY.take("body", body, problems))
     if body is None:
-        return {}
+        return None, None
     if found := _json_problems(body) if isinstance(body, _JSON_TYPES) else problems_with([(check_body, body)]):
         problems += found
-        return {}
-    return only_those_set(
-        body=pulumi.Output.secret(body).apply(_as_text),
-        body_is_json=apply_or_call(body, lambda known: isinstance(known, _JSON_TYPES) or None),
-    )
+        return None, None
+    is_json = apply_or_call(body, lambda known: isinstance(known, _JSON_TYPES) or None)
+    return pulumi.Output.from_input(body).apply(_as_text), is_json
 
 
 def _json_problems(body: object) -> list[str]:

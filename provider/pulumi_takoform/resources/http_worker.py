@@ -7,11 +7,12 @@ from typing import Any
 import pulumi
 
 from pulumi_takoform.form.addresses import check_worker_url
+from pulumi_takoform.form.call_settings import SECRETS
 from pulumi_takoform.resources.arguments import FLAG, NUMBER, TEXT, Shape, apply_or_call, as_output
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import WorkerProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
-from pulumi_takoform.resources.worker import Headers, Statuses, WorkerResource, call_inputs, only_those_set
+from pulumi_takoform.resources.worker import Headers, Statuses, WorkerResource, only_those_set, setting_inputs
 
 Handlers = pulumi.Input[Sequence[pulumi.Input[str]]]
 
@@ -43,6 +44,7 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
     :param retry_statuses: The HTTP statuses that are tried again, such as `[502, 503]`.
     :param retry_for: How long to keep trying a call, such as `"2h"`: a minute by default, and 24h at most. With it,
         `retry_statuses` are by default a 429, 502, 503 or 521 that comes within 5 s.
+    :param retries: How many times to repeat a try that may have started work, from 1 to 10. It needs `retry_for`.
     :param verify: At `up`, require that each version's service answers as a receiver, and takes the token.
     :param name: The name on the host. By default the logical name and a hash. A change replaces the worker.
     :param space: By default the configured one. A change replaces the worker.
@@ -72,6 +74,7 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
         headers: Headers | None = None,
         retry_statuses: Statuses | None = None,
         retry_for: pulumi.Input[str] | None = None,
+        retries: pulumi.Input[int] | None = None,
         verify: pulumi.Input[bool] = False,
         name: pulumi.Input[str] | None = None,
         space: pulumi.Input[str] | None = None,
@@ -102,12 +105,14 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
             "handlers": handlers,
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
         }
-        inputs |= call_inputs(token, headers, retry_statuses, retry_for, problems)
+        inputs |= setting_inputs(
+            problems, token=token, headers=headers, retry_statuses=retry_statuses, retry_for=retry_for, retries=retries
+        )
         inputs |= only_those_set(
             verify=apply_or_call(FLAG.take("verify", verify, problems), lambda given: given or None)
         )
         provider = WorkerProvider()
-        may_be_secret = {name: inputs.get(name) for name in ("versions", "token", "headers", "retry_for")}
+        may_be_secret = {name: inputs.get(name) for name in ("versions", "retry_for", *SECRETS)}
         super().__init__(provider, resource_name, worker.props(provider, inputs, {}, may_be_secret), worker.opts)
         self.versions = self.versions.apply(_with_whole_weights)
         self.adopt = pulumi.Output.from_input(worker.adopt)

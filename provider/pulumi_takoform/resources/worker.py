@@ -6,16 +6,22 @@ from typing import Any
 import pulumi
 from pulumi import dynamic
 
-from pulumi_takoform.form.call_settings import check_call_token, retry_for_seconds
+from pulumi_takoform.form.call_settings import SECRETS
+from pulumi_takoform.form.setting_rules import check_token, retry_for_seconds
 from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, apply_or_call, as_output
 from pulumi_takoform.resources.registration import problems_with
 
 Headers = pulumi.Input[Mapping[str, pulumi.Input[str]]]
 Statuses = pulumi.Input[Sequence[pulumi.Input[int]]]
 
-_HEADERS = Shape(Mapping, 'a mapping, such as {"X-Api-Key": key}')
-_STATUSES = Shape(Sequence, "a list of HTTP statuses, such as [502, 503]", NUMBER)
-_DURATION = Shape(str, 'a length of time, such as "2h"')
+_SHAPES = {
+    "headers": Shape(Mapping, 'a mapping, such as {"X-Api-Key": key}'),
+    "retry_statuses": Shape(Sequence, "a list of HTTP statuses, such as [502, 503]", NUMBER),
+    "retry_for": Shape(str, 'a length of time, such as "2h"'),
+    "retries": NUMBER,
+    "accept_statuses": Shape(Sequence, "a list of HTTP statuses, such as [302]", NUMBER),
+}
+"""Any other setting is text."""
 
 
 class WorkerResource(dynamic.Resource):
@@ -26,28 +32,33 @@ class WorkerResource(dynamic.Resource):
     handlers: pulumi.Output[list[str]]
 
 
-def call_inputs(token: Any, headers: Any, retry_statuses: Any, retry_for: Any, problems: list[str]) -> dict[str, Any]:
-    """Give the inputs that say how the host calls a worker. One that is not set stays out of state."""
-    token, headers = TEXT.take("token", token, problems), _HEADERS.take("headers", headers, problems)
-    statuses = _STATUSES.take("retry_statuses", retry_statuses, problems)
-    retry_for = as_output(_DURATION.take("retry_for", retry_for, problems))
-    problems += problems_with([(check_call_token, token), (retry_for_seconds, retry_for)])
+def setting_inputs(problems: list[str], **arguments: Any) -> dict[str, Any]:
+    """Turn the arguments that are call settings into inputs. One that is not set stays out of state."""
+    inputs = {
+        name: as_output(_SHAPES.get(name, TEXT).take(name, argument, problems)) for name, argument in arguments.items()
+    }
+    problems += problems_with([(check_token, inputs["token"]), (retry_for_seconds, inputs["retry_for"])])
+    inputs["headers"] = _headers_input(inputs["headers"], problems)
+    # An empty list is the same as none, except that beside retry_for it turns off the statuses of the default.
+    for name in ["accept_statuses"] if inputs["retry_for"] is not None else ["accept_statuses", "retry_statuses"]:
+        inputs[name] = apply_or_call(inputs.get(name), lambda statuses: statuses or None)
+    return {
+        name: pulumi.Output.secret(value) if name in SECRETS else value
+        for name, value in only_those_set(**inputs).items()
+    }
+
+
+def only_those_set(**inputs: Any) -> dict[str, Any]:
+    return {name: value for name, value in inputs.items() if value is not None}
+
+
+def _headers_input(headers: Any, problems: list[str]) -> Any:
     if isinstance(headers, Mapping):
         headers = {
             TEXT.take("a header's name", name, problems) or "": TEXT.take("a header's value", value, problems)
             for name, value in headers.items()
         } or None
-    return only_those_set(
-        token=None if token is None else pulumi.Output.secret(token),
-        headers=None if headers is None else pulumi.Output.secret(headers).apply(_with_no_none),
-        # An empty list differs from no list only beside retry_for, which has statuses by default.
-        retry_statuses=apply_or_call(statuses, lambda given: given or None) if retry_for is None else statuses,
-        retry_for=retry_for,
-    )
-
-
-def only_those_set(**inputs: Any) -> dict[str, Any]:
-    return {name: value for name, value in inputs.items() if value is not None}
+    return None if headers is None else pulumi.Output.from_input(headers).apply(_with_no_none)
 
 
 def _with_no_none(headers: Any) -> Any:

@@ -6,7 +6,7 @@ import stat
 import pytest
 from sqlalchemy import select, update
 
-from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
 from pulumi_takoform.host.firing.outbound.caller import Caller
@@ -115,6 +115,9 @@ def test_only_a_workers_owner_puts_its_settings_and_they_go_with_it(host):
         (NOWHERE, {"token": "hunter2\nHost: a"}, "one line"),
         (NOWHERE, {"token": ["hunter2"]}, "a string"),
         (NOWHERE, {"retryStatuses": [200]}, "400 to 599"),
+        (NOWHERE, {"retries": 2}, "needs retry_for"),
+        (NOWHERE, {"acceptStatuses": [302]}, "only an HttpEndpoint"),
+        (NOWHERE, {"retryFor": "2h"}, "whole number of seconds"),
         ("http://[::1]x:1", {}, "malformed"),
     ],
 )
@@ -130,7 +133,7 @@ def test_what_would_leak_or_break_a_call_is_refused(sqlite_url, url, settings, w
 @pytest.mark.parametrize(("allow", "calls"), [([], 0), (["api.example"], 1), (["127.0.0.0/8"], 1)])
 async def test_plain_http_to_a_name_needs_the_allow_list_at_each_call(service, allow, calls):
     caller = Caller(AllowList(allow), Limits(1), Resolves("127.0.0.1"))
-    await caller.call(CallTarget(service.url.replace("127.0.0.1", "api.example"), secrets=CallSecrets(TOKEN)), 30)
+    await caller.call(CallTarget(service.url.replace("127.0.0.1", "api.example"), settings=CallSettings(TOKEN)), 30)
     await caller.close()
     assert len(service.requests) == calls
 

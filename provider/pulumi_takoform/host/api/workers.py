@@ -2,18 +2,15 @@
 
 import asyncio
 import logging
-from dataclasses import replace
-from typing import Annotated, Any
 
 from aiohttp import web
-from pydantic import Field
 
-from pulumi_takoform.form.addresses import check_endpoint_url, check_worker_url
-from pulumi_takoform.form.call_secrets import CallSecrets
-from pulumi_takoform.form.call_settings import MAX_RETRY_FOR, check_retry_statuses
-from pulumi_takoform.form.endpoint import check_body, check_route
+from pulumi_takoform.form.addresses import check_worker_url
+from pulumi_takoform.form.call_settings import CallSettings
+from pulumi_takoform.form.endpoint import check_route
 from pulumi_takoform.form.routes import OWN_ROOT
-from pulumi_takoform.form.specs import ENDPOINT_FORM, WORKER_FORM, AnyWorkerSpec, Closed, WorkerSpec
+from pulumi_takoform.form.settings_routes import NewRevision, NewSettings, Proposal
+from pulumi_takoform.form.specs import ENDPOINT_FORM, AnyWorkerSpec, WorkerSpec
 from pulumi_takoform.host.errors import StartError, invalid_spec
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
 from pulumi_takoform.host.firing.outbound.caller import Caller
@@ -23,29 +20,18 @@ from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.keys import NO_KEY
 from pulumi_takoform.host.store.resources import worker_settings
 from pulumi_takoform.host.store.resources.changes import Changes
-from pulumi_takoform.host.store.resources.worker_settings import NewSettings
 from pulumi_takoform.host.store.workers.versions import CallTarget
 from pulumi_takoform.text import quote
 
 log = logging.getLogger(__name__)
 _VERIFY_SECONDS = 15
 _MAX_SETTINGS_BYTES = 256 * 1024  # JSON's escapes can make a body six times as long.
-
-
-class _Settings(Closed):
-    urls: Annotated[list[str], Field(max_length=16)]
-    token: Any = None
-    headers: Any = Field(default_factory=dict)
-    query: str | None = None
-    body: Any = None
-    retry_statuses: Any = None
-    retry_for: Annotated[int, Field(ge=0, le=MAX_RETRY_FOR)] = 0
-
-
-class _Proposal(Closed):
-    form: str = WORKER_FORM
-    spec: dict[str, Any]
-    settings: _Settings
+_OLD_DEFAULT_STATUSES = [429, 502, 503, 504]
+_OLD_PROVIDER = (
+    "Upgrade pulumi-takoform in this Pulumi program. Release 0.3.0 sends 429, 502, 503 and 504 as the statuses of a "
+    "retry_for that lists none, and repeating a 504 can do the work twice. Another client that means this list must "
+    'also send the key "retries", which may be null.'
+)
 
 
 class WorkerRoutes:
@@ -65,34 +51,36 @@ class WorkerRoutes:
 
     async def _read(self, request: web.Request) -> web.Response:
         requests.query_of(request)
-        return web.json_response(await self._database.read(worker_settings.show, requests.path_id(request, "uid")))
+        shown = await self._database.read(worker_settings.show, requests.path_id(request, "uid"))
+        return web.json_response(shown.model_dump(by_alias=True))
 
     async def _put(self, request: web.Request) -> web.Response:
         requests.query_of(request)
         uid = requests.path_id(request, "uid")
-        given = requests.parse(_Settings, await requests.json_body(request, most_bytes=_MAX_SETTINGS_BYTES))
+        given = requests.parse(NewSettings, await requests.json_body(request, most_bytes=_MAX_SETTINGS_BYTES))
         settings = self._valid(await self._database.read(worker_settings.form_of, uid), given)
-        owner = requests.owner_named_by(request)
+        owner, asked_by = requests.owner_named_by(request), principal_of(request).name
         try:
-            revision = await self._database.write(worker_settings.put, uid, owner, settings, principal_of(request).name)
+            revision = await self._database.write(worker_settings.put, uid, owner, given.urls, settings, asked_by)
         except StartError as error:
             raise invalid_spec(f"{error} Mend that, or set TAKOFORM_SECRET_KEY.") from None
         log.info("settings stored", extra={"fields": {"uid": uid}})
-        return web.json_response({"revision": revision})
+        return web.json_response(NewRevision(revision=revision).model_dump())
 
     async def _check(self, request: web.Request) -> web.Response:
-        await self._proposal(request)
+        self._valid_worker(await _proposal_in(request))
         return web.json_response({})
 
     async def _verify(self, request: web.Request) -> web.Response:
-        spec, settings = await self._proposal(request, "The host cannot verify the worker: ")
+        proposal = await _proposal_in(request)
+        spec, settings = self._valid_worker(proposal, "The host cannot verify the worker: ")
         if not isinstance(spec, WorkerSpec):
             raise invalid_spec("Only an HttpWorker can be verified: any request to an endpoint may run its job.")
 
         async def problem_of(url: str) -> str | None:
-            if settings.secrets and url not in settings.urls:
+            if settings.has_secrets and url not in proposal.settings.urls:
                 return "the token and headers are not given for it."
-            return await self._caller.readiness_problem(CallTarget(url, _VERIFY_SECONDS, settings.secrets))
+            return await self._caller.readiness_problem(CallTarget(url, _VERIFY_SECONDS, settings))
 
         urls = list(dict.fromkeys(version.url for version in spec.versions))
         found = zip(urls, await asyncio.gather(*map(problem_of, urls)), strict=True)
@@ -100,32 +88,30 @@ class WorkerRoutes:
             raise invalid_spec(" ".join(problems))
         return web.json_response({})
 
-    async def _proposal(self, request: web.Request, prefix: str = "") -> tuple[AnyWorkerSpec, NewSettings]:
-        requests.query_of(request)
-        proposed = requests.parse(_Proposal, await requests.json_body(request, most_bytes=_MAX_SETTINGS_BYTES))
-        spec = self._changes.valid_spec(proposed.form, proposed.spec)
+    def _valid_worker(self, proposal: Proposal, prefix: str = "") -> tuple[AnyWorkerSpec, CallSettings]:
+        spec = self._changes.valid_spec(proposal.form, proposal.spec)
         if not isinstance(spec, AnyWorkerSpec):
             raise invalid_spec("form: only a worker has settings.")
-        return spec, self._valid(proposed.form, proposed.settings, prefix)
+        return spec, self._valid(proposal.form, proposal.settings, prefix)
 
-    def _valid(self, form: str, settings: _Settings, prefix: str = "") -> NewSettings:
+    def _valid(self, form: str, given: NewSettings, prefix: str = "") -> CallSettings:
+        for_endpoint = form == ENDPOINT_FORM
         try:
-            secrets = _checked_secrets(settings, for_endpoint=form == ENDPOINT_FORM)
-            for url in map(check_route if form == ENDPOINT_FORM else check_worker_url, settings.urls):
-                if secrets.query:
-                    check_endpoint_url(f"{url}?{secrets.query}")
-                if problem := self._allow_list.url_problem(url, with_secrets=bool(secrets)):
+            urls = [*map(check_route if for_endpoint else check_worker_url, given.urls)]
+            settings = CallSettings.checked(given.values, urls, for_endpoint=for_endpoint)
+            for url in urls:
+                if problem := self._allow_list.url_problem(url, with_secrets=settings.has_secrets):
                     raise ValueError(f"url {quote(url)}: {problem}")
-            if secrets and not self._database.keys.can_seal:
+            if settings.has_secrets and not self._database.keys.can_seal:
                 raise ValueError(NO_KEY)
-            statuses = None if settings.retry_statuses is None else check_retry_statuses(settings.retry_statuses)
-            return NewSettings(settings.urls, secrets, statuses, settings.retry_for)
         except ValueError as error:
             raise invalid_spec(f"{prefix}{error}") from None
+        is_old_client = "retries" not in given.model_fields_set
+        if is_old_client and settings.retry_for and settings.retry_statuses == _OLD_DEFAULT_STATUSES:
+            raise invalid_spec(_OLD_PROVIDER)
+        return settings
 
 
-def _checked_secrets(settings: _Settings, *, for_endpoint: bool) -> CallSecrets:
-    if not for_endpoint and (settings.query is not None or settings.body is not None):
-        raise ValueError("Only an HttpEndpoint has a query or a body.")
-    secrets = CallSecrets.checked(settings.token, settings.headers, for_endpoint=for_endpoint)
-    return replace(secrets, query=settings.query, body=None if settings.body is None else check_body(settings.body))
+async def _proposal_in(request: web.Request) -> Proposal:
+    requests.query_of(request)
+    return requests.parse(Proposal, await requests.json_body(request, most_bytes=_MAX_SETTINGS_BYTES))

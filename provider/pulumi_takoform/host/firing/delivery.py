@@ -72,8 +72,8 @@ def _may_repeat(call: Call, attempt: Attempt, target: CallTarget, took: float) -
     """Whether a try started no work, or got a status that its worker lists."""
     if attempt.reach is Reach.NO_CONNECTION:
         return True
-    if target.retry_statuses is not None:
-        return attempt.status in target.retry_statuses
+    if target.settings.retry_statuses is not None:
+        return attempt.status in target.settings.retry_statuses
     return bool(call.worker and call.worker.retry_for) and attempt.status in _REFUSALS and took <= _QUICK_SECONDS
 
 

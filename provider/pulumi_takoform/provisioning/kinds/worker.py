@@ -1,79 +1,78 @@
 """An HttpWorker, and what every worker has: the settings that say how the host calls it."""
 
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, create_model, model_validator
 
-from pulumi_takoform.client.embedded.provisioning import CallSettings, EmbeddedRoutes
+from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Content, Host, Resource
-from pulumi_takoform.form.call_settings import (
-    check_call_token,
-    check_headers,
-    check_retry_statuses,
-    retry_for_seconds,
-)
+from pulumi_takoform.form.call_settings import SETTINGS, CallSettings
 from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.setting_rules import retry_for_seconds
+from pulumi_takoform.form.settings_routes import NewSettings, Proposal
 from pulumi_takoform.form.specs import (
     DEFAULT_TIMEOUT_SECONDS,
     TOTAL_WEIGHT,
     AnyWorkerSpec,
     Deployment,
     TimeoutSeconds,
-    Whole,
     WorkerSpec,
+    form_of_worker,
 )
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
+from pulumi_takoform.provisioning.kinds.setting_inputs import setting_fields
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import UNKNOWN, Inputs, Values, is_unknown, set_for_you
 
 UNKNOWN_URL = "https://not-known-yet.invalid"
 _UNKNOWN_DEPLOYMENT = [{"url": UNKNOWN_URL, "handlers": ["not-known-yet"], "weight": TOTAL_WEIGHT}]
 
+_WithSettings = create_model("_WithSettings", __base__=Inputs, **setting_fields(endpoint_only=False))
 
-class AnyWorkerInputs(Inputs):
+
+def _check_retry_for(length: str) -> str:
+    retry_for_seconds(length)
+    return length
+
+
+class AnyWorkerInputs(_WithSettings):
     """The inputs that both classes of worker have."""
 
     is_endpoint: ClassVar[bool] = False
 
     timeout_seconds: TimeoutSeconds = Field(DEFAULT_TIMEOUT_SECONDS, description="How long one call may take.")
-    token: Annotated[str, AfterValidator(check_call_token)] | None = Field(
-        None, repr=False, description="Sent with each call, as a bearer token. Always secret."
+    retry_for: Annotated[str, AfterValidator(_check_retry_for)] | None = Field(
+        None, description="How long a call is tried again, such as 2h. By default a minute."
     )
-    headers: dict[str, str] | None = Field(None, repr=False, description="Sent with each call. Always secret.")
-    retry_statuses: Annotated[list[Annotated[int, Whole]], AfterValidator(check_retry_statuses)] | None = Field(
-        None, description="The replies that are tried again. Left out beside retry_for, they are the quick refusals."
-    )
-    retry_for: str | None = Field(None, description="How long a call is tried again, such as 2h. By default a minute.")
 
-    @field_validator("headers", mode="before")
-    @classmethod
-    def _sendable(cls, headers: object, info: ValidationInfo) -> dict[str, str] | None:
-        """Check the headers before pydantic does, since its message would quote a name that has the value in it."""
-        has_token = info.data.get("token") is not None
-        return None if headers is None else check_headers(headers, has_token, for_endpoint=cls.is_endpoint)
-
-    @field_validator("retry_for")
-    @classmethod
-    def _a_length_of_time(cls, length: str | None) -> str | None:
-        if length is not None:
-            retry_for_seconds(length)
-        return length
+    @model_validator(mode="after")
+    def _settings_go_together(self) -> Self:
+        self.settings.check_together(self.urls, for_endpoint=self.is_endpoint)
+        return self
 
     @property
     def spec(self) -> AnyWorkerSpec:
         raise NotImplementedError
 
     @property
+    def urls(self) -> list[str]:
+        return [*dict.fromkeys(version.url for version in self.spec.versions)]
+
+    @property
     def settings(self) -> CallSettings:
-        return CallSettings(
-            urls=[*dict.fromkeys(version.url for version in self.spec.versions)],
-            token=self.token,
-            headers=self.headers or {},
-            retry_statuses=self.retry_statuses,
-            retry_for=retry_for_seconds(self.retry_for) if self.retry_for else 0,
-        )
+        values: dict[str, Any] = {name: value for name, value in self if name in SETTINGS and value is not None}
+        values["retry_for"] = retry_for_seconds(self.retry_for) if self.retry_for else 0
+        return CallSettings(**values)
+
+    @property
+    def proposal(self) -> Proposal:
+        spec, settings = self.spec.model_dump(by_alias=True), self.settings_for(self.urls)
+        return Proposal(form=form_of_worker(self.spec), spec=spec, settings=settings)
+
+    def settings_for(self, urls: list[str]) -> NewSettings:
+        return NewSettings.of(self.settings.those_set, urls=urls)
 
 
 class WorkerInputs(AnyWorkerInputs):
@@ -96,7 +95,7 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
 
     noun = "worker"
     is_worker = True
-    call_fields: ClassVar[tuple[str, ...]] = ("token", "headers", "retry_statuses", "retry_for")
+    call_fields: ClassVar[tuple[str, ...]] = tuple(SETTINGS)
     """The inputs that the host judges before it takes a worker's settings."""
     class_field: ClassVar[str]
     """An input that every worker of this class has, and none of the other."""
@@ -106,7 +105,7 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
         if review.step:
             _routes(hosts.for_review(review))
         if review.knows(*self.call_fields) and (review.predecessor or self._has_new_settings(review)):
-            _routes(hosts.for_review(review)).check(wanted.spec, wanted.settings)
+            _routes(hosts.for_review(review)).check(wanted.proposal)
         known = [version.model_dump() for version in wanted.spec.versions] != _UNKNOWN_DEPLOYMENT
         return {"handlers": self.observed(wanted.spec, {})["handlers"] if known else UNKNOWN}
 
@@ -114,26 +113,30 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
         """Bind only the URLs that are new. The others keep their secrets until the host has taken the spec."""
         assert isinstance(live.content, AnyWorkerSpec)
         called = {version.url for version in live.content.versions}
-        if new := [url for url in wanted.settings.urls if url not in called]:
-            _routes(host).set_settings(live.uid, wanted.settings.model_copy(update={"urls": new}), owner)
+        if new := [url for url in wanted.urls if url not in called]:
+            _routes(host).set_settings(live.uid, wanted.settings_for(new), owner)
 
     def configure(
         self, host: Host, uid: str, wanted: WorkerInputsT, owner: Owner, *, is_new: bool = False
     ) -> str | None:
         """Put the settings even if state shows no change in them: an update that failed halfway may have put others."""
-        if is_new and wanted.settings.is_default:
+        if is_new and not wanted.settings.those_set:
             return None
-        return _routes(host).set_settings(uid, wanted.settings, owner)
+        return _routes(host).set_settings(uid, wanted.settings_for(wanted.urls), owner)
 
     def settings_drift(self, host: Host, uid: str, outputs: Values) -> str | None:
         """The host never returns a secret, but it gives each put a random revision, which state keeps."""
-        settings = self.model.model_validate(outputs).settings
-        if _routes(host).has_settings(uid, settings, outputs.get("settings_revision")):
+        last_put, shown = self.model.model_validate(outputs), _routes(host).settings(uid)
+        has_revision = shown and shown.revision == outputs.get("settings_revision")
+        if shown and has_revision and shown.looks_like(last_put.settings, last_put.urls):
             return None
         return "its token, headers or other call settings are not as this stack set them"
 
     def content(self, wanted: WorkerInputsT) -> AnyWorkerSpec:
         return wanted.spec
+
+    def stand_ins(self, given: Values) -> Values:
+        return {"retry_for": "1m"}  # `retries` needs one.
 
     def can_inherit_name(self, old: Values) -> bool:
         """A worker of the other class keeps its name until its triggers have moved to this one."""
@@ -147,9 +150,9 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
     def _has_new_settings(self, review: Review[WorkerInputsT]) -> bool:
         """Say whether the host must check the settings. A preview of a worker that does not change needs no host."""
         inputs = review.wanted.model_dump()
-        if review.wanted.settings.is_default and not inputs.get("verify"):
+        if not (review.wanted.settings.those_set or inputs.get("verify")):
             return False
-        return any(review.previous.get(field) != inputs[field] for field in self.call_fields)
+        return any(review.previous.get(field) != inputs.get(field) for field in self.call_fields)
 
 
 class HttpWorkerKind(WorkerKind[WorkerInputs]):
@@ -170,11 +173,11 @@ class HttpWorkerKind(WorkerKind[WorkerInputs]):
                 else version
                 for version in versions
             ]
-        return {"versions": _UNKNOWN_DEPLOYMENT if is_unknown(versions) else versions}
+        return super().stand_ins(given) | {"versions": _UNKNOWN_DEPLOYMENT if is_unknown(versions) else versions}
 
     def before_write(self, host: Host, wanted: WorkerInputs) -> None:
         if wanted.verify:
-            _routes(host).verify(wanted.spec, wanted.settings)
+            _routes(host).verify(wanted.proposal)
 
     def observed(self, content: Content, inputs: Values) -> Values:
         assert isinstance(content, WorkerSpec)

@@ -64,11 +64,11 @@ class Caller:
         attempt = await self._request(exchange, target, window_seconds)
         if not attempt.verdict.detail:
             return attempt
-        detail = service_text.admit(attempt.verdict.detail, [target.secrets])
+        detail = service_text.admit(attempt.verdict.detail, [target.settings.secrets])
         return attempt._replace(verdict=attempt.verdict._replace(detail=detail))
 
     async def _request(self, exchange: Exchange, target: CallTarget, window_seconds: float) -> Attempt:
-        url = self._url(target.url, bool(target.secrets), target.endpoint is not None, target.secrets.query)
+        url = self._url(target.url, target.settings.has_secrets, target.endpoint is not None, target.settings.query)
         if not isinstance(url, URL):
             return url
         # Connecting gets less than the whole time, so that a time-out there can be told from a slow reply.

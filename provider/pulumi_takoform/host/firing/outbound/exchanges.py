@@ -26,22 +26,22 @@ class Exchange(NamedTuple):
 
 def wake_worker(target: CallTarget) -> Exchange:
     """The cyclic trigger protocol's call."""
-    return Exchange("POST", protocol.HEADERS | target.secrets.sent, protocol.BODY, _judge_worker)
+    return Exchange("POST", protocol.HEADERS | target.settings.sent_headers, protocol.BODY, _judge_worker)
 
 
 def ask_readiness(target: CallTarget) -> Exchange:
     """An OPTIONS, which runs no work. Its verdict has a detail only if no receiver is ready there."""
-    judge = partial(_judge_readiness, has_token=target.secrets.token is not None)
-    return Exchange("OPTIONS", protocol.HEADERS | target.secrets.sent, None, judge)
+    judge = partial(_judge_readiness, has_token=target.settings.token is not None)
+    return Exchange("OPTIONS", protocol.HEADERS | target.settings.sent_headers, None, judge)
 
 
 def call_endpoint(target: CallTarget, spec: EndpointSpec, run: RunIdentity) -> Exchange:
     """The request that an HttpEndpoint declares."""
-    secrets, headers = target.secrets, run.headers
-    if secrets.body and "content-type" not in map(str.lower, secrets.headers):
+    settings, headers = target.settings, run.headers
+    if settings.body and "content-type" not in map(str.lower, settings.headers):
         headers |= _TEXT
-    body = secrets.body.encode() if secrets.body else None
-    return Exchange(spec.method, headers | secrets.sent, body, partial(_judge_endpoint, expect=spec.expect))
+    body = settings.body.encode() if settings.body else None
+    return Exchange(spec.method, headers | settings.sent_headers, body, partial(_judge_endpoint, expect=spec.expect))
 
 
 async def _judge_worker(reply: aiohttp.ClientResponse) -> Verdict:

@@ -1,12 +1,15 @@
 """Put and show a worker's settings, as a client does."""
 
 import uuid
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import Any
 
 from sqlalchemy import Row, select
 
-from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_secrets import CUT
+from pulumi_takoform.form.call_settings import SETTINGS, CallSettings
 from pulumi_takoform.form.ownership import Owner
+from pulumi_takoform.form.settings_routes import ShownSettings
 from pulumi_takoform.form.specs import WORKER_SPECS
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store import change_log
@@ -17,66 +20,40 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.resources import owners
 from pulumi_takoform.host.store.workers import settings, versions
 from pulumi_takoform.host.store.workers.settings import Binding, StoredSettings
-from pulumi_takoform.text import duration
-
-
-class NewSettings(NamedTuple):
-    urls: list[str]
-    secrets: CallSecrets
-    retry_statuses: list[int] | None
-    retry_for: int
 
 
 def form_of(tx: Transaction, uid: str) -> str:
     return str(_find_worker(tx, uid).form)
 
 
-def put(tx: Transaction, uid: str, owner: Owner | None, new: NewSettings, asked_by: str) -> str:
-    """Store a worker's settings, with its secrets bound to their `urls`, and return their revision."""
-    urls, secrets, retry_statuses, retry_for = new
+def put(tx: Transaction, uid: str, owner: Owner | None, urls: list[str], new: CallSettings, asked_by: str) -> str:
+    """Store a worker's settings, with its secrets bound to `urls`, and return their revision."""
     worker = _find_worker(tx, uid, lock=True)
     owners.require_owner(worker, owner)
     in_spec = set(versions.urls_in(worker.spec))
     before = settings.load(tx, worker.id, lock=True)
     # Until the spec changes, a URL in it that is not among `urls` is called as it was: with its secrets, or with none.
-    bindings: dict[str, Sealed] = {} if before.has_secrets else {url: {} for url in in_spec}
+    bindings: dict[str, Sealed] = {} if before.secret_names else {url: {} for url in in_spec}
     bindings |= {url: sealed for url, sealed in before.bindings.items() if url in in_spec}
-    bindings |= {url: Binding(url, secrets).seal(tx.keys) if secrets else {} for url in urls}
+    bindings |= {url: Binding(url, new.secret_values).seal(tx.keys) if new.has_secrets else {} for url in urls}
     revision = uuid.uuid4().hex
-    stored = StoredSettings(
-        revision=revision,
-        urls=urls,
-        token=bool(secrets.token),
-        headers=list(secrets.headers),
-        query=bool(secrets.query),
-        body=bool(secrets.body),
-        retry_statuses=retry_statuses,
-        retry_for=retry_for,
-        bindings=bindings,
-    )
+    stored = StoredSettings(revision=revision, urls=urls, bindings=bindings, **new.outline)
     settings.save(tx, worker.id, stored)
-    old_secrets = before.secrets_for(before.urls[0], tx.keys) if before.urls else None
-    fields = _in_words(before, old_secrets, old_secrets), _in_words(stored, secrets, old_secrets)
+    old = before.settings_for(before.urls[0], tx.keys) if before.urls else None
+    changed = [name for name, value in old.secret_values.items() if value != getattr(new, name)] if old else []
+    fields = _in_words(before), _in_words(stored, changed)
     change_log.record(tx, asked_by, "edited", Subject(worker.space, worker.name), *fields)
     return revision
 
 
-def show(tx: Transaction, uid: str) -> dict[str, Any]:
+def show(tx: Transaction, uid: str) -> ShownSettings:
     """Return the settings without their secrets.
 
     A URL whose secrets this host cannot open is left out, so that the next deployment puts them again.
     """
     stored = settings.load(tx, _find_worker(tx, uid).id)
-    return {
-        "revision": stored.revision,
-        "urls": [url for url in stored.bindings if stored.secrets_for(url, tx.keys) is not None],
-        "token": stored.token,
-        "headers": stored.headers,
-        "query": stored.query,
-        "body": stored.body,
-        "retryStatuses": stored.retry_statuses,
-        "retryFor": stored.retry_for,
-    }
+    urls = [url for url in stored.bindings if stored.settings_for(url, tx.keys) is not None]
+    return ShownSettings.of(stored.outline, revision=stored.revision, urls=urls)
 
 
 def unbind_dropped_urls(tx: Transaction, worker_id: int, in_spec: set[str]) -> None:
@@ -87,18 +64,10 @@ def unbind_dropped_urls(tx: Transaction, worker_id: int, in_spec: set[str]) -> N
         settings.save(tx, worker_id, stored)
 
 
-def _in_words(stored: StoredSettings, secrets: CallSecrets | None, earlier: CallSecrets | None) -> Fields:
-    """Describe settings for the record of changes. Of a secret it says only whether it differs from `earlier`."""
-    fields = {
-        "retry_statuses": ", ".join(map(str, stored.retry_statuses or ())) or None,
-        "retry_for": duration(stored.retry_for) if stored.retry_for else None,
-    }
-    for name in ("token", "headers", "query", "body"):
-        if getattr(stored, name):
-            was_set = bool(getattr(earlier, name, None))
-            is_new = was_set and getattr(secrets, name, None) != getattr(earlier, name)
-            fields[name] = "[another secret]" if is_new else "[secret]"
-    return fields
+def _in_words(stored: StoredSettings, changed_secrets: Collection[str] = ()) -> Fields:
+    """Describe settings for the record of changes. Of a secret it says only that it is set, or has changed."""
+    plain = {name: SETTINGS[name].words(value) for name, value in stored.without_secrets.those_set.items()}
+    return plain | {name: "[another secret]" if name in changed_secrets else CUT for name in stored.secret_names}
 
 
 def _find_worker(tx: Transaction, uid: str, *, lock: bool = False) -> Row[Any]:

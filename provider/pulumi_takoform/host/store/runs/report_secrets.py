@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import delete, select, update
 
 from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.host import service_text
 from pulumi_takoform.host.store.db.keys import Sealed
 from pulumi_takoform.host.store.db.schema import alerts, report_secrets, runs
@@ -69,4 +70,4 @@ def seal_again(tx: Transaction, *, exactly: bool) -> None:
 def _open_all(tx: Transaction, all_sealed: Sequence[Sealed]) -> list[CallSecrets] | None:
     """Decrypt the secrets. None if this host's keys do not open every one."""
     opened = [Binding.open(sealed, tx.keys) for sealed in all_sealed]
-    return [binding.secrets for binding in opened if binding] if all(opened) else None
+    return [CallSettings(**binding.secret_values).secrets for binding in opened if binding] if all(opened) else None

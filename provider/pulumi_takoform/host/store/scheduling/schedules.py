@@ -6,7 +6,7 @@ from sqlalchemy import Row, delete, func, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.form.call_settings import MAX_RETRY_FOR
+from pulumi_takoform.form.setting_rules import MAX_RETRY_FOR
 from pulumi_takoform.host.store.db.schema import IS_CALLING, replicas, resources, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health

@@ -1,49 +1,53 @@
-"""A worker's secrets and retries, as they are stored. They are no part of the worker's Form."""
+"""A worker's call settings, as they are stored: an outline in the clear, and the secrets sealed for each URL."""
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 from sqlalchemy import select
 
-from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import SECRETS, CallSettings
 from pulumi_takoform.host.store.db.keys import Keys, Sealed
 from pulumi_takoform.host.store.db.schema import worker_settings
 from pulumi_takoform.host.store.db.transaction import Transaction
 
+_SEALED_AS_A_LIST = ("url", "token", "headers", "query", "body")
+"""Release 0.3.0 sealed a list of these values, and 0.2.0 one of the first three. A migration has no key to open it."""
+
 
 class Binding(NamedTuple):
-    """Secrets, and the one URL that they may be sent to. The two are sealed together."""
+    """Secret settings by name, and the one URL that they may be sent to. The two are sealed together."""
 
     url: str
-    secrets: CallSecrets
+    secret_values: dict[str, Any]
 
     def seal(self, keys: Keys) -> Sealed:
-        secrets = self.secrets
-        return keys.seal(json.dumps([self.url, secrets.token, secrets.headers, secrets.query, secrets.body]).encode())
+        return keys.seal(json.dumps({"url": self.url} | self.secret_values).encode())
 
     @classmethod
     def open(cls, sealed: Sealed, keys: Keys) -> Self | None:
         """Decrypt a binding. None if no key fits."""
         if (plain := keys.open(sealed)) is None:
             return None
-        url, *secrets = json.loads(plain)
-        return cls(url, CallSecrets(*secrets))
+        values = json.loads(plain)
+        if isinstance(values, list):
+            values = dict(zip(_SEALED_AS_A_LIST, values, strict=False))
+        return cls(values.pop("url"), values)
 
 
 class StoredSettings(BaseModel):
-    """What was last put, and the earlier bindings of URLs that are still in the worker's spec."""
+    """What was last put, and the earlier bindings of URLs that are still in the worker's spec.
+
+    Its other keys are those of `CallSettings.outline`.
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     revision: str | None = None
     """Random, and new at each put. By it a client can tell whether these are the values that it sent."""
     urls: list[str] = []
-    token: bool = False
-    headers: list[str] = []
-    query: bool = False
-    body: bool = False
-    retry_statuses: list[int] | None = None
-    retry_for: int = 0
     bindings: dict[str, Sealed] = {}
     """For each URL, its sealed Binding; empty if no secret goes there."""
 
@@ -52,19 +56,29 @@ class StoredSettings(BaseModel):
         return cls.model_validate_json(settings) if settings else cls()
 
     @property
-    def has_secrets(self) -> bool:
-        return self.token or bool(self.headers) or self.query or self.body
+    def outline(self) -> dict[str, Any]:
+        """A setting that is newer than this row has its default. Earlier releases did not sort the headers' names."""
+        outline = CallSettings().outline | (self.model_extra or {})
+        return outline | {"headers": sorted(outline["headers"])}
+
+    @property
+    def secret_names(self) -> list[str]:
+        return [name for name, outline in self.outline.items() if outline and name in SECRETS]
+
+    @property
+    def without_secrets(self) -> CallSettings:
+        return CallSettings(**{name: value for name, value in self.outline.items() if name not in SECRETS})
 
     @property
     def sealed(self) -> list[Sealed]:
         return [sealed for sealed in self.bindings.values() if sealed]
 
-    def secrets_for(self, url: str, keys: Keys) -> CallSecrets | None:
-        """Return the secrets to send to `url`. None if no key opens them, or they were sealed for another URL."""
+    def settings_for(self, url: str, keys: Keys) -> CallSettings | None:
+        """Return the settings of a call to `url`. None if no key opens its secrets, or they were sealed for another."""
         if not self.bindings.get(url):
-            return CallSecrets()
+            return self.without_secrets
         binding = Binding.open(self.bindings[url], keys)
-        return binding.secrets if binding and binding.url == url else None
+        return replace(self.without_secrets, **binding.secret_values) if binding and binding.url == url else None
 
 
 def load(tx: Transaction, worker_id: int, *, lock: bool = False) -> StoredSettings:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pydantic import ValidationError
 from sqlalchemy import select
 
-from pulumi_takoform.form.call_secrets import CallSecrets
+from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, WORKER_SPECS, EndpointSpec
 from pulumi_takoform.host.store.db.keys import Keys, Sealed
@@ -33,9 +33,7 @@ class CallTarget:
 
     url: str
     timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS
-    secrets: CallSecrets = field(default_factory=CallSecrets)
-    retry_statuses: Sequence[int] | None = None
-    """None if the worker lists none, and so has the default."""
+    settings: CallSettings = field(default_factory=CallSettings)
     endpoint: EndpointSpec | None = None
     """None for an HttpWorker, which is called by the cyclic trigger protocol."""
     problem: str | None = None
@@ -48,8 +46,12 @@ class CallableWorker:
     weights: Sequence[int]
     sealed: Sequence[Sealed] = ()
     """Its secrets as they are stored."""
-    retry_for: int = 0
-    """For how many seconds after a match its run is tried again."""
+    settings: CallSettings = field(default_factory=CallSettings)
+    """Those that are no secret, which all its versions share."""
+
+    @property
+    def retry_for(self) -> int:
+        return self.settings.retry_for
 
     @property
     def is_endpoint(self) -> bool:
@@ -78,22 +80,24 @@ def urls_in(spec_text: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _parse(form: str, spec_text: str, settings: str | None, keys: Keys, _key_ids: frozenset[str]) -> CallableWorker:
+def _parse(
+    form: str, spec_text: str, settings_text: str | None, keys: Keys, _key_ids: frozenset[str]
+) -> CallableWorker:
     """The keys' ids are an argument only so that a key which appears later is not hidden by the cache."""
     try:
-        spec, stored = WORKER_SPECS[form].model_validate_json(spec_text), StoredSettings.parse(settings)
+        spec, stored = WORKER_SPECS[form].model_validate_json(spec_text), StoredSettings.parse(settings_text)
     except ValidationError as error:
         problem = f"This host cannot read the stored worker, so no call was made. Deploy it again. {summary_of(error)}"
         return CallableWorker([CallTarget("", problem=problem)], [1])
 
     def target(url: str) -> CallTarget:
-        if stored.has_secrets and url not in stored.bindings:
+        if stored.secret_names and url not in stored.bindings:
             unbound = f"The worker's secrets were not given for {quote(url)}, so no call was made."
             return CallTarget(url, problem=f"{unbound} Change a url with `pulumi up`, which binds them to it.")
-        if (secrets := stored.secrets_for(url, keys)) is None:
+        if (settings := stored.settings_for(url, keys)) is None:
             return CallTarget(url, problem=_WRONG_KEY)
         endpoint = spec if isinstance(spec, EndpointSpec) else None
-        return CallTarget(url, spec.timeout_seconds, secrets, stored.retry_statuses, endpoint)
+        return CallTarget(url, spec.timeout_seconds, settings, endpoint)
 
     targets = [target(version.url) for version in spec.versions]
-    return CallableWorker(targets, [version.weight for version in spec.versions], stored.sealed, stored.retry_for)
+    return CallableWorker(targets, [version.weight for version in spec.versions], stored.sealed, stored.without_secrets)
