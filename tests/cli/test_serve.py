@@ -1,3 +1,4 @@
+import os
 import stat
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import pytest
 
 from scripts import sandbox
 from tests.support.api import V2
+from tests.support.hosts import host_in_thread
 
 pytestmark = pytest.mark.slow
 
@@ -68,3 +70,18 @@ def test_a_weak_secret_key_stops_the_start(key, words, tmp_path):
     env = sandbox.clean_environment() | {"TAKOFORM_SECRET_KEY": key, "TAKOFORM_TOKEN": "hunter2" * 5}
     done = subprocess.run(serve("--port", 0), cwd=tmp_path, env=env, capture_output=True, text=True, timeout=60)
     assert (done.returncode, words in done.stderr, "hunter2" in done.stderr) == (2, True, False), done.stderr
+
+
+@pytest.mark.parametrize("name", ["host.db", "host.db-wal", "."])
+def test_a_database_that_cannot_be_written_is_named_in_one_line(name, sqlite_url, tmp_path):
+    with host_in_thread(sqlite_url):
+        pass
+    (path := tmp_path / name).touch()
+    path.chmod(0o555)
+    as_a_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    command = [*as_a_user, *serve("--port", 0, "--database", sqlite_url)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    path.chmod(0o700)
+    [line] = done.stderr.splitlines()
+    assert f'this user may not write "{path}"' in line
+    assert done.returncode == 2
