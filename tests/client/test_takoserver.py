@@ -1,5 +1,7 @@
 """What Takoserver's source says that it does, played by the stand-in for Host API v2."""
 
+from unittest import mock
+
 import pytest
 
 from pulumi_takoform import WorkerCronTrigger
@@ -8,6 +10,7 @@ from tests.support.engine import Engine, UpdateError
 from tests.support.outside import any_host
 from tests.support.servers import Response
 from tests.support.standin_v2 import problem
+from tests.support.workers import WORKERS
 
 pytestmark = pytest.mark.usefixtures("waits")
 UNCONFIRMED = {"status": "reconciling", "error": {"code": "unknown", "message": "the edge has not confirmed"}}
@@ -49,7 +52,28 @@ def test_a_worker_that_has_not_seen_its_deployment_must_be_applied_again(server,
     assert writes(server) == []
 
 
-def test_such_a_workers_trigger_stays_as_it_is_and_cannot_change(server, engine, deploy_without_applying):
+@pytest.mark.parametrize(
+    ("name", "unsettled"),
+    [
+        ("good", {"phase": "pending"}),
+        ("good", {"generation": 2}),
+        ("good-live", {"phase": "error"}),
+        ("good-live", {"generation": 2}),
+        ("good-live", {"observed": {"ready": False, "active": True}}),
+        ("good-live", {"observed": {"ready": True, "active": False}}),
+        (*WORKERS["good"], {"phase": "pending"}),
+        (*WORKERS["good"], {"generation": 2}),
+    ],
+)
+def test_a_ready_worker_is_refused_until_its_deployment_and_versions_have_settled(server, engine, name, unsettled):
+    record = server.model.named(name)
+    with mock.patch.dict(record, unsettled), pytest.raises(UpdateError, match=f'is not ready.*"{name}"'):
+        engine.preview(trigger())
+    assert writes(server) == []
+    assert engine.up(trigger()) == {"nightly": "create"}
+
+
+def test_an_unready_workers_trigger_stays_as_it_is_and_cannot_change(server, engine, deploy_without_applying):
     engine.up(trigger())
     deploy_without_applying("good")
     server.requests.clear()

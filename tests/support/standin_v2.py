@@ -1,6 +1,6 @@
 """A stand-in for a Host API v2 host with the official Forms, written from the specification.
 
-Every change is asynchronous, and it has both of Takoserver's traps.
+Every change is asynchronous, and it has Takoserver's traps.
 """
 
 import itertools
@@ -31,7 +31,9 @@ class StandInV2:
             made = [self._add(f"{FORMS}/WorkerVersion/0.5.0/", v, {"handlers": h}) for v, h in versions.items()]
             shares = [{"workerVersion": {"resourceUid": version["uid"]}} for version in made]
             spec = {"worker": {"resourceUid": worker["uid"]}, "versions": shares}
-            active = self._add(f"{FORMS}/WorkerDeployment/0.4.0/", f"{name}-live", spec)["uid"] if made else None
+            live = {"observed": {"ready": True, "active": True}}
+            form = f"{FORMS}/WorkerDeployment/0.4.0/"
+            active = self._add(form, f"{name}-live", spec, **live)["uid"] if made else None
             worker["observed"] = {"activeDeploymentUid": active, "ready": bool(made)}
 
     def named(self, name):
@@ -66,6 +68,7 @@ class StandInV2:
     def _add(self, form, name, spec, space="default", **more):
         uid = uuid.uuid4().hex
         state = {"generation": 1, "phase": "idle", "spec": spec, "observed": {}, "lastOperation": "op-0"}
+        state["observedGeneration"] = 1
         self.resources[uid] = {"uid": uid, "form": form, "space": space, "name": name, **state, **more}
         return self.resources[uid]
 

@@ -60,8 +60,8 @@ class WorkerFacts:
     """None if the Host API refers to a worker by its name."""
     versions: Versions | None
     """Empty if the worker is not deployed. None if the Host API cannot say."""
-    ready: bool = True
-    """False if a trigger that is made or changed now could stay stuck on the host."""
+    not_ready: str | None = None
+    """What to do first, if a trigger that is made or changed now could stay stuck on the host."""
 
 
 class Host(Protocol):

@@ -69,10 +69,10 @@ def _passing_worker(host: Host, wanted: _WorkerReference, *, writing: bool, cach
         raise _GateError(missing_worker_problem(wanted.worker, wanted.space) + other_api)
     if facts.versions is not None and (problem := gate_problem(wanted.worker, facts.versions)):
         raise _GateError(problem)
-    if writing and not facts.ready:
+    if writing and facts.not_ready:
         raise _GateError(
             f"worker {quote(wanted.worker)} is not ready. A trigger that is made or changed now can stay stuck, and "
-            "block the worker's next update. Apply the worker again, and retry when it is ready."
+            f"block the worker's next update. {facts.not_ready}"
         )
     return facts
 

@@ -64,6 +64,7 @@ class Record(ReplyModel):
     name: Identifier
     offering: Selection | None = None
     generation: int
+    observed_generation: int | None = None
     phase: str
     spec: dict[str, Any]
     observed: dict[str, Any]

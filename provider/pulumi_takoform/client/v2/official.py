@@ -19,6 +19,7 @@ FORBIDDEN_ADVICE = (
     'organization\'s id, not "default", and the token is an API key of that organization with the scope '
     "resources:write."
 )
+_APPLY_AGAIN = "Apply the worker again, and retry when it is ready."
 
 
 class _WorkerObserved(ReplyModel):
@@ -53,11 +54,21 @@ def worker_facts(directory: Directory, worker: Record, *, cached: bool) -> Worke
     if active is None:
         deployments = [record for record in directory.records(worker.space, cached=cached) if _deploys(record, worker)]
         versions = [version for record in deployments for version in _versions(directory, record, cached=cached)]
-        return WorkerFacts(worker.uid, versions, ready=False)
+        return WorkerFacts(worker.uid, _handlers(versions), _APPLY_AGAIN)
     if _worker_uid(active) != worker.uid:
         raise UncertainError(f"The active deployment of worker {quote(worker.name)} is another worker's.")
-    ready = worker.observed.get("ready") is True
-    return WorkerFacts(worker.uid, _versions(directory, active, cached=cached), ready=ready)
+    versions = _versions(directory, active, cached=cached)
+    return WorkerFacts(worker.uid, _handlers(versions), _not_ready(worker, active, versions))
+
+
+def _not_ready(worker: Record, deployment: Record, versions: list[Record]) -> str | None:
+    """Say what must happen before Takoserver can finish a trigger's change. None if nothing must."""
+    for record in (*versions, deployment, worker):
+        if record.phase != "idle" or record.observed_generation != record.generation:
+            return f"The last change of {quote(record.name)} has failed or is under way. Retry once it has succeeded."
+    if not (deployment.observed.get("ready") is True and deployment.observed.get("active") is True):
+        return f"Its deployment {quote(deployment.name)} is not yet ready and active. Retry when it is."
+    return None if worker.observed.get("ready") is True else _APPLY_AGAIN
 
 
 def _deploys(record: Record, worker: Record) -> bool:
@@ -69,7 +80,10 @@ def _worker_uid(deployment: Record) -> str:
     return parse_part(_DeploymentTarget, deployment.spec).worker.resource_uid
 
 
-def _versions(directory: Directory, deployment: Record, *, cached: bool) -> Versions:
+def _versions(directory: Directory, deployment: Record, *, cached: bool) -> list[Record]:
     uids = [share.worker_version.resource_uid for share in parse_part(_DeploymentSpec, deployment.spec).versions]
-    versions = [directory.require(deployment.space, uid, cached=cached) for uid in uids]
+    return [directory.require(deployment.space, uid, cached=cached) for uid in uids]
+
+
+def _handlers(versions: list[Record]) -> Versions:
     return [(version.name, parse_part(_VersionSpec, version.spec).handlers) for version in versions]
