@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pulumi_takoform.form.call_settings import SECRETS
+from pulumi_takoform.form.gate import SCHEDULED
 from pulumi_takoform.form.problems import Problem
 from pulumi_takoform.text import quote
 
@@ -18,7 +19,8 @@ class Redactor:
         self._secrets: set[str] = set()
 
     def learn(self, values: dict[str, Any], secret_inputs: Sequence[str]) -> None:
-        self._secrets.update(text for field in secret_inputs for text in _texts(values.get(field)))
+        texts = (text for field in secret_inputs for text in _texts(values.get(field)))
+        self._secrets.update(text for text in texts if text != SCHEDULED)  # The gate's messages have that word anyway.
 
     def redact(self, message: str) -> str:
         for secret in sorted(self._secrets.copy(), key=len, reverse=True):
@@ -45,6 +47,5 @@ def _texts(value: object) -> Iterator[str]:
         for item in value:
             yield from _texts(item)
     elif isinstance(value, dict):
-        for key, item in value.items():
-            if key != "handlers":  # Names such as "scheduled" are in messages for their own sake.
-                yield from _texts(item)
+        for item in value.values():
+            yield from _texts(item)
