@@ -24,10 +24,10 @@ class Holder(Enum):
     """Another that this declaration made: an earlier one, or one whose create Pulumi did not record."""
     LEAVING = auto()
     """Another declaration's in this stack, which is giving up the name."""
-    NAMESAKE = auto()
-    """The host records a project, a stack and a resource that are called as ours are."""
+    SAME_STACK_AND_RESOURCE = auto()
+    """The host records the same names of project, stack and resource as ours."""
     SAME_STACK_NAME = auto()
-    """The host records a project and a stack that are called as ours are."""
+    """The host records the same names of project and stack as ours, and another resource."""
     ANOTHER_STACK = auto()
     UNRECORDED = auto()
     """The host records no owner."""
@@ -83,7 +83,7 @@ def decide(step: Step, options: CreateOptions, existing: ExistingResource) -> De
         return _decide_on_our_own(options, existing)
     if existing.adoptable and options.adopt:
         return Decision.TAKE_OVER
-    if existing.holder is Holder.NAMESAKE and existing.on_our_worker and not options.deletes_first:
+    if existing.holder is Holder.SAME_STACK_AND_RESOURCE and existing.on_our_worker and not options.deletes_first:
         return _decide_on_our_own(options, existing)
     recoverable = existing.adoptable and _looks_like_ours(options, existing)
     if recoverable and options.recover:
@@ -103,20 +103,27 @@ def _decide_on_our_own(options: CreateOptions, existing: ExistingResource) -> De
         return Decision.TAKE_OVER if existing.adoptable and may_go_on else Decision.REFUSE_RETAINED
     if options.worker:
         return Decision.TAKE_OVER
-    if replaced and options.deletes_first:  # Its delete never came, so something that we cannot see retains it.
+    if replaced and options.deletes_first:
+        # Pulumi skipped the delete, so a transform probably set retain_on_delete.
         return Decision.TAKE_OVER if existing.adoptable else Decision.REFUSE_RETAINED
     return Decision.SWAP if replaced or not existing.adoptable else Decision.TAKE_OVER
 
 
 def _looks_like_ours(options: CreateOptions, existing: ExistingResource) -> bool:
-    if options.worker and existing.holder is Holder.NAMESAKE:  # As it is under `--replace`, whatever else changes.
+    if (
+        options.worker and existing.holder is Holder.SAME_STACK_AND_RESOURCE
+    ):  # As it is under `--replace`, whatever else changes.
         return True
-    return options.derived_name and existing.identical and existing.holder in (Holder.NAMESAKE, Holder.UNRECORDED)
+    return (
+        options.derived_name
+        and existing.identical
+        and existing.holder in (Holder.SAME_STACK_AND_RESOURCE, Holder.UNRECORDED)
+    )
 
 
 def _may_be_predecessor(options: CreateOptions, existing: ExistingResource) -> bool:
     match existing.holder:
-        case Holder.NAMESAKE:
+        case Holder.SAME_STACK_AND_RESOURCE:
             return True
         case Holder.SAME_STACK_NAME:  # An alias has renamed it since it was last written.
             return existing.identical

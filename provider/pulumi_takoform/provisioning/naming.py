@@ -16,7 +16,9 @@ ADOPT_COMMAND = "`TAKOFORM_ADOPT=1 pulumi up`"
 AUDIT_COMMAND = "`pulumi stack export | takoform-cron audit --delete`"
 _ALLOWED = (Decision.CREATE, Decision.CREATE_IF_DELETED, Decision.SWAP, Decision.TAKE_OVER)
 _WAY_OUT = {
-    Holder.NAMESAKE: "If `--replace` or a taint hides that it is this resource, make the change without that.",
+    Holder.SAME_STACK_AND_RESOURCE: (
+        "If `--replace` or a taint hides that it is this resource, make the change without that."
+    ),
     Holder.SAME_STACK_NAME: (
         "If it is this resource, renamed in the program, give it an alias. If it is another that gives up the name, "
         "list that one in depends_on."
@@ -85,7 +87,7 @@ def _holder(found: Resource, owner: Owner | None, review: Review[Any]) -> Holder
         return Holder.LEAVING
     if owner is None:
         return Holder.UNRECORDED
-    return Holder.NAMESAKE if owner.resource == declaration.default_name else Holder.SAME_STACK_NAME
+    return Holder.SAME_STACK_AND_RESOURCE if owner.resource == declaration.default_name else Holder.SAME_STACK_NAME
 
 
 def _calls_our_worker(found: Resource, review: Review[Any]) -> bool:

@@ -65,7 +65,7 @@ class TriggerResource(dynamic.Resource):
         problems += _schedule_problems(**when)
         offering = _OFFERING.take("offering", offering, problems)
         optional = {
-            # The default stays out of state, as it did before there was a choice.
+            # The default stays out of state.
             self._cron_qualifier: apply_or_call(
                 when[self._cron_qualifier], lambda given: None if given == "closed" else given
             ),
