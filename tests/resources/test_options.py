@@ -48,13 +48,22 @@ def test_with_depends_on_a_name_passes_from_one_trigger_to_another_in_one_update
 
 
 @pytest.mark.extended
-def test_a_trigger_that_inherits_retain_on_delete_stays(stack, host):
-    host.add_worker("api")
-    retained = "pulumi.ResourceOptions(retain_on_delete=True)"
-    parent = f'team = pulumi.ComponentResource("shop:index:Team", "team", opts={retained})\n'
-    stack.apply(parent + trigger(options="parent=team"))
-    stack.up(parent + trigger(options="parent=team").replace('name="t"', 'name="u"'))
-    assert sorted(host.triggers()) == ["t", "u"]
+def test_a_trigger_under_a_parent_keeps_its_own_options_and_those_that_it_inherits(stack, host):
+    def program(name, teams_options):
+        own = 'parent=team, replacement_trigger="v1", replace_with=[api], hide_diffs=["cron"]'
+        team = f'pulumi.ComponentResource("shop:index:Team", "team", opts=pulumi.ResourceOptions({teams_options}))'
+        return f"{WORKER}team = {team}\n" + trigger(options=own, worker="api").replace('name="t"', f'name="{name}"')
+
+    stack.apply(program("old", "retain_on_delete=True"))
+    stack.up(program("new", "retain_on_delete=True"))
+    assert sorted(host.triggers()) == ["new", "old"]
+    state = stack.state()["t"]
+    kept = [state[option] for option in ("replacementTrigger", "replaceWith", "hideDiff")]
+    assert kept == ["v1", [stack.urn("api", "HttpWorker")], ["cron"]]
+
+    stack.write(program("newer", "deleted_with=api"))
+    assert "Remove deleted_with from its parent" in stack.refused("up", "-yf")
+    assert sorted(host.triggers()) == ["new", "old"]
 
 
 @pytest.mark.extended

@@ -41,6 +41,8 @@ def take_apart(news: Props) -> tuple[Values, Declaration]:
     declared = {name: given.pop(name) for name in Declaration.__dataclass_fields__ if name in given}
     if given.pop("inherits_retention", False):
         declared["retained"] = True
+    if given.pop("refused_options", False):
+        declared["refused"] = True
     return upgrade(given), Declaration(**declared)
 
 

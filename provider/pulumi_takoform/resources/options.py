@@ -2,13 +2,24 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import pulumi
 from pulumi.runtime.mocks import MockMonitor
 from pulumi.runtime.settings import get_monitor
 
+from pulumi_takoform.text import quote
+
 _TYPE_PREFIX = "pulumi-python:dynamic/takoform:"
 _TRIGGER_TYPES = (f"{_TYPE_PREFIX}WorkerCronTrigger", f"{_TYPE_PREFIX}TimezoneSchedule")
+_SAME_OPTIONS = cast(pulumi.ResourceOptions, None)
+"""In a transform's result, this makes the engine keep the options that it has."""
+_LOST_IN_A_TRANSFORM = ("replacement_trigger", "replace_with", "hide_diffs")
+"""The options that the SDK drops or mangles when a transform returns options."""
+_CANNOT_DROP_DELETED_WITH = (
+    "it inherits a deleted_with that names a worker or a trigger, so Pulumi would skip its delete. That cannot be "
+    f"undone beside any of {', '.join(_LOST_IN_A_TRANSFORM)}. Remove deleted_with from its parent."
+)
 
 
 def under_mocks() -> bool:
@@ -33,7 +44,8 @@ def trigger_options(given: pulumi.ResourceOptions | None, *, on_worker_resource:
     if not on_worker_resource:  # Without the option, `--replace` creates first, whatever the provider's diff says.
         opts.delete_before_replace = True
     if opts.parent is not None and not under_mocks():
-        opts.transforms = [*(opts.transforms or ()), _apply_inherited_options]
+        is_fragile = any(getattr(opts, option) is not None for option in _LOST_IN_A_TRANSFORM)
+        opts.transforms = [*(opts.transforms or ()), _inherit_or_refuse if is_fragile else _inherit]
     return opts
 
 
@@ -45,17 +57,29 @@ def _common_options(given: pulumi.ResourceOptions | None) -> pulumi.ResourceOpti
     return opts
 
 
-async def _apply_inherited_options(args: pulumi.ResourceTransformArgs) -> pulumi.ResourceTransformResult | None:
-    """Act on what a trigger inherits from its parent. The engine adds those options, and shows them only here."""
+async def _inherit(args: pulumi.ResourceTransformArgs) -> pulumi.ResourceTransformResult | None:
+    """Act on the options that a trigger inherits from its parent. The engine adds those, and shows them only here."""
     if args.type_ not in _TRIGGER_TYPES:  # A trigger's children inherit this transform.
         return None
-    opts = copy.copy(args.opts)
-    with_ours = opts.deleted_with is not None and _is_ours(await opts.deleted_with.urn.future() or "")
-    if not (with_ours or opts.retain_on_delete):
-        return None
-    if with_ours:
+    opts = _SAME_OPTIONS
+    if await _is_deleted_with_ours(args):
+        opts = copy.copy(args.opts)
         opts.deleted_with = None
-    return pulumi.ResourceTransformResult({**args.props, "inherits_retention": bool(opts.retain_on_delete)}, opts)
+    elif not args.opts.retain_on_delete:
+        return None
+    return pulumi.ResourceTransformResult({**args.props, "inherits_retention": bool(args.opts.retain_on_delete)}, opts)
+
+
+async def _inherit_or_refuse(args: pulumi.ResourceTransformArgs) -> pulumi.ResourceTransformResult | None:
+    """Do the same for a trigger whose own options would not last through a change of them."""
+    if args.type_ in _TRIGGER_TYPES and await _is_deleted_with_ours(args):
+        pulumi.log.error(f"{args.type_.removeprefix(_TYPE_PREFIX)} {quote(args.name)}: {_CANNOT_DROP_DELETED_WITH}")
+        return pulumi.ResourceTransformResult({**args.props, "refused_options": True}, _SAME_OPTIONS)
+    return await _inherit(args)
+
+
+async def _is_deleted_with_ours(args: pulumi.ResourceTransformArgs) -> bool:
+    return args.opts.deleted_with is not None and _is_ours(await args.opts.deleted_with.urn.future() or "")
 
 
 def _is_ours(urn: str) -> bool:
