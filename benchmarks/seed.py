@@ -7,6 +7,7 @@ from contextlib import closing
 
 from sqlalchemy import func, select, text
 
+from pulumi_takoform.form.addresses import service_of
 from pulumi_takoform.form.specs import ENDPOINT_FORM, TRIGGER_FORM, WORKER_FORM
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.schema import resources, runs, schedules
@@ -31,7 +32,10 @@ def seed(
     """Triggers that are next due at MIDNIGHT, each worker's together, with a run on each of the past days."""
     worker_form = ENDPOINT_FORM if endpoints else WORKER_FORM
     specs = [{"url": url} if endpoints else worker_spec(url) for url in urls]
-    workers = [_resource(number + 1, worker_form, f"w{number}", spec) for number, spec in enumerate(specs)]
+    workers = [
+        _resource(number + 1, worker_form, f"w{number}", spec) | {"service": service_of(url)}
+        for number, (url, spec) in enumerate(zip(urls, specs, strict=True))
+    ]
     pairs = []
     for number in range(triggers):
         worker = workers[number * len(workers) // triggers]
@@ -56,7 +60,7 @@ def seed(
 
 def _resource(number: int, form: str, name: str, spec: object) -> dict[str, object]:
     identity = {"id": number, "uid": uuid.uuid4().hex, "form": form, "space": "default", "name": name}
-    return identity | {"generation": 1, "spec": json.dumps(spec), "last_operation": "op-0"}
+    return identity | {"generation": 1, "spec": json.dumps(spec), "last_operation": "op-0", "service": None}
 
 
 def _run(trigger: dict[str, object], worker: dict[str, object], match: int) -> dict[str, object]:

@@ -56,7 +56,9 @@ def test_list_and_status_show_a_pause_and_its_reason_stays_text(cli):
         assert (shown.code, 'by "ana" until 2027-01-04 13:30' in shown.out) == (0, True)
         assert '"\\x1b[2Jmove\\n::error::x"' in shown.out
     assert "OK: 0 of 4 triggers failing, 1 paused;" in cli("status").out
-    assert cli("status", "--format", "json").json["paused"] == [pause | {"name": "nightly", "space": "default"}]
+    assert cli("status", "--format", "json").json["paused"] == [
+        pause | {"name": "nightly", "program_name": None, "space": "default"}
+    ]
     elsewhere = cli("token", "create", "ci", "--role", "read", "--space", "prod").out
     for status in (cli("status", "--space", "prod"), cli("status", TAKOFORM_TOKEN=elsewhere)):
         assert "paused" not in status.out.lower()
@@ -83,8 +85,8 @@ def test_all_the_triggers_of_one_space_are_paused_and_resumed(cli):
 
 def test_bad_input_names_its_cause_and_changes_nothing(cli):
     for arguments, cause in [
-        (["pause"], "either a trigger's NAME, --worker NAME or --all"),
-        (["pause", "nightly", "--worker", "api"], "either a trigger's NAME, --worker NAME or --all"),
+        (["pause"], "either a trigger's NAME"),
+        (["pause", "nightly", "--worker", "api"], "either a trigger's NAME"),
         (["pause", "nightly", "--all"], "either a trigger's NAME"),
         (["pause", "--all", "--space", "prd"], 'Space "prd" has no triggers'),
         (["pause", "typo"], 'has no trigger "typo"'),

@@ -1,4 +1,4 @@
-"""`changes`, and the name in the program."""
+"""`changes`."""
 
 from functools import partial
 
@@ -27,7 +27,7 @@ def cli(host):
 def declare(host, logical_name, worker, stack="prod", name=None, headers=()):
     """Make a trigger as a program does, and return its name on the host."""
     default_name = derive_name(logical_name, "shop", stack)
-    owner = Owner(id="a", project="shop", stack=stack, resource=default_name)
+    owner = Owner(id="a", project="shop", stack=stack, resource=default_name, program_name=logical_name)
     headers = new_key() | {OWNER_HEADER: owner.as_header(), **dict(headers)}
     host.post(TRIGGER, name or default_name, trigger_spec(worker, "0 3 * * *"), headers=headers).raise_for_status()
     return name or default_name
@@ -101,25 +101,3 @@ def test_it_is_kept_as_long_as_runs_are(database_url):
             host.add_worker(name)
             host.clock.set(host.clock.now() + 16 * 3600)
         wait_for(lambda: [change["name"] for change in host.pages(f"{OWN}/changes", {})] == ["new"])
-
-
-def test_every_command_takes_the_name_in_the_program(host, cli, service):
-    worker = host.add_worker("api", service.url)
-    on_host = declare(host, "nightly_backup", worker)
-    declare(host, "Weekly report", worker, name="chosen")
-    for typed, name in (("nightly_backup", on_host), ("Weekly report", "chosen")):
-        assert cli("fire", typed, "--format", "json").json["trigger"] == name
-        assert [run["trigger"] for run in cli("runs", typed, "--format", "json").json] == [name]
-        assert cli("pause", typed, "--format", "json").json["triggers"] == [name]
-        assert cli("resume", typed, "--format", "json").json["triggers"] == [name]
-        assert cli("changes", typed, "--format", "json").json[0]["name"] == name
-    assert cli("fire", "nightly").code == 2
-
-
-def test_a_name_that_two_programs_use_is_refused_with_both(host, cli, service):
-    worker = host.add_worker("api", service.url)
-    both = [declare(host, "backup", worker, stack) for stack in ("prod", "staging")]
-    refused = cli("fire", "backup")
-    assert refused.code == 2
-    assert all(name in refused.err for name in both)
-    assert service.requests == []

@@ -34,14 +34,18 @@ def cli(host):
 
 
 @pytest.mark.slow
-def test_list(cli, host):
+def test_list(cli, host, service):
     host.add_trigger("weekly", host.add_worker("billing", space="prod"), "30 6 * * 1", "prod")
     host.clock.set(MATCH)
     wait_for(lambda: host.finished_runs(1))
     assert cli("list").out.splitlines() == [
-        "NAME     SPACE    WORKER   CRON        NEXT RUN (UTC)       LAST OUTCOME  OWNER  SCHEDULE",
-        "nightly  default  api      0 3 * * *   2027-01-06 03:00:00  accepted      -      At 03:00 UTC every day",
-        "weekly   prod     billing  30 6 * * 1  2027-01-11 06:30:00  -             -      At 06:30 UTC every Monday",
+        "NAME     LAST OUTCOME  NEXT RUN (UTC)    SCHEDULE",
+        "",
+        f"{service.url}, in space default",
+        "nightly  accepted      2027-01-06 03:00  At 03:00 UTC every day",
+        "",
+        f"{NOWHERE}, in space prod",
+        "weekly   -             2027-01-11 06:30  At 06:30 UTC every Monday",
     ]
     assert [trigger["name"] for trigger in cli("list", "--format", "json", TAKOFORM_SPACE="prod").json] == ["weekly"]
     assert cli("list", "--space", "empty").out == "No triggers.\n"
@@ -59,7 +63,7 @@ def test_a_manual_run_uses_up_no_match_and_history_pages(cli, host, service):
     assert first.json[0]["scheduled_for"] == "2027-01-05T03:00:00Z"
     rest = cli("runs", "nightly", *first.err.split()[-2:], "--format", "json")
     assert ([run["id"] for run in first.json + rest.json], rest.err, len(service.requests)) == ([4, 3, 2, 1], "", 4)
-    assert rest.json[0].items() > host.runs()[-1].items()
+    assert rest.json[0] == host.runs()[-1]
 
 
 def test_a_fault_is_shown_as_text(cli, service):

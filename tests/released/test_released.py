@@ -100,6 +100,8 @@ def test_released_secrets_tokens_sessions_pauses_and_tickets_go_on_working(relea
         listed = {trigger["name"]: trigger for trigger in operator.http.get(f"{OWN}/triggers").json()["items"]}
         assert (listed["poll"]["paused"]["reason"], listed["report"]["timezone"]) == ("Moving house", "Europe/London")
         assert (listed["poll"]["owner"], "digest" in listed) == ({"project": "shop", "stack": "dev"}, False)
+        assert {trigger["program_name"] for trigger in listed.values()} >= {"cleanup", "poll", "report"}
+        assert listed["poll"]["service"].startswith("http://127.0.0.1:")
         browser.http.cookies = access["cookies"]
         assert "Moving house" in browser.http.get("/").text
 

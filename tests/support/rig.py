@@ -9,6 +9,7 @@ from unittest import mock
 from sqlalchemy import select
 
 from pulumi_takoform.form.call_settings import CallSettings
+from pulumi_takoform.form.operator_models import Selection
 from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.firing.attempts import Attempt
 from pulumi_takoform.host.firing.limits import Limits
@@ -143,7 +144,7 @@ class Rig:
     async def failing(self):
         """{name: the outcome of the run that makes it failing}"""
         summary = await self.database.read(status.summary, None)
-        return {run["trigger"]: run["outcome"] for run in summary["failing"]}
+        return {run.trigger: run.outcome for run in summary.failing}
 
     async def report(self, ticket, verdict=ACCEPTED):
         await self.database.write(reports.record, await self.database.read(reports.run_of, ticket), verdict)
@@ -164,7 +165,7 @@ class Rig:
         await self.database.write(reports.record_beat, await self.database.read(reports.run_of, ticket))
 
     async def pause(self, name, seconds=None):
-        await self.database.write(pausing.pause, OPERATOR, pausing.PauseScope("default", name), None, seconds)
+        await self.database.write(pausing.pause, OPERATOR, Selection(name=name), None, seconds)
 
     async def _change(self, action, name, *arguments):
         made = self._made.setdefault(name, [uuid.uuid4().hex, 0])

@@ -9,7 +9,20 @@ from typing import Annotated
 
 import typer
 
-from pulumi_takoform.cli import alerts, audit, changes, check, explain, history, pauses, probe, serve, tokens, triggers
+from pulumi_takoform.cli import (
+    alerts,
+    audit,
+    change_history,
+    check,
+    explain,
+    history,
+    pauses,
+    probe,
+    serve,
+    status,
+    tokens,
+    triggers,
+)
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.garbage import collect_rarely
@@ -28,10 +41,10 @@ app.command()(serve.serve)
 app.command("list")(triggers.list_triggers)
 app.command()(history.runs)
 app.command()(history.fire)
-app.command()(changes.changes)
+app.command()(change_history.changes)
 app.command()(pauses.pause)
 app.command()(pauses.resume)
-app.command()(triggers.status)
+app.command()(status.status)
 app.command()(audit.audit)
 app.add_typer(tokens.app, name="token")
 app.command()(probe.probe)

@@ -2,22 +2,24 @@
 
 import re
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from pulumi_takoform.cli.output import CommandError
 from pulumi_takoform.client.settings import START_A_HOST, Settings, from_environment, normal_endpoint, retry_seconds
-from pulumi_takoform.form.names import DEFAULT_SPACE, IDENTIFIER_PATTERN, is_derived_from, stem_of, words_of
+from pulumi_takoform.form.names import DEFAULT_SPACE, IDENTIFIER_PATTERN, LONGEST_PROGRAM_NAME
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from pulumi_takoform.client.embedded.operator import OperatorRoutes
     from pulumi_takoform.client.transport import Transport
     from pulumi_takoform.client.v1.host import V1Host
     from pulumi_takoform.client.v2.host import V2Host
 
-_LONGEST_PROGRAM_NAME = 1000
+M = TypeVar("M", bound="BaseModel")
 _RETRY_SECONDS = "5"  # A monitor wants its answer sooner than a deployment does.
 
 
@@ -31,12 +33,30 @@ def checked_name(name: str | None) -> str | None:
     return name
 
 
-def name_or_program_name(name: str | None) -> str | None:
-    """Return a trigger's or a worker's name for the host. One from a program may have characters that no host takes."""
-    could_be_in_a_program = name and name.isprintable() and len(name) <= _LONGEST_PROGRAM_NAME and words_of(name)
-    if name and could_be_in_a_program and not re.fullmatch(IDENTIFIER_PATTERN, name):
-        return stem_of(name)
-    return checked_name(name)
+def typed_name(name: str | None) -> str | None:
+    """Return a name as it was typed, since a program's can be in any script. Raises if a host could store none such."""
+    if name is not None and (not 1 <= len(name) <= LONGEST_PROGRAM_NAME or not is_valid_text(name)):
+        raise CommandError(
+            f"{quote(name, 80)} cannot be a name, which is 1 to {LONGEST_PROGRAM_NAME} characters of valid text. "
+            "`takoform-cron list` shows the names."
+        )
+    return name
+
+
+def typed_names(names: list[str] | None) -> list[str] | None:
+    for name in names or ():
+        typed_name(name)
+    return names
+
+
+def is_valid_text(argument: str) -> bool:
+    """Whether an argument could be decoded in the terminal's encoding."""
+    return argument == argument.encode(errors="replace").decode()
+
+
+def is_at_a_terminal() -> bool:
+    """Whether there is a person to ask."""
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
 
 def _given_space(given: str | None) -> str | None:
@@ -49,7 +69,23 @@ def _space_option(otherwise: str) -> object:
 
 Endpoint = Annotated[str | None, typer.Option(metavar="URL", help="The host. By default TAKOFORM_ENDPOINT.")]
 AnySpace = Annotated[str | None, _space_option("every space")]
-OneSpace = Annotated[str | None, _space_option(f'"{DEFAULT_SPACE}"')]
+OneSpace = Annotated[str | None, _space_option(f'the token\'s only space, or else "{DEFAULT_SPACE}"')]
+Service = Annotated[
+    str | None,
+    typer.Option(metavar="ORIGIN", callback=typed_name, help="Only this service's: its origin, or its host name."),
+]
+
+
+def request(model: type[M], **arguments: object) -> M:
+    """Make a request from a command's arguments. Raises if the host would refuse their shape."""
+    from pydantic import ValidationError
+
+    from pulumi_takoform.form.problems import summary_of
+
+    try:
+        return model.model_validate(arguments)
+    except ValidationError as error:
+        raise CommandError(summary_of(error)) from None
 
 
 def connect(endpoint: str | None) -> "V1Host | V2Host":
@@ -96,17 +132,25 @@ def connect_embedded(endpoint: str | None) -> "OperatorRoutes":
     return OperatorRoutes(transport)
 
 
-def choose_space(routes: "OperatorRoutes", key: str, name: str) -> str:
-    """Pick the space for a command that was given none. `key` says whether `name` is a trigger's "name" or "worker".
+def choose_space(routes: "OperatorRoutes", name: str, *, is_worker: bool = False) -> str | None:
+    """Ask a person at the terminal which space they mean, if several have a trigger or a worker with this name.
 
-    It is the default space, unless a person is at the terminal and several spaces have the name. Then they are asked.
+    None leaves it to the host, which takes the token's default space.
     """
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return DEFAULT_SPACE
-    named = {(trigger.space, getattr(trigger, key)) for trigger in routes.triggers(None)}
-    spaces = sorted({space for space, on_host in named if on_host == name or is_derived_from(on_host, name)})
+    from pulumi_takoform.form.operator_models import TriggerFilter
+
+    if not is_at_a_terminal():
+        return None
+    listed = routes.triggers(TriggerFilter())
+    spaces = sorted(
+        {
+            t.space
+            for t in listed
+            if name in ((t.worker, t.worker_program_name) if is_worker else (t.name, t.program_name))
+        }
+    )
     if len(spaces) < 2:
-        return DEFAULT_SPACE
+        return None
     print(f"{quote(name)} is in the spaces {quote_all(spaces)}. Which one? ", end="", file=sys.stderr, flush=True)
     if (answer := sys.stdin.readline().strip()) not in spaces:
         raise CommandError("Nothing was done. Name one of those spaces, or pass --space.")

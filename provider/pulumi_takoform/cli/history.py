@@ -10,27 +10,27 @@ from pulumi_takoform.cli.connection import (
     AnySpace,
     Endpoint,
     OneSpace,
+    Service,
     choose_space,
     connect_embedded,
-    name_or_program_name,
+    typed_name,
 )
 from pulumi_takoform.cli.output import Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import duration, printable
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.embedded.operator import Run
+    from pulumi_takoform.form.operator_models import Run
 
 _NAME_HELP = "A trigger's name, on the host or in its program."
 
 
 def runs(
-    name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", callback=name_or_program_name, help=_NAME_HELP)
-    ] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", callback=typed_name, help=_NAME_HELP)] = None,
     worker: Annotated[
-        str | None, typer.Option(metavar="NAME", callback=name_or_program_name, help="Only this worker's runs.")
+        str | None, typer.Option(metavar="NAME", callback=typed_name, help="Only this worker's runs.")
     ] = None,
+    service: Service = None,
     outcome: Annotated[Outcome | None, typer.Option(help="Only the runs with this outcome.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many runs to show.")] = 50,
     before: Annotated[int | None, typer.Option(min=1, metavar="ID", help="Show the runs older than this one.")] = None,
@@ -39,8 +39,10 @@ def runs(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Show the history of runs, newest first."""
-    listed = connect_embedded(endpoint).runs(space, name, before, limit + 1, worker=worker, outcome=outcome)
-    found = list(islice(listed, limit + 1))
+    from pulumi_takoform.form.operator_models import RunFilter
+
+    wanted = RunFilter(space=space, name=name, worker=worker, service=service, outcome=outcome)
+    found = list(islice(connect_embedded(endpoint).runs(wanted, before, limit + 1), limit + 1))
     shown = found[:limit]
     if output is Format.JSON:
         print_json([run.model_dump() for run in shown])
@@ -53,15 +55,17 @@ def runs(
 
 
 def fire(
-    name: Annotated[str, typer.Argument(metavar="NAME", callback=name_or_program_name, help=_NAME_HELP)],
+    name: Annotated[str, typer.Argument(metavar="NAME", callback=typed_name, help=_NAME_HELP)],
     wait: Annotated[bool, typer.Option(help="Wait for the outcome.")] = True,
     endpoint: Endpoint = None,
     space: OneSpace = None,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Run a trigger now. The run is recorded as manual."""
+    from pulumi_takoform.form.operator_models import FireRequest
+
     routes = connect_embedded(endpoint)
-    run = routes.fire(space or choose_space(routes, "name", name), name)
+    run = routes.fire(FireRequest(space=space or choose_space(routes, name), name=name))
     while wait and run.outcome == Outcome.RUNNING:
         if run.detail:
             print(f"{printable(run.detail)} Waiting; Ctrl-C leaves run {run.id} going.", file=sys.stderr)
@@ -86,4 +90,5 @@ def _row(run: "Run") -> list[str]:
         detail += f" The gap lasts to the match at {short_time(run.missed_until)}."
     time_of_day = run.started_at.partition("T")[2].removesuffix("Z") if run.started_at else "-"
     took = "-" if run.duration_seconds is None else duration(run.duration_seconds)
-    return [str(run.id), run.trigger, run.space, short_time(run.scheduled_for), time_of_day, took, run.outcome, detail]
+    name = run.program_name or run.trigger
+    return [str(run.id), name, run.space, short_time(run.scheduled_for), time_of_day, took, run.outcome, detail]

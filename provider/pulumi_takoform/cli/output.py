@@ -7,6 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from pulumi_takoform.cli.terminal import padded, width_of
 from pulumi_takoform.text import inert_json, printable, quote
 
 FINDING = 1
@@ -50,9 +51,9 @@ def print_json(value: object) -> None:
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Print plain columns. A cell is never wrapped or cut, so that it can be searched for and copied."""
     table = [headings, *([printable(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
     widths[-1] = 0
-    print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table))
+    print("\n".join("  ".join(map(padded, row, widths)).rstrip() for row in table))
 
 
 def short_time(stamp: str | None) -> str:

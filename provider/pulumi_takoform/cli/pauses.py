@@ -4,32 +4,43 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import Endpoint, OneSpace, choose_space, connect_embedded, name_or_program_name
+from pulumi_takoform.cli.connection import (
+    Endpoint,
+    OneSpace,
+    Service,
+    choose_space,
+    connect_embedded,
+    is_valid_text,
+    request,
+    typed_name,
+    typed_names,
+)
 from pulumi_takoform.cli.durations import parse_duration
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, short_time
-from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.form.routes import BY_PROGRAM
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.embedded.operator import OperatorRoutes, Pause
+    from pulumi_takoform.client.embedded.operator import OperatorRoutes
+    from pulumi_takoform.form.operator_models import Pause, Selection
 
-_Name = Annotated[
-    str | None,
+_Names = Annotated[
+    list[str] | None,
     typer.Argument(
-        metavar="[NAME]", callback=name_or_program_name, help="A trigger's name, on the host or in its program."
+        metavar="[NAME]...", callback=typed_names, help="Triggers' names, in their programs or on the host."
     ),
 ]
 _Worker = Annotated[
     str | None,
-    typer.Option(metavar="NAME", callback=name_or_program_name, help="All the triggers that this worker has now."),
+    typer.Option(metavar="NAME", callback=typed_name, help="All the triggers that this worker has now."),
 ]
 _All = Annotated[bool, typer.Option("--all", help="Every trigger that the space has now.")]
 
 
 def pause(
-    name: _Name = None,
+    names: _Names = None,
     worker: _Worker = None,
+    service: Service = None,
     whole_space: _All = False,
     reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for whoever finds it paused.")] = None,
     length: Annotated[
@@ -40,11 +51,13 @@ def pause(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Stop a trigger's calls. Its matches are skipped, and not made up."""
-    if reason and reason != reason.encode(errors="replace").decode():
+    from pulumi_takoform.form.operator_models import PauseRequest
+
+    if reason and not is_valid_text(reason):
         raise CommandError("--reason is not valid text in this terminal's encoding.")
     seconds = None if length is None else parse_duration("--for", length)
-    routes, target = _connect_and_select(endpoint, space, name, worker, whole_space)
-    done = routes.pause(target, reason, seconds)
+    routes, selection = _connect_and_select(endpoint, space, names or [], worker, service, whole_space)
+    done = routes.pause(PauseRequest(**dict(selection), reason=reason, seconds=seconds))
     if output is Format.JSON:
         print_json(done.model_dump())
     else:
@@ -52,16 +65,17 @@ def pause(
 
 
 def resume(
-    name: _Name = None,
+    names: _Names = None,
     worker: _Worker = None,
+    service: Service = None,
     whole_space: _All = False,
     endpoint: Endpoint = None,
     space: OneSpace = None,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """End a pause. The trigger fires at its next match."""
-    routes, target = _connect_and_select(endpoint, space, name, worker, whole_space)
-    done = routes.resume(target)
+    routes, selection = _connect_and_select(endpoint, space, names or [], worker, service, whole_space)
+    done = routes.resume(selection)
     if output is Format.JSON:
         print_json(done.model_dump())
         return
@@ -70,7 +84,8 @@ def resume(
     elif whole_space:
         print(f"Nothing to resume in space {quote(done.space)}.")
     else:
-        print(f"Nothing to resume: {quote(name or worker or '')} in space {quote(done.space)} is not paused.")
+        named, is_or_are = quote_all(names or [worker or service or ""]), "are" if len(selection.name) > 1 else "is"
+        print(f"Nothing to resume: {named} in space {quote(done.space)} {is_or_are} not paused.")
     if done.paused_in_program:
         print(f"Still paused, by paused=True in the program: {quote_all(done.paused_in_program)}.")
 
@@ -83,12 +98,18 @@ def describe_pause(pause: "Pause") -> str:
 
 
 def _connect_and_select(
-    endpoint: str | None, space: str | None, name: str | None, worker: str | None, whole_space: bool
-) -> "tuple[OperatorRoutes, dict[str, str | bool]]":
-    """Connect to the host, and say which triggers the arguments select: a space, and a name, a worker or all."""
-    if [name is not None, worker is not None, whole_space].count(True) != 1:
-        raise CommandError("Give either a trigger's NAME, --worker NAME or --all.")
-    routes, key = connect_embedded(endpoint), "name" if name else "worker"
-    if not (named := name or worker):
-        return routes, {"space": space or DEFAULT_SPACE, "all": True}
-    return routes, {"space": space or choose_space(routes, key, named), key: named}
+    endpoint: str | None,
+    space: str | None,
+    names: list[str],
+    worker: str | None,
+    service: str | None,
+    whole_space: bool,
+) -> "tuple[OperatorRoutes, Selection]":
+    from pulumi_takoform.form.operator_models import Selection
+
+    if sum(map(bool, (names, worker, service, whole_space))) != 1:
+        raise CommandError("Give either a trigger's NAME, or several, or --worker NAME, --service ORIGIN or --all.")
+    routes = connect_embedded(endpoint)
+    if space is None and (named := names[0] if names else worker):
+        space = choose_space(routes, named, is_worker=not names)
+    return routes, request(Selection, space=space, name=names, worker=worker, service=service, all=whole_space)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pulumi_takoform.cli.connection import Endpoint, checked_name, connect_embedded
+from pulumi_takoform.cli.connection import Endpoint, checked_name, connect_embedded, request
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, print_table, short_time
 from pulumi_takoform.text import printable, quote
 
 if TYPE_CHECKING:
-    from pulumi_takoform.client.embedded.operator import Token
+    from pulumi_takoform.form.operator_models import Token
 
 app = typer.Typer(
     help="Make, list and revoke tokens. This needs the token that the host starts with.",
@@ -46,7 +46,10 @@ def create(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Make a token, and print it. The host cannot show it again."""
-    made = connect_embedded(endpoint).create_token(name, role, spaces or None)
+    from pulumi_takoform.form.operator_models import TokenRequest
+
+    wanted = request(TokenRequest, name=name, role=role.value, spaces=spaces or None)
+    made = connect_embedded(endpoint).create_token(wanted)
     if output is Format.JSON:
         print_json(made.model_dump())
     else:

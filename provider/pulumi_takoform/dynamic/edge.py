@@ -1,6 +1,7 @@
 """The engine's calls for one kind of resource, answered with typed values from `provisioning`."""
 
 import sys
+from collections.abc import Callable
 from typing import Generic
 
 from pulumi.dynamic import CheckFailure, CheckResult, CreateResult, DiffResult, ReadResult, UpdateResult
@@ -40,7 +41,7 @@ class Edge(Generic[InputsT]):
         self._calls = calls
         self._redactor = redactor
         self._updating = self._kind.model.fields_that("update")
-        self._looks_for_successors = True
+        self._host_answers = True
 
     def check(self, olds: Props, news: Props) -> CheckResult:
         given, declaration = take_apart(news)
@@ -75,6 +76,8 @@ class Edge(Generic[InputsT]):
                 self._provisioner.find(state, rebuilding=is_rebuilding())  # It raises before anything is made there.
             if not replaces and "worker_uid" in new and not entry.declaration.preview and self._was_swapped(state):
                 replaces = ["worker"]
+            if not (replaces or updates or entry.declaration.preview):
+                self._ask_host(lambda: self._provisioner.keep_program_name(state, entry.declaration))
             if not replaces and any((entry.old_inputs or {}).get(field) != new.get(field) for field in updates):
                 # The engine then compares the inputs itself, which is the only way for it to apply replace_on_changes.
                 return DiffResult(changes=None)
@@ -167,15 +170,18 @@ class Edge(Generic[InputsT]):
     def _was_swapped(self, state: State) -> bool:
         """Say whether an update that was cut off has swapped the trigger for one that Pulumi never recorded.
 
-        After an undo the inputs are as in state, so nothing else would show it. An unchanged trigger must not stop an
-        `up` while the host is away, so after one failure this asks no more.
+        After an undo the inputs are as in state, so nothing else would show it.
         """
+        return bool(self._ask_host(lambda: find_successor(self._hosts.for_state(state), state, cached=True)))
+
+    def _ask_host(self, ask: Callable[[], object]) -> object:
+        """Ask about an unchanged resource. That must not stop an `up` while the host is away, so it fails only once."""
         try:
-            return self._looks_for_successors and bool(find_successor(self._hosts.for_state(state), state, cached=True))
+            return ask() if self._host_answers else None
         except TakoformError as error:
-            self._looks_for_successors = False
+            self._host_answers = False
             self._say(f"unchanged triggers were not compared with the host: {error}")
-            return False
+            return None
 
     def _messages(self, error: ValidationError | TakoformError, declaration: Declaration) -> list[str]:
         if isinstance(error, TakoformError):

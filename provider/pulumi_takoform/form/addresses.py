@@ -39,6 +39,14 @@ def is_private_route(url: str) -> bool:
     return parts.scheme == "https" or (address.is_loopback if address else parts.hostname == "localhost")
 
 
+def service_of(url: str) -> str:
+    """Return the origin of a worker's URL, in lower case and without a default port."""
+    parts = urlsplit(url)
+    host = f"[{parts.hostname}]" if ":" in (parts.hostname or "") else parts.hostname
+    is_default = parts.port in (None, 443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{host}" if is_default else f"{parts.scheme}://{host}:{parts.port}"
+
+
 def check_worker_url(url: str) -> str:
     """Return `url` if an HttpWorker may have it. Otherwise raise ValueError."""
     return _checked(url, _url_problem(url) or _base_url_problem(url))

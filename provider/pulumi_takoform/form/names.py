@@ -15,6 +15,9 @@ IDENTIFIER_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$"
 
 DEFAULT_SPACE = "default"
 HASH_LENGTH = 10
+LONGEST_PROGRAM_NAME = 500
+"""A resource's name in its program travels in a header or a query. A host does not learn a longer one."""
+_CLASSES = ("WorkerCronTrigger", "TimezoneSchedule", "HttpWorker", "HttpEndpoint")
 
 
 def check_name(name: str) -> str:
@@ -61,9 +64,12 @@ def stem_of(logical_name: str) -> str:
     return _to_valid_name(logical_name, 62 - HASH_LENGTH)
 
 
-def is_derived_from(name: str, logical_name: str) -> bool:
-    """Whether `name` could be what `derive_name` gives for this logical name, in some scope."""
-    return bool(re.fullmatch(f"{stem_of(logical_name)}-[0-9a-f]{{{HASH_LENGTH}}}", name))
+def is_derived_from(name: str, logical_name: str, project: str, stack: str) -> bool:
+    """Whether `name` is certainly the default name of the resource that this stack calls `logical_name`.
+
+    It is false for a resource with a parent, whose default name also depends on the parent's URN.
+    """
+    return any(name == derive_name(logical_name, project, stack, "", type_name) for type_name in _CLASSES)
 
 
 def words_of(text: str) -> str:

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pulumi_takoform.form.names import IDENTIFIER_PATTERN
+from pulumi_takoform.form.names import IDENTIFIER_PATTERN, LONGEST_PROGRAM_NAME
 from pulumi_takoform.text import quote
 
 OWNER_HEADER = "Takoform-Cron-Owner"
@@ -36,6 +36,8 @@ class Owner(BaseModel):
     stack: _Label = ""
     resource: _Label = ""
     """The resource's default name, which stands for its place in the program."""
+    program_name: str = Field("", max_length=LONGEST_PROGRAM_NAME, pattern=r"^[^\x00]*$", exclude=True)
+    """The resource's name in the program. Only a request has it: the host keeps it apart from the owner."""
 
     @property
     def lineage(self) -> str:
@@ -46,7 +48,7 @@ class Owner(BaseModel):
         return f"stack {quote(f'{self.project}/{self.stack}')}"
 
     def as_header(self) -> str:
-        return urlencode(self.model_dump())
+        return urlencode(dict(self))
 
     @classmethod
     def from_header(cls, text: str) -> Self:
@@ -57,6 +59,11 @@ class AttachedTrigger(BaseModel):
     name: str
     uid: str
     owner: Owner | None = None
+
+
+class ProgramName(BaseModel):
+    uid: str
+    program_name: str | None
 
 
 class Ownership(BaseModel):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.text import quote, quote_all
 
@@ -31,6 +32,11 @@ class Principal:
     name: str
     role: Role
     spaces: Spaces
+
+    @property
+    def default_space(self) -> str:
+        """The space of a command that names none: the token's, if it has only one."""
+        return min(self.spaces) if self.spaces and len(self.spaces) == 1 else DEFAULT_SPACE
 
     def may(self, role: Role) -> bool:
         order = list(Role)

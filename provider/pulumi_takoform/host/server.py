@@ -13,13 +13,14 @@ from functools import partial
 from aiohttp import web
 
 from pulumi_takoform.host.alerts.service import Alerts
-from pulumi_takoform.host.api.changes import ChangeRoutes
+from pulumi_takoform.host.api.change_history import ChangeRoutes
 from pulumi_takoform.host.api.pauses import PauseRoutes
 from pulumi_takoform.host.api.probes import ProbeRoutes
 from pulumi_takoform.host.api.provisioning import ProvisioningRoutes
 from pulumi_takoform.host.api.reports import ReportRoutes
 from pulumi_takoform.host.api.runs import RunRoutes
 from pulumi_takoform.host.api.tokens import TokenRoutes
+from pulumi_takoform.host.api.triggers import TriggerRoutes
 from pulumi_takoform.host.api.v2 import V2Routes
 from pulumi_takoform.host.api.workers import WorkerRoutes
 from pulumi_takoform.host.errors import StartError
@@ -124,6 +125,7 @@ def _application(
             *V2Routes(database, changes, options.public_url).routes(),
             *ProvisioningRoutes(database, changes).routes(),
             *WorkerRoutes(database, changes, allow_list, caller).routes(),
+            *TriggerRoutes(database).routes(),
             *RunRoutes(database, scheduler).routes(),
             *ReportRoutes(database, monitor).routes(),
             *ChangeRoutes(database).routes(),

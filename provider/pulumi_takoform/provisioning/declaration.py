@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pulumi_takoform.form.names import LONGEST_PROGRAM_NAME
 from pulumi_takoform.form.ownership import Owner
 
 
@@ -11,6 +12,8 @@ from pulumi_takoform.form.ownership import Owner
 class Declaration:
     default_name: str = ""
     """The derived name. It stands for the resource's place in the program, even if the user chose another."""
+    program_name: str = ""
+    """The name that the program gives the resource: the first argument of its constructor."""
     project: str = ""
     stack: str = ""
     api: str | None = None
@@ -33,7 +36,11 @@ class Declaration:
     """That worker's space. It may be unknown."""
 
     def as_owner(self, owner_id: str) -> Owner:
-        return Owner(id=owner_id, project=self.project, stack=self.stack, resource=self.default_name)
+        can_be_stored = len(self.program_name) <= LONGEST_PROGRAM_NAME and "\0" not in self.program_name
+        program_name = self.program_name if can_be_stored else ""
+        return Owner(
+            id=owner_id, project=self.project, stack=self.stack, resource=self.default_name, program_name=program_name
+        )
 
     def shares_stack_name(self, owner: Owner) -> bool:
         """Say whether `owner` has this project and stack. So can a stack on another backend, so it proves nothing."""

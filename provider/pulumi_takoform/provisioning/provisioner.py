@@ -102,6 +102,11 @@ class Provisioner(Generic[InputsT]):
         revision = self.kind.configure(host, found.uid, wanted, owner)
         return LocatedResource(host, changed, owner.id, revision)
 
+    def keep_program_name(self, state: State, declaration: Declaration) -> None:
+        """Tell the embedded host an unchanged resource's name in the program. An alias changes it with no update."""
+        if routes := self.hosts.for_state(state).embedded:
+            routes.program_names.keep(state.space, state.uid, declaration.as_owner(state.owner_id))
+
     def delete(self, state: State, *, name_is_wanted: bool) -> Owner | None:
         """Delete the resource. If another declaration has adopted it, return that owner instead.
 
@@ -148,11 +153,7 @@ class Provisioner(Generic[InputsT]):
         except UncertainError as error:
             with suppress(TakoformError):
                 found = host.find(wanted.space, wanted.name)
-                if (
-                    found
-                    and not found.trouble
-                    and (found.uid == error.accepted_uid or host.ownership(found).owner == owner)
-                ):
+                if found and not found.trouble and (found.uid == error.accepted_uid or _is_owned(host, found, owner)):
                     return found
             raise UncertainError(f"{error} The {self.kind.noun} may have been made. {_recovery(review)}") from None
 
@@ -196,6 +197,11 @@ class Provisioner(Generic[InputsT]):
                 "another stack does, move or delete them there first. If they were retained, or a restore or a "
                 f"cut-off update left them, {AUDIT_COMMAND} removes them."
             ) from None
+
+
+def _is_owned(host: Host, resource: Resource, owner: Owner) -> bool:
+    recorded = host.ownership(resource).owner
+    return recorded is not None and recorded.id == owner.id
 
 
 def _recovery(review: Review[InputsT]) -> str:

@@ -105,6 +105,7 @@ class Registration:
         deferred = {name: value for name, value in arguments.items() if _has_deferred(value)}
         known: dict[str, Any] = {
             **connection,
+            "program_name": self.logical_name,
             "project": pulumi.get_project(),
             "stack": pulumi.get_stack(),
             "refused": bool(self.problems),

@@ -39,6 +39,8 @@ EXPECTED = {
     f"GET {OWN}/host": ("read", 200, 200),
     f"GET {OWN}/owned": ("read", 200, 200),
     f"GET {OWN}/ownership/{{uid}}": ("read", 200, 404),
+    f"GET {OWN}/program-names": ("read", 200, 403),
+    f"PUT {OWN}/program-names/{{uid}}": ("write", 200, 404),
     f"POST {OWN}/validations": ("read", 200, 200),
     f"GET {OWN}/workers/{{uid}}/settings": ("read", 200, 404),
     f"PUT {OWN}/workers/{{uid}}/settings": ("write", 200, 404),
@@ -115,6 +117,7 @@ def request_for(host, method, path, url):
     }.get(f"{method} {route}")
     query = {
         **{f"GET /{listed}": {"space": "prod"} for listed in ("resources", "triggers", "status", "runs", "changes")},
+        "GET /program-names": {"space": "prod"},
         "GET /owned": {"project": "shop", "stack": "dev"},
         "GET /support": {"form": WORKER},
         "DELETE /pauses": trigger,
@@ -122,7 +125,7 @@ def request_for(host, method, path, url):
     uid = host.add_worker(name, url, space="prod") if "{uid}" in path else None
     if "{name}" in path:
         host.add_token(name, "read")
-    headers = new_key() | {"Takoform-Expected-Generation": "1"}
+    headers = new_key() | {"Takoform-Expected-Generation": "1", "Takoform-Cron-Owner": "id=a"}
     return {"url": path.format(uid=uid, id=1, name=name), "json": body, "params": query, "headers": headers}
 
 

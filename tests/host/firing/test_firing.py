@@ -188,7 +188,7 @@ async def test_a_stalled_scheduler_is_neither_ready_nor_ok(rig):
     replica = rig.start()
     await rig.step()
     for expected in (True, False):
-        assert replica.scheduler.ready == (await rig.database.read(status.summary, None))["ok"] == expected
+        assert replica.scheduler.ready == (await rig.database.read(status.summary, None)).ok == expected
         rig.clock.advance(31)
 
 

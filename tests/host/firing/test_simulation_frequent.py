@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from pulumi_takoform.form.operator_models import Selection
 from pulumi_takoform.host.firing.attempts import Attempt
 from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
@@ -69,7 +70,7 @@ class World:
     async def pause_or_resume(self):
         name = self.random.choice([*sorted(self.pauses), self.random.choice(NAMES)])
         change, more = (pausing.resume, ()) if name in self.pauses else (pausing.pause, (None, None))
-        await self.rig.database.write(change, OPERATOR, pausing.PauseScope("default", name, False), *more)
+        await self.rig.database.write(change, OPERATOR, Selection(name=name), *more)
         self.pauses ^= {name}
 
     async def hang_or_answer(self):

@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy import event
 
+from pulumi_takoform.form.operator_models import Selection, TriggerFilter
 from pulumi_takoform.host import pruning
 from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.store.queries import status, triggers
@@ -25,12 +26,14 @@ async def rig(rig):
 
 
 async def pause(rig, name="t", seconds=None, reason=None, is_worker=False):
-    target = pausing.PauseScope("default", name, is_worker)
+    target = Selection(worker=name) if is_worker else Selection(name=name)
     return (await rig.database.write(pausing.pause, ANA, target, reason, seconds))[0]
 
 
 async def resume(rig, name="t", is_worker=False):
-    return (await rig.database.write(pausing.resume, ANA, pausing.PauseScope("default", name, is_worker))).names
+    return (
+        await rig.database.write(pausing.resume, ANA, Selection(worker=name) if is_worker else Selection(name=name))
+    ).names
 
 
 async def step_at(rig, *times):
@@ -46,7 +49,7 @@ async def story(rig):
 
 
 async def listed(rig):
-    return (await rig.database.read(triggers.page, None, None, None, 10))[0].document
+    return (await rig.database.read(triggers.page, None, TriggerFilter(), None, 10))[0].document.model_dump()
 
 
 async def test_a_pause_is_one_skipped_run_and_the_next_match_after_it_fires(rig):
@@ -133,7 +136,7 @@ async def test_it_lasts_through_an_edit_a_replacement_and_a_clock_put_back_and_f
 async def test_it_lapses_an_hour_after_the_name_is_freed(rig):
     await pause(rig)
     await rig.remove("t")
-    assert (await rig.database.read(status.summary, None))["paused_count"] == 0
+    assert (await rig.database.read(status.summary, None)).paused_count == 0
     await step_at(rig, "13:00:30")
     await rig.add("t", "* * * * *", form=STANDARD)
     await step_at(rig, "13:01")

@@ -35,7 +35,7 @@ async def test_a_run_shows_its_tries_and_is_timed_from_the_first(rig):
     await rig.step_for(4)
     run = await first_run(rig)
     assert run.outcome == "accepted"
-    assert run.document["tries"] == len(rig.calls) > 5
+    assert run.document.tries == len(rig.calls) > 5
     assert run.took == rig.calls[-1][1] - MATCH
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pulumi_takoform.client.embedded.program_names import ProgramNames
 from pulumi_takoform.client.errors import RefusedError, TakoformError
 from pulumi_takoform.client.replies import Reply
 from pulumi_takoform.client.transport import Transport
@@ -15,6 +16,7 @@ class EmbeddedRoutes:
         self.transport = transport
         self.host_id = host_id
         """Random, and made with the host's database. A restored backup has the same id, and a blank one another."""
+        self.program_names = ProgramNames(transport)
         self._root = transport.endpoint + OWN_ROOT
 
     def ownership(self, uid: str) -> Ownership | None:

@@ -1,25 +1,17 @@
 """The routes that make, list and revoke tokens."""
 
 import logging
-from typing import Annotated, Literal
 
 from aiohttp import web
-from pydantic import Field
 
+from pulumi_takoform.form.operator_models import TokenRequest
 from pulumi_takoform.form.routes import OWN_ROOT
-from pulumi_takoform.form.specs import Closed, Identifier
 from pulumi_takoform.host.access import Role
 from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.store.access import tokens
 from pulumi_takoform.host.store.db.database import Database
 
 log = logging.getLogger(__name__)
-
-
-class _NewToken(Closed):
-    name: Identifier
-    role: Literal["read", "operate", "write"]
-    spaces: Annotated[list[Identifier], Field(min_length=1, max_length=200)] | None = None
 
 
 class TokenRoutes:
@@ -35,18 +27,19 @@ class TokenRoutes:
 
     async def _list(self, request: web.Request) -> web.Response:
         requests.query_of(request)
-        return web.json_response({"items": await self._database.read(tokens.listed), "nextCursor": None})
+        found = await self._database.read(tokens.listed)
+        return web.json_response({"items": [token.model_dump() for token in found], "nextCursor": None})
 
     async def _create(self, request: web.Request) -> web.Response:
         requests.query_of(request)
-        wanted = requests.parse(_NewToken, await requests.json_body(request))
+        wanted = requests.parse(TokenRequest, await requests.json_body(request))
         spaces = None if wanted.spaces is None else frozenset(wanted.spaces)
         made = await self._database.write(tokens.create, wanted.name, Role(wanted.role), spaces)
         log.info("token created", extra={"fields": wanted.model_dump()})
-        return web.json_response(made, status=201)
+        return requests.reply(made, 201)
 
     async def _revoke(self, request: web.Request) -> web.Response:
         requests.query_of(request)
         gone = await self._database.write(tokens.revoke, requests.path_id(request, "name"))
-        log.info("token revoked", extra={"fields": {"name": gone["name"]}})
-        return web.json_response(gone)
+        log.info("token revoked", extra={"fields": {"name": gone.name}})
+        return requests.reply(gone)

@@ -4,7 +4,7 @@ import asyncio
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from aiohttp import web
@@ -38,6 +38,16 @@ def query_of(request: web.Request, *allowed: str) -> dict[str, str]:
     return query
 
 
+def parse_query(model: type[M], request: web.Request, *, paged: bool = False) -> tuple[M, dict[str, str]]:
+    """Read the query as `model`, in which a repeated parameter is a list. Also returns a page's limit and cursor."""
+    paging = {key: request.query[key] for key in ("limit", "cursor") if paged and key in request.query}
+    given = {key: request.query.getall(key) for key in request.query if key not in paging}
+    try:
+        return model.model_validate({k: v[0] if len(v) == 1 else v for k, v in given.items()}, strict=False), paging
+    except ValidationError as error:
+        raise invalid_request(summary_of(error)) from None
+
+
 def path_id(request: web.Request, name: str) -> str:
     if not re.fullmatch(IDENTIFIER_PATTERN, request.match_info[name]):
         raise not_found(f"That is not a valid {name}.")
@@ -63,6 +73,16 @@ def page_of(items: list[dict[str, Any]], limit: int, cursor_at: Callable[[dict[s
     """Answer with a page of a list. Pass one item more than `limit` if there are more."""
     cursor = str(cursor_at(items[limit - 1])) if len(items) > limit else None
     return web.json_response({"items": items[:limit], "nextCursor": cursor})
+
+
+def reply(document: BaseModel, status: int = 200) -> web.Response:
+    return web.json_response(document.model_dump(), status=status)
+
+
+def reply_with_page(found: Sequence[tuple[int, BaseModel]], limit: int) -> web.Response:
+    """Answer with a page of a list, from each item's id and document. Pass one more than `limit` if there are more."""
+    cursor = str(found[limit - 1][0]) if len(found) > limit else None
+    return web.json_response({"items": [item.model_dump() for _, item in found[:limit]], "nextCursor": cursor})
 
 
 def owner_named_by(request: web.Request) -> Owner | None:

@@ -43,6 +43,8 @@ BEARER_RIGHTS: Rights = {
     ("GET", f"{OWN_ROOT}/host"): Role.READ,
     ("GET", f"{OWN_ROOT}/owned"): Role.READ,
     ("GET", f"{OWN_ROOT}/ownership/{{uid}}"): Role.READ,
+    ("GET", f"{OWN_ROOT}/program-names"): Role.READ,
+    ("PUT", f"{OWN_ROOT}/program-names/{{uid}}"): Role.WRITE,
     ("POST", f"{OWN_ROOT}/validations"): Role.READ,
     ("GET", f"{OWN_ROOT}/workers/{{uid}}/settings"): Role.READ,
     ("PUT", f"{OWN_ROOT}/workers/{{uid}}/settings"): Role.WRITE,

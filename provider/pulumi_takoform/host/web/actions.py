@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from pulumi_takoform.form.operator_models import Selection
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.http import requests
@@ -68,8 +69,8 @@ class ActionRoutes:
         trigger, principal, seconds = found.trigger, principal_of(request), None
         if "seconds" in fields:
             seconds = requests.whole_number(fields["seconds"], "The length of a pause", 1, requests.MAX_INTEGER)
-        scope = pausing.PauseScope(trigger.space, trigger.name)
-        await self._database.write(pausing.pause, principal, scope, fields.get("reason"), seconds)
+        selection = Selection(space=trigger.space, name=[trigger.uid])
+        await self._database.write(pausing.pause, principal, selection, fields.get("reason"), seconds)
         log.info("paused", extra={"fields": {"space": trigger.space, "name": trigger.name, "by": principal.name}})
         return redirect(address(trigger))
 
@@ -78,7 +79,7 @@ class ActionRoutes:
         if found.has_unseen_pause(fields):
             return _question("resume.html", request, found, fields)
         trigger, principal = found.trigger, principal_of(request)
-        await self._database.write(pausing.resume, principal, pausing.PauseScope(trigger.space, trigger.name))
+        await self._database.write(pausing.resume, principal, Selection(space=trigger.space, name=[trigger.uid]))
         log.info("resumed", extra={"fields": {"space": trigger.space, "name": trigger.name, "by": principal.name}})
         return redirect(address(trigger))
 

@@ -13,7 +13,7 @@ from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries import changes, overview, status, timeline, triggers
+from pulumi_takoform.host.store.queries import change_history, overview, status, timeline, triggers
 from pulumi_takoform.host.store.queries.runs import RunView, of_trigger
 from pulumi_takoform.host.store.queries.runs import get as get_run
 from pulumi_takoform.host.store.queries.search import Page, spaces_with_triggers
@@ -103,7 +103,7 @@ def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, obj
         "failure": trigger.failure and get_run(tx, None, trigger.failure.id),
         "last_result": newest([Outcome.ACCEPTED, *WENT_WRONG]),
         "last_failure": newest(WENT_WRONG),
-        "changes": changes.of_trigger(tx, trigger.space, trigger.name, _CHANGES),
+        "changes": change_history.of_trigger(tx, trigger.space, trigger.name, _CHANGES),
         "outcome": shown,
         "urls": triggers.worker_addresses(tx, trigger.worker_id),
         "coming": coming,

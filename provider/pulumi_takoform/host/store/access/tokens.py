@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Row, delete, func, select
 
 from pulumi_takoform.digests import digest
+from pulumi_takoform.form.operator_models import NewToken, Token
 from pulumi_takoform.host.access import HOST_NAME, Principal, Role, Spaces
 from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
 from pulumi_takoform.host.store.db.schema import tokens
@@ -17,7 +18,7 @@ PREFIX = "takoform_"
 MOST_TOKENS = 10_000
 
 
-def create(tx: Transaction, name: str, role: Role, spaces: Spaces) -> dict[str, Any]:
+def create(tx: Transaction, name: str, role: Role, spaces: Spaces) -> NewToken:
     """Make a token. Returns it as `listed` does, and with the `token` itself, which is never shown again."""
     if name == HOST_NAME:
         raise invalid_request(f"The name {quote(name)} stands for the host's own token. Choose another.")
@@ -35,14 +36,14 @@ def create(tx: Transaction, name: str, role: Role, spaces: Spaces) -> dict[str, 
     made = tx.execute(new.on_conflict_do_nothing().returning(tokens)).first()
     if made is None:
         raise ApiError("name_conflict", f"There is a token {quote(name)} already. Revoke it, or choose another name.")
-    return _document(made) | {"token": token}
+    return NewToken(**dict(_document(made)), token=token)
 
 
-def listed(tx: Transaction) -> list[dict[str, Any]]:
+def listed(tx: Transaction) -> list[Token]:
     return [_document(row) for row in tx.execute(select(tokens).order_by(tokens.c.name))]
 
 
-def revoke(tx: Transaction, name: str) -> dict[str, Any]:
+def revoke(tx: Transaction, name: str) -> Token:
     gone = tx.execute(delete(tokens).where(tokens.c.name == name).returning(tokens)).first()
     if gone is None:
         raise not_found(f"There is no token {quote(name)}. `takoform-cron token list` shows the names.")
@@ -63,5 +64,5 @@ def _principal(row: Row[Any] | None) -> Principal | None:
     return Principal(row.id, row.name, Role(row.role), None if row.spaces is None else frozenset(row.spaces))
 
 
-def _document(row: Row[Any]) -> dict[str, Any]:
-    return {"name": row.name, "role": row.role, "spaces": row.spaces, "created_at": timestamp(row.created_at)}
+def _document(row: Row[Any]) -> Token:
+    return Token(name=row.name, role=row.role, spaces=row.spaces, created_at=timestamp(row.created_at))

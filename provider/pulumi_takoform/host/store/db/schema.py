@@ -58,9 +58,12 @@ resources = Table(
     Column("spec", Text, nullable=False),
     Column("last_operation", Text, nullable=False),
     Column("owner", Text),  # JSON. Null until a request names one.
+    Column("program_name", Text),  # Its name in its owner's program. Null until a request gives it.
+    Column("service", Text),  # Of a worker: the origin of its URL, or of its heaviest version's.
     UniqueConstraint("uid", name="resources_uid"),
     UniqueConstraint("space", "name", name="resources_name"),
     Index("resources_listing", "space", "uid"),
+    Index("resources_program_name", "program_name"),
     sqlite_autoincrement=True,  # Runs outlive their trigger, so its id must never come again.
 )
 

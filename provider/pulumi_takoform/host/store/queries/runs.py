@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, FromClause, func, select
 
+from pulumi_takoform.form.operator_models import Run, RunFilter
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
-from pulumi_takoform.host.store.db.schema import runs, triggers, triggers_with_workers, within, workers
+from pulumi_takoform.host.store.db.schema import resources, runs, triggers, triggers_with_workers, within, workers
 from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
 from pulumi_takoform.host.store.scheduling import names
 from pulumi_takoform.protocol import UNTIMED
 from pulumi_takoform.text import timestamp
 
-FILTERS = {"space": runs.c.space, "name": runs.c.trigger_name, "worker": runs.c.worker_name, "outcome": runs.c.outcome}
+_NAMED = {"name": runs.c.trigger_name, "worker": runs.c.worker_name}
 
 
 class RunView(NamedTuple):
@@ -33,13 +34,16 @@ class RunView(NamedTuple):
     url: str | None
     tries: int
     retry_at: float | None
+    program_name: str | None
     detail: str
 
     @classmethod
     def columns(cls, table: FromClause, longest_detail: int | None = None) -> list[ColumnElement[Any]]:
         """The columns to make one from. A detail is cut one character past `longest_detail`, so that a cut shows."""
         detail = table.c.detail if longest_detail is None else func.substr(table.c.detail, 1, longest_detail + 1)
-        return [*(table.c[name].label(None) for name in cls._fields[:-1]), detail.label(None)]
+        program_name = select(resources.c.program_name).where(resources.c.id == table.c.trigger_id).scalar_subquery()
+        computed = {"detail": detail, "program_name": program_name}
+        return [(computed[name] if name in computed else table.c[name]).label(None) for name in cls._fields]
 
     @property
     def took(self) -> float | None:
@@ -49,24 +53,26 @@ class RunView(NamedTuple):
         return self.finished_at - self.started_at
 
     @property
-    def document(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "trigger": self.trigger_name,
-            "trigger_uid": self.trigger_uid,
-            "space": self.space,
-            "worker": self.worker_name,
-            "scheduled_for": timestamp(self.scheduled_for),
-            "started_at": optional_timestamp(self.started_at),
-            "finished_at": optional_timestamp(self.finished_at),
-            "outcome": self.outcome,
-            "detail": self.detail,
-            "manual": self.manual,
-            "asked_by": self.asked_by,
-            "missed_until": optional_timestamp(self.missed_until),
-            "url": self.url,
-            "tries": max(self.tries, int(self.started_at is not None)),
-        }
+    def document(self) -> Run:
+        return Run(
+            id=self.id,
+            trigger=self.trigger_name,
+            program_name=self.program_name,
+            trigger_uid=self.trigger_uid,
+            space=self.space,
+            worker=self.worker_name,
+            scheduled_for=timestamp(self.scheduled_for),
+            started_at=optional_timestamp(self.started_at),
+            finished_at=optional_timestamp(self.finished_at),
+            duration_seconds=None if self.took is None else round(max(0.0, self.took), 3),
+            outcome=self.outcome,
+            detail=self.detail,
+            manual=self.manual,
+            asked_by=self.asked_by,
+            missed_until=optional_timestamp(self.missed_until),
+            url=self.url,
+            tries=max(self.tries, int(self.started_at is not None)),
+        )
 
 
 def optional_timestamp(moment: float | None) -> str | None:
@@ -99,30 +105,37 @@ def of_trigger(
     return newest(tx, [*which, runs.c.id < before] if before else which, limit)
 
 
-def history(
-    tx: Transaction, visible: Spaces, filters: Mapping[str, str], before: int | None, limit: int
-) -> list[RunView]:
+def history(tx: Transaction, visible: Spaces, wanted: RunFilter, before: int | None, limit: int) -> list[RunView]:
     """Return a page of runs, newest first. A name's history goes on through a replacement, and outlives a delete."""
-    filters = dict(filters)
-    for key in filters.keys() & {"name", "worker"}:
-        filters[key] = names.resolve(tx, visible, filters.get("space"), filters[key], is_worker=key == "worker")
-    which = [within(runs.c.space, visible), *(FILTERS[key] == value for key, value in filters.items())]
+    named = {
+        key: names.resolve(tx, visible, wanted.space, typed, is_worker=key == "worker")
+        for key, typed in (("name", wanted.name), ("worker", wanted.worker))
+        if typed
+    }
+    which = [within(runs.c.space, visible), *(_NAMED[key] == name for key, name in named.items())]
+    if wanted.space:
+        which.append(runs.c.space == wanted.space)
+    if wanted.outcome:
+        which.append(runs.c.outcome == wanted.outcome)
+    if wanted.service:
+        services = names.resolve_service(tx, visible, wanted.space, wanted.service)
+        which.append(runs.c.worker_id.in_(select(workers.c.id).where(workers.c.service.in_(services))))
     found = newest(tx, [*which, runs.c.id < before] if before else which, limit)
     if not found and not before:
-        _refuse_unknown_names(tx, visible, filters)
+        _refuse_unknown_names(tx, visible, wanted.space, named)
     return found
 
 
-def _refuse_unknown_names(tx: Transaction, visible: Spaces, filters: Mapping[str, str]) -> None:
+def _refuse_unknown_names(tx: Transaction, visible: Spaces, space: str | None, named: Mapping[str, str]) -> None:
     """Refuse a name that nothing has or had. A mistyped one must not read as a history with nothing wrong in it."""
     for key, table, kind in (("name", triggers, "trigger"), ("worker", workers, "worker with a trigger")):
-        if key not in filters:
+        if key not in named:
             continue
         live = select(table.c.id).select_from(triggers_with_workers)
-        live = live.where(table.c.name == filters[key], within(table.c.space, visible))
-        past = select(runs.c.id).where(FILTERS[key] == filters[key], within(runs.c.space, visible))
-        if space := filters.get("space"):
+        live = live.where(table.c.name == named[key], within(table.c.space, visible))
+        past = select(runs.c.id).where(_NAMED[key] == named[key], within(runs.c.space, visible))
+        if space:
             live, past = live.where(table.c.space == space), past.where(runs.c.space == space)
         if all(tx.scalar(query.limit(1)) is None for query in (live, past)):
-            advice = names.suggest(tx, visible, filters[key]) if key == "name" else names.SEE_LIST
+            advice = names.suggest(tx, visible, named[key]) if key == "name" else names.SEE_LIST
             raise not_found(f"No {kind} has that name, and no run does. {advice}")

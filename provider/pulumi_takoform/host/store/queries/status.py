@@ -1,9 +1,10 @@
 """Whether all is well: what is failing, what is paused, and whether the scheduler keeps up."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 
+from pulumi_takoform.form.operator_models import NamedPause, SchedulerStatus, Status
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.store.db.schema import (
     live_triggers,
@@ -49,7 +50,7 @@ def failing_names(tx: Transaction, visible: Spaces) -> list[tuple[str, str]]:
     return [(row.space, row.name) for row in tx.execute(failing)]
 
 
-def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> dict[str, Any]:
+def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Status:
     """Return what `takoform-cron status` shows, for one space or for all that are `visible`."""
     now = tx.now()
     asked = frozenset([space]) if space else visible
@@ -57,19 +58,25 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> dict[
     shown = newest(tx, [runs.c.id.in_(failing[-_MOST_SHOWN:])], _MOST_SHOWN, _LONGEST_DETAIL)
     holding = pauses.holding(now)
     paused = select(holding).where(within(holding.c.space, asked))
-    first_paused = tx.execute(paused.order_by(holding.c.space, holding.c.name).limit(_MOST_SHOWN)).all()
+    named = paused.add_columns(triggers.c.program_name).join(
+        triggers, (triggers.c.space == holding.c.space) & (triggers.c.name == holding.c.name)
+    )
+    first_paused = tx.execute(named.order_by(holding.c.space, holding.c.name).limit(_MOST_SHOWN)).all()
     count = _count_triggers(tx, asked)
     behind, heartbeat_at = scheduler_state(tx, now)
-    return {
-        "ok": not behind and not failing,
-        "scheduler": {"behind": behind, "heartbeat_at": optional_timestamp(heartbeat_at)},
-        "triggers": count,
-        "other_spaces": [] if count else spaces_with_triggers(tx, visible, _MOST_SPACES),
-        "paused_count": tx.scalar(select(func.count()).select_from(paused.subquery())),
-        "paused": [{"name": row.name, "space": row.space} | Pause.of(row).document for row in first_paused],
-        "failing_count": len(failing),
-        "failing": [run.document | {"detail": shorten(run.detail, _LONGEST_DETAIL)} for run in shown],
-    }
+    return Status(
+        ok=not behind and not failing,
+        scheduler=SchedulerStatus(behind=behind, heartbeat_at=optional_timestamp(heartbeat_at)),
+        triggers=count,
+        other_spaces=[] if count else spaces_with_triggers(tx, visible, _MOST_SPACES),
+        paused_count=tx.execute(select(func.count()).select_from(paused.subquery())).scalar_one(),
+        paused=[
+            NamedPause(name=row.name, program_name=row.program_name, space=row.space, **dict(Pause.of(row).document))
+            for row in first_paused
+        ],
+        failing_count=len(failing),
+        failing=[run._replace(detail=shorten(run.detail, _LONGEST_DETAIL)).document for run in shown],
+    )
 
 
 def _count_triggers(tx: Transaction, spaces: Spaces) -> int:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, case, func, select
 
+from pulumi_takoform.form.operator_models import ListedTrigger, TriggerFilter
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.form.specs import ENDPOINT_FORM
 from pulumi_takoform.host.access import Spaces
@@ -14,7 +15,7 @@ from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
 from pulumi_takoform.host.store.queries.runs import RunView, optional_timestamp
 from pulumi_takoform.host.store.resources import owners
 from pulumi_takoform.host.store.runs import health
-from pulumi_takoform.host.store.scheduling import pauses
+from pulumi_takoform.host.store.scheduling import names, pauses
 from pulumi_takoform.host.store.scheduling.matches import Timing
 from pulumi_takoform.host.store.scheduling.pauses import Pause
 from pulumi_takoform.host.store.workers import versions
@@ -40,6 +41,7 @@ _VIEW_COLUMNS = select(
     *(triggers.c.id, triggers.c.uid, triggers.c.space, triggers.c.name, triggers.c.owner),
     *(workers.c.name.label("worker"), schedules.c.worker_id),
     *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, schedules.c.edited_at, schedules.c.paused_in_program),
+    *(triggers.c.program_name, workers.c.program_name.label("worker_program_name"), workers.c.service),
     *pauses.COLUMNS,
     trigger_health.c.failed_run.label("failing_run"),
     *_LAST_RUN,
@@ -55,6 +57,9 @@ class TriggerView(NamedTuple):
     worker_id: int
     owner: Owner | None
     timing: Timing
+    program_name: str | None
+    worker_program_name: str | None
+    service: str
     next_at: int | None
     """Its next call, which is after any pause."""
     pause: Pause | None
@@ -67,29 +72,38 @@ class TriggerView(NamedTuple):
         return self.last_run if self.failing else None
 
     @property
-    def document(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "uid": self.uid,
-            "name": self.name,
-            "space": self.space,
-            "worker": self.worker,
-            "cron": self.timing.cron,
-            "timezone": self.timing.zone or "UTC",
-            "next_run": optional_timestamp(self.next_at),
-            "failing": self.failing,
-            "paused": self.pause.document if self.pause else None,
-            "last_outcome": self.last_run.outcome if self.last_run else None,
-            "last_run": optional_timestamp(self.last_run.scheduled_for if self.last_run else None),
-            "owner": {"project": self.owner.project, "stack": self.owner.stack} if self.owner else None,
-        }
+    def title(self) -> str:
+        """The name that people know it by."""
+        return self.program_name or self.name
+
+    @property
+    def document(self) -> ListedTrigger:
+        return ListedTrigger(
+            name=self.name,
+            program_name=self.program_name,
+            space=self.space,
+            uid=self.uid,
+            worker=self.worker,
+            worker_program_name=self.worker_program_name,
+            service=self.service,
+            cron=self.timing.cron,
+            timezone=self.timing.zone or "UTC",
+            next_run=optional_timestamp(self.next_at),
+            failing=self.failing,
+            paused=self.pause.document if self.pause else None,
+            last_outcome=self.last_run.outcome if self.last_run else None,
+            last_run=optional_timestamp(self.last_run.scheduled_for if self.last_run else None),
+            owner={"project": self.owner.project, "stack": self.owner.stack} if self.owner else None,
+        )
 
 
-def page(tx: Transaction, visible: Spaces, space: str | None, after: int | None, limit: int) -> list[TriggerView]:
+def page(tx: Transaction, visible: Spaces, wanted: TriggerFilter, after: int | None, limit: int) -> list[TriggerView]:
     """Return a page of triggers, in the order of their ids."""
     query = _select_views(tx.now()).where(schedules.c.trigger_id > (after or 0), within(triggers.c.space, visible))
-    if space:  # Adding "" keeps SQLite from using the index on space, and sorting it anew for each page.
-        query = query.where(triggers.c.space + "" == space)
+    if wanted.space:  # Adding "" keeps SQLite from using the index on space, and sorting it anew for each page.
+        query = query.where(triggers.c.space + "" == wanted.space)
+    if wanted.service:
+        query = query.where(workers.c.service.in_(names.resolve_service(tx, visible, wanted.space, wanted.service)))
     return [_view(row) for row in tx.execute(query.order_by(schedules.c.trigger_id).limit(limit))]
 
 
@@ -125,6 +139,7 @@ def _view(row: Row[Any]) -> TriggerView:
     last_run = RunView._make(row[-len(_LAST_RUN) :])
     return TriggerView(
         *(row.id, row.uid, row.space, row.name, row.worker, row.worker_id, owners.parse(row.owner), timing),
+        *(row.program_name, row.worker_program_name, row.service),
         next_at=pause.match_after(timing) if pause else row.next_at,
         pause=pause,
         failing=row.failing_run is not None,

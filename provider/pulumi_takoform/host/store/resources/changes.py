@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from sqlalchemy import Row, delete, select, update
 
+from pulumi_takoform.form.addresses import service_of
 from pulumi_takoform.form.gate import gate_problem, in_use_problem
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import (
@@ -103,7 +104,7 @@ class Changes:
             raise not_found(f"Space {quote(new.space)} has no trigger {quote(new.name)} with the uid to be replaced.")
         _require_generation(old, old_generation)
         before = describe(tx, old.id).fields
-        identity = {"uid": request.resource_uid, "form": new.form, "owner": None}
+        identity = {"uid": request.resource_uid, "form": new.form, "owner": None, "program_name": None}
         successor = identity | _changed_columns(request, operation, spec)
         tx.execute(update(resources).where(resources.c.id == old.id).values(successor))
         schedules.move(tx, old.id, worker_id, Declared(_timing(new.spec), bool(request.paused)))
@@ -177,12 +178,18 @@ def _timing(spec: Document) -> Timing:
 
 def _changed_columns(request: ChangeRequest, operation: Document, spec: TriggerSpec | AnyWorkerSpec) -> Document:
     """Return what a create or an update stores. One that names no owner leaves the recorded one."""
-    return {
+    columns = {
         "generation": operation["generation"],
         "spec": spec.model_dump_json(by_alias=True, exclude_unset=True),
         "last_operation": operation["id"],
-        **({"owner": request.owner.model_dump_json()} if request.owner else {}),
     }
+    if request.owner:
+        columns["owner"] = request.owner.model_dump_json()
+    if request.owner and (request.owner.program_name or request.adopts):
+        columns["program_name"] = request.owner.program_name or None
+    if not isinstance(spec, TriggerSpec):
+        columns["service"] = service_of(max(spec.versions, key=lambda version: version.weight).url)
+    return columns
 
 
 def _lock(tx: Transaction, uid: str) -> Row[Any] | None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row, select, update
 
-from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER, AttachedTrigger, Owner, Ownership
+from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER, AttachedTrigger, Owner, Ownership, ProgramName
 from pulumi_takoform.host.errors import ApiError, not_found
 from pulumi_takoform.host.store.db.schema import live_triggers, resources, schedules, triggers
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -35,3 +35,18 @@ def ownership(tx: Transaction, uid: str) -> Ownership:
     if found is None:
         raise not_found("There is no such resource.")
     return Ownership(owner=parse(found.owner), triggers=attached_to(tx, found.id), paused=bool(found.paused_in_program))
+
+
+def program_names(tx: Transaction, space: str, after: str, limit: int) -> list[ProgramName]:
+    """Return a page of a space's resources, in the order of their uids."""
+    query = select(resources.c.uid, resources.c.program_name).where(resources.c.space == space, resources.c.uid > after)
+    rows = tx.fetch_many(query.order_by(resources.c.uid).limit(limit))
+    return [ProgramName(uid=uid, program_name=name) for uid, name in sorted(rows)]
+
+
+def set_program_name(tx: Transaction, uid: str, asking: Owner) -> None:
+    """Store a resource's name in its program. One that is gone, or that another has adopted, is left as it is."""
+    this = resources.c.uid == uid
+    recorded = parse(tx.scalar(select(resources.c.owner).where(this).with_for_update()))
+    if recorded is None or recorded.lineage == asking.lineage:
+        tx.execute(update(resources).where(this).values(program_name=asking.program_name or None))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Join, Row, Subquery, delete, literal, null, select, tuple_, union_all, update
 
+from pulumi_takoform.form import operator_models
 from pulumi_takoform.form.routes import BY_PROGRAM
 from pulumi_takoform.host.store.db.schema import live_triggers, pauses, schedules, triggers, triggers_with_workers
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -41,9 +42,11 @@ class Pause(NamedTuple):
         return self.paused_by == BY_PROGRAM
 
     @property
-    def document(self) -> dict[str, Any]:
+    def document(self) -> operator_models.Pause:
         until = None if self.until is None else timestamp(self.until)
-        return {"by": self.paused_by, "reason": self.reason, "since": timestamp(self.paused_at), "until": until}
+        return operator_models.Pause(
+            by=self.paused_by, reason=self.reason, since=timestamp(self.paused_at), until=until
+        )
 
     @property
     def detail(self) -> str:

@@ -1,4 +1,4 @@
-"""An operator's pause and resume: of a trigger, of a worker's triggers, or of a whole space."""
+"""An operator's pause and resume: of some triggers, of a worker's or a service's, or of a whole space."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, delete, literal, select, update
 
+from pulumi_takoform.form.operator_models import Selection
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.host.access import Principal
-from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
+from pulumi_takoform.host.errors import ApiError, invalid_request
 from pulumi_takoform.host.store import change_log
 from pulumi_takoform.host.store.db.schema import (
     live_triggers,
@@ -16,24 +17,15 @@ from pulumi_takoform.host.store.db.schema import (
     schedules,
     triggers,
     triggers_with_workers,
-    workers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.scheduling import claims, names, retries
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
 from pulumi_takoform.host.store.scheduling.pauses import OF_TRIGGER, Pause, in_force, of_triggers
-from pulumi_takoform.text import quote, quote_all, timestamp
+from pulumi_takoform.text import quote_all, timestamp
 
 MAX_REASON = 500
 MAX_SECONDS = 366 * 86_400
-
-
-class PauseScope(NamedTuple):
-    """The trigger with this name; with `is_worker`, those that this worker has now; with no name, all in the space."""
-
-    space: str
-    name: str | None
-    is_worker: bool = False
 
 
 class Resumed(NamedTuple):
@@ -43,7 +35,7 @@ class Resumed(NamedTuple):
 
 
 def pause(
-    tx: Transaction, principal: Principal, scope: PauseScope, reason: str | None, seconds: int | None
+    tx: Transaction, principal: Principal, selection: Selection, reason: str | None, seconds: int | None
 ) -> tuple[list[str], Pause]:
     """Pause triggers, in place of any pause that they had. Returns their names, and the pause."""
     reason = (reason or "").strip()
@@ -51,7 +43,7 @@ def pause(
         raise invalid_request(f"A reason has at most {MAX_REASON} characters.")
     if seconds is not None and not 1 <= seconds <= MAX_SECONDS:
         raise invalid_request("A pause lasts from a second to 366 days, or else until it is resumed.")
-    chosen = _lock_triggers(tx, principal, scope)
+    chosen = _lock_triggers(tx, principal, selection)
     now = tx.now()
     _end_pauses(tx, chosen.keys(), now)
     retries.end_for(tx, chosen.keys(), retries.PAUSED, now)
@@ -64,9 +56,9 @@ def pause(
     return sorted(chosen.values()), made
 
 
-def resume(tx: Transaction, principal: Principal, scope: PauseScope) -> Resumed:
+def resume(tx: Transaction, principal: Principal, selection: Selection) -> Resumed:
     """Have triggers fire again from their next match. Refuses if their programs have paused them all."""
-    chosen = _lock_triggers(tx, principal, scope)
+    chosen = _lock_triggers(tx, principal, selection)
     declared = select(triggers.c.id, triggers.c.owner).select_from(live_triggers).where(schedules.c.paused_in_program)
     owners = {row.id: row.owner for row in tx.execute(declared.where(tx.among(triggers.c.id, chosen)))}
     still_paused = sorted(chosen[trigger_id] for trigger_id in owners)
@@ -82,22 +74,11 @@ def resume(tx: Transaction, principal: Principal, scope: PauseScope) -> Resumed:
     return Resumed(sorted(chosen[trigger_id] for trigger_id in ended if trigger_id not in owners), still_paused)
 
 
-def _lock_triggers(tx: Transaction, principal: Principal, scope: PauseScope) -> dict[int, str]:
+def _lock_triggers(tx: Transaction, principal: Principal, selection: Selection) -> dict[int, str]:
     """Lock the triggers' schedules, so that no claim goes by a pause that is ending. Returns their names by id."""
-    space, name, is_worker = scope
-    principal.require_space(space)
-    name = name and names.resolve(tx, principal.spaces, space, name, is_worker=is_worker)
-    named = workers if is_worker else triggers
-    query = select(triggers.c.id, triggers.c.name).select_from(triggers_with_workers).where(named.c.space == space)
-    if name is not None:
-        query = query.where(named.c.name == name)
-    if found := tx.execute(query.order_by(schedules.c.trigger_id).with_for_update(of=schedules)).all():
-        return {row.id: row.name for row in found}
-    if name is None:
-        raise not_found(f"Space {quote(space)} has no triggers. {names.SEE_LIST}")
-    if is_worker:
-        raise not_found(f"Space {quote(space)} has no worker {quote(name)} with a trigger. {names.SEE_LIST}")
-    raise names.no_such_trigger(tx, principal.spaces, space, name)
+    query = select(triggers.c.id, triggers.c.name).select_from(triggers_with_workers)
+    query = query.where(names.selected(tx, principal, selection)).order_by(schedules.c.trigger_id)
+    return {row.id: row.name for row in tx.execute(query.with_for_update(of=schedules))}
 
 
 def _end_pauses(tx: Transaction, trigger_ids: Collection[int], now: float) -> list[int]:

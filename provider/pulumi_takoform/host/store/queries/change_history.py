@@ -2,16 +2,23 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, select, tuple_, union
 
+from pulumi_takoform.form.operator_models import Change
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.db.schema import change_log, resources, triggers, triggers_with_workers, within, workers
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.scheduling import names
 from pulumi_takoform.text import timestamp
+
+_PROGRAM_NAME = (
+    select(resources.c.program_name)
+    .where(resources.c.space == change_log.c.space, resources.c.name == change_log.c.name)
+    .label("program_name")
+)
 
 
 class ChangeView(NamedTuple):
@@ -22,21 +29,23 @@ class ChangeView(NamedTuple):
     space: str
     kind: str
     name: str
+    program_name: str | None
     fields: dict[str, list[str | None]]
     """The old and the new value of each field that changed."""
 
     @property
-    def document(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "at": timestamp(self.at),
-            "by": self.asked_by,
-            "action": self.action,
-            "space": self.space,
-            "kind": self.kind,
-            "name": self.name,
-            "fields": {field: {"from": old, "to": new} for field, (old, new) in self.fields.items()},
-        }
+    def document(self) -> Change:
+        return Change(
+            id=self.id,
+            at=timestamp(self.at),
+            by=self.asked_by,
+            action=self.action,
+            space=self.space,
+            kind=self.kind,
+            name=self.name,
+            program_name=self.program_name,
+            fields={field: {"from": old, "to": new} for field, (old, new) in self.fields.items()},
+        )
 
 
 def newest(
@@ -59,12 +68,13 @@ def of_trigger(tx: Transaction, space: str, name: str, limit: int) -> list[Chang
 
 
 def _newest(tx: Transaction, which: Sequence[ColumnElement[bool]], limit: int) -> list[ChangeView]:
-    rows = tx.execute(select(change_log).where(*which).order_by(change_log.c.id.desc()).limit(limit))
+    rows = tx.execute(select(change_log, _PROGRAM_NAME).where(*which).order_by(change_log.c.id.desc()).limit(limit))
     return [
         ChangeView(
             *(row.id, row.at, row.asked_by, row.action, row.space),
             kind="worker" if row.worker is None else "trigger",
             name=row.name,
+            program_name=row.program_name,
             fields=json.loads(row.fields),
         )
         for row in rows

@@ -1,0 +1,199 @@
+"""The requests and replies of the embedded host's routes for an operator. The host and the command line share them.
+
+Times are RFC 3339, in UTC. A monitor runs `status` all day, so this module imports little.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from pulumi_takoform.form.names import IDENTIFIER_PATTERN, LONGEST_PROGRAM_NAME
+
+_Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
+_Typed = Annotated[str, Field(min_length=1, max_length=LONGEST_PROGRAM_NAME, pattern=r"^[^\x00]*$")]
+"""A name or a service as a person types it. The host works out what it stands for."""
+_OneOrSeveral = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+
+class _Reply(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # A command reads one or two of these, and need not wait for the rest.
+
+
+# Runs
+
+
+class FireRequest(_Request):
+    space: _Identifier | None = None
+    """None is the token's default space."""
+    name: _Typed
+
+
+class RunFilter(_Request):
+    space: _Identifier | None = None
+    name: _Typed | None = None
+    worker: _Typed | None = None
+    service: _Typed | None = None
+    outcome: str | None = None
+
+
+class Run(_Reply):
+    id: int
+    trigger: str
+    program_name: str | None
+    """The trigger's name in its program, while the trigger lasts."""
+    trigger_uid: str
+    space: str
+    worker: str
+    scheduled_for: str
+    started_at: str | None
+    finished_at: str | None
+    duration_seconds: float | None
+    """How long the work took, or None unless both its start and its end are known."""
+    outcome: str
+    detail: str
+    manual: bool
+    asked_by: str | None
+    missed_until: str | None
+    url: str | None
+    tries: int
+
+
+# Pauses
+
+
+class Selection(_Request):
+    """Some triggers of one space: those with these names, a worker's, a service's, or all."""
+
+    space: _Identifier | None = None
+    """None is the token's default space."""
+    name: Annotated[list[_Typed], Field(max_length=100), _OneOrSeveral] = []
+    worker: _Typed | None = None
+    service: _Typed | None = None
+    all: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_way(self) -> Self:
+        if sum(map(bool, (self.name, self.worker, self.service, self.all))) != 1:
+            raise ValueError("Give either triggers' names, a worker, a service, or all: true.")
+        return self
+
+
+class PauseRequest(Selection):
+    reason: str | None = None
+    seconds: int | None = None
+
+
+class Pause(_Reply):
+    by: str
+    reason: str | None
+    since: str
+    until: str | None
+
+
+class NamedPause(Pause):
+    name: str
+    program_name: str | None
+    space: str
+
+
+class Paused(_Reply):
+    space: str
+    triggers: list[str]
+    paused: Pause
+
+
+class Resumed(_Reply):
+    space: str
+    triggers: list[str]
+    paused_in_program: list[str]
+    """The triggers that stay paused, since their program says so."""
+
+
+# Triggers and status
+
+
+class TriggerFilter(_Request):
+    space: _Identifier | None = None
+    service: _Typed | None = None
+
+
+class ListedTrigger(_Reply):
+    """A row of `takoform-cron list`. The defaults are for an outside host, which tells less."""
+
+    name: str
+    program_name: str | None = None
+    space: str
+    uid: str
+    worker: str
+    worker_program_name: str | None = None
+    service: str | None = None
+    cron: str
+    timezone: str = "UTC"
+    next_run: str | None
+    failing: bool | None = None
+    paused: Pause | None = None
+    last_outcome: str | None = None
+    last_run: str | None = None
+    owner: dict[str, str] | None = None
+
+
+class SchedulerStatus(_Reply):
+    behind: bool
+    heartbeat_at: str | None
+
+
+class Status(_Reply):
+    ok: bool
+    scheduler: SchedulerStatus
+    triggers: int
+    other_spaces: list[str]
+    """The spaces that have triggers, if the one that was asked about has none."""
+    failing_count: int
+    failing: list[Run]
+    paused_count: int
+    paused: list[NamedPause]
+
+
+# The record of changes
+
+
+class ChangeFilter(_Request):
+    space: _Identifier | None = None
+    name: _Typed | None = None
+
+
+class Change(_Reply):
+    id: int
+    at: str
+    by: str
+    action: str
+    space: str
+    kind: str
+    name: str
+    program_name: str | None
+    fields: dict[str, dict[str, str | None]]
+    """For each field that changed, its value under "from" and under "to"."""
+
+
+# Tokens
+
+
+class TokenRequest(_Request):
+    name: _Identifier
+    role: Literal["read", "operate", "write"]
+    spaces: Annotated[list[_Identifier], Field(min_length=1, max_length=200)] | None = None
+
+
+class Token(_Reply):
+    name: str
+    role: str
+    spaces: list[str] | None
+    created_at: str
+
+
+class NewToken(Token):
+    token: str
