@@ -20,7 +20,7 @@ def _no_proxy():
 def _attentive_host():
     """Have a host in this process notice sooner that a test has moved its clock."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("pulumi_takoform.host.firing.scheduler.BEAT_SECONDS", 0.3)
+        patch.setattr("pulumi_takoform.host.firing.scheduler.HEARTBEAT_SECONDS", 0.3)
         yield
 
 

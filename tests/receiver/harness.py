@@ -89,7 +89,7 @@ def move_clock(host, now, beating):
     host.clock.set(now)
     runs = schema.runs.c
     ids = [run["id"] for run in host.runs() if run["trigger"] in beating]
-    last_beats = select(runs.beat_at).where(runs.id.in_(ids), runs.ticket.is_not(None), ~runs.reported)
+    last_beats = select(runs.beat_at).where(runs.id.in_(ids), runs.ticket.is_not(None), runs.state != "ended")
 
     def all_have_beaten():
         with host.database.engine.connect() as connection:

@@ -36,7 +36,7 @@ class Replica:
         self.rig = rig
         self.answering = asyncio.Event()
         self.answering.set()
-        self.scheduler = Scheduler(database, self._send, limits, Monitor())
+        self.scheduler = Scheduler(database, self._send, limits, rig.monitor)
         self.dispatcher = self.scheduler.dispatcher
         self._held = []
 
@@ -82,7 +82,8 @@ class Rig:
 
     def __init__(self, database):
         self.database, self.clock = database, database.clock
-        self.calls, self.replicas = [], []
+        self.calls, self.replicas, self.monitor = [], [], Monitor()
+        database.listeners.append(self.monitor.observe)
         self.verdict = ACCEPTED
         """What every worker answers: a Verdict, an Attempt, or a function that is asked with the worker's name."""
         self.hung = set()
@@ -141,6 +142,10 @@ class Rig:
     async def outcomes(self):
         return [run.outcome for run in await self.runs()]
 
+    def counted(self, outcome):
+        """How many runs with this outcome the replicas' metrics have."""
+        return self.monitor.across_spaces.get_sample_value("takoform_cron_runs_total", {"outcome": outcome})
+
     async def failing(self):
         """{name: the outcome of the run that makes it failing}"""
         summary = await self.database.read(status.summary, None)
@@ -162,7 +167,7 @@ class Rig:
         await self.database.write(worker_settings.put, uid, None, urls, CallSettings(**settings), "ci")
 
     async def beat(self, ticket):
-        await self.database.write(reports.record_beat, await self.database.read(reports.run_of, ticket))
+        await self.database.write(reports.record_job_heartbeat, await self.database.read(reports.run_of, ticket))
 
     async def pause(self, name, seconds=None):
         await self.database.write(pausing.pause, OPERATOR, Selection(name=name), None, seconds)

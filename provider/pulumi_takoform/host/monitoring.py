@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from pulumi_takoform.host.store.runs.health import EndedRun
+from pulumi_takoform.host.store.runs.moves import Finished
 from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import shorten
 
@@ -40,19 +40,20 @@ class Monitor:
     def metrics(self, *, all_spaces: bool) -> bytes:
         return generate_latest(self.registry) + (generate_latest(self.across_spaces) if all_spaces else b"")
 
-    def count_ended(self, unaccepted: Sequence[EndedRun], accepted: int = 0) -> None:
-        """Count runs that have ended, and log each that was not accepted."""
-        counts = collections.Counter(run.outcome for run in unaccepted)
-        counts[Outcome.ACCEPTED.value] = accepted
+    def observe(self, event: object) -> None:
+        """Listen to the database: count the runs that have finished, and log each that was not accepted."""
+        if not isinstance(event, Finished):
+            return
+        counts = collections.Counter(run.outcome for run in event.others)
+        counts[Outcome.ACCEPTED.value] = event.accepted
         for outcome, count in counts.items():
             self._runs.labels(outcome).inc(count)
-        for run in unaccepted:
+        for run in event.others:
             fields = {"run": run.id, "trigger": run.trigger_name, "space": run.space, "outcome": run.outcome}
             fields |= {"url": run.url, "detail": shorten(run.detail, 500)}
             level = logging.INFO if run.outcome == Outcome.SKIPPED else logging.WARNING
             log.log(level, "run not accepted", extra={"fields": fields})
-        if counts.total():
-            log.info("runs recorded", extra={"fields": dict(+counts)})
+        log.info("runs recorded", extra={"fields": dict(+counts)})
 
 
 def failing_metrics(failing: Sequence[tuple[str, str]]) -> bytes:

@@ -86,6 +86,8 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
     await seal(database, exactly=True)
     await alerts.register_channels()  # Before the scheduler finds the matches that were missed.
     async with AsyncExitStack() as stack:
+        database.listeners.append(monitor.observe)
+        stack.callback(database.listeners.remove, monitor.observe)
         limits = Limits(options.max_calls_per_worker, raise_open_files())
         caller = Caller(allow_list, limits)
         stack.push_async_callback(caller.close)
@@ -127,7 +129,7 @@ def _application(
             *WorkerRoutes(database, changes, allow_list, caller).routes(),
             *TriggerRoutes(database).routes(),
             *RunRoutes(database, scheduler).routes(),
-            *ReportRoutes(database, monitor).routes(),
+            *ReportRoutes(database).routes(),
             *ChangeRoutes(database).routes(),
             *PauseRoutes(database).routes(),
             *TokenRoutes(database).routes(),

@@ -94,9 +94,9 @@ async def test_work_that_was_failed_for_its_silence_and_beats_again_is_not_said_
 ):
     await alerting.run_at("05 03:00", Verdict(Outcome.RUNNING, "", Promise("t" * 22, 3600)))
     [run] = await rig.runs()
-    await rig.database.write(reports.record_beat, run.id)
+    await rig.database.write(reports.record_job_heartbeat, run.id)
     await alerting.wait(200, every=4)
-    await rig.database.write(reports.record_beat, run.id)
+    await rig.database.write(reports.record_job_heartbeat, run.id)
     await alerting.wait(40)
     assert webhook.titles() == [FAILING, CLEARED]
 

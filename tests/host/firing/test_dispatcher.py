@@ -162,13 +162,13 @@ async def test_a_replica_that_was_frozen_does_not_go_on_with_a_retry(rig):
 async def test_a_replica_that_has_beaten_since_it_was_found_silent_stays(rig):
     rig.start()
     await rig.step()
-    seen = (await rig.database.write(replicas.beat, "watcher", stopping=True)).others
+    seen = (await rig.database.write(replicas.heartbeat, "watcher", stopping=True)).others
     await rig.step_for(2)
     await rig.database.write(replicas.remove_silent, seen)
-    now = (await rig.database.write(replicas.beat, "watcher", stopping=True)).others
+    now = (await rig.database.write(replicas.heartbeat, "watcher", stopping=True)).others
     assert now.keys() == seen.keys() != set()
     await rig.database.write(replicas.remove_silent, now)
-    assert (await rig.database.write(replicas.beat, "watcher", stopping=True)).others == {}
+    assert (await rig.database.write(replicas.heartbeat, "watcher", stopping=True)).others == {}
 
 
 async def test_a_claimed_call_waits_for_its_minute_when_the_clock_steps_back(rig):

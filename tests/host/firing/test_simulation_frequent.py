@@ -159,4 +159,4 @@ async def test_each_match_is_accounted_for_and_green_means_that_the_work_ended_w
     assert world.older_successes, "no run ended well after a newer one had failed"
     assert outcomes == {"running", "accepted", "fault", "failed", "skipped", "interrupted"}
     assert any(runs[match].outcome == "accepted" for match in world.retried & runs.keys())
-    assert any(run.reported for run in runs.values())
+    assert any(run.ticket and run.state == "ended" for run in runs.values())

@@ -8,15 +8,13 @@ from pulumi_takoform import protocol
 from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.host.errors import invalid_request, not_found
 from pulumi_takoform.host.http import requests
-from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.runs import reports
 
 
 class ReportRoutes:
-    def __init__(self, database: Database, monitor: Monitor) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._monitor = monitor
 
     def routes(self) -> list[web.RouteDef]:
         return [web.post(f"{OWN_ROOT}/reports", self._report)]
@@ -25,11 +23,10 @@ class ReportRoutes:
         # Not strictly: a fault's text can hold half a surrogate pair, and must not be lost for that.
         match await requests.json_body(request, strict=False):
             case {"ticket": str(ticket), "running": True, **rest} if not rest:
-                await self._database.write(reports.record_beat, await self._run_of(ticket))
+                await self._database.write(reports.record_job_heartbeat, await self._run_of(ticket))
             case {"ticket": str(ticket), **rest} if rest.keys() <= {"fault"}:
                 verdict = protocol.judge_report(rest.get("fault"))
-                unaccepted = await self._database.write(reports.record, await self._run_of(ticket), verdict)
-                self._monitor.count_ended(unaccepted, accepted=0 if unaccepted else 1)
+                await self._database.write(reports.record, await self._run_of(ticket), verdict)
             case _:
                 raise invalid_request('A report has a "ticket", and may have either a "fault" or "running": true.')
         return web.json_response({})

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-BEAT_SECONDS = 2.0
+HEARTBEAT_SECONDS = 2.0
 LEASE_SECONDS = 12.0
-_LONGEST_GAP_SECONDS = 3 * BEAT_SECONDS
+_LONGEST_GAP_SECONDS = 3 * HEARTBEAT_SECONDS
 
 
 class LeaseWatch:
-    """Finds the replicas whose beat count has stood still for a whole lease, all of which this one has watched.
+    """Finds the replicas whose heartbeat count has stood still for a whole lease, all of which this one has watched.
 
     No wall clock is involved, so one that steps kills nobody. After an outage every replica gets a whole new lease.
     """
@@ -21,7 +21,7 @@ class LeaseWatch:
         self._seen = {}
 
     def silent(self, beats: Mapping[str, int], monotonic: float) -> dict[str, int]:
-        """Take in the others' beat counts, and return those that have stood still for too long."""
+        """Take in the others' heartbeat counts, and return those that have stood still for too long."""
         before = self._seen if monotonic - self._looked_at <= _LONGEST_GAP_SECONDS else {}
         self._looked_at = monotonic
         self._seen = {

@@ -1,8 +1,8 @@
 """Store that calls are about to be sent. None is sent without a fresh mark.
 
 After a crash, the marks tell the calls that were never sent from those that may have been. A mark also counts as the
-replica's beat, so no other replica takes the run over while it is fresh. A replica that was frozen finds that its marks
-are stale, and must mark again before it sends.
+replica's heartbeat, so no other replica takes the run over while it is fresh. A replica that was frozen finds that its
+marks are stale, and must mark again before it sends.
 """
 
 import asyncio

@@ -10,7 +10,7 @@ from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.delivery import Send
 from pulumi_takoform.host.firing.dispatcher import Dispatcher
-from pulumi_takoform.host.firing.leases import BEAT_SECONDS, LeaseWatch
+from pulumi_takoform.host.firing.leases import HEARTBEAT_SECONDS, LeaseWatch
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store.db.database import OUTAGES, Database, cause_of
@@ -19,7 +19,7 @@ from pulumi_takoform.host.store.runs.calls import CallResult
 from pulumi_takoform.host.store.scheduling import claims, retries, schedules
 from pulumi_takoform.host.store.scheduling.matches import minute_of
 from pulumi_takoform.host.store.workers.key_holders import KeyShortfall
-from pulumi_takoform.protocol import Outcome, failed
+from pulumi_takoform.protocol import failed
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ class Scheduler:
         self._monitor = monitor
         self._leases = LeaseWatch()
         self._lock = asyncio.Lock()
-        self._next_beat = -math.inf
+        self._next_heartbeat = -math.inf
         self._stepped_at = -math.inf
         self._retry_due_at = math.inf
         self._uncertain = False
@@ -115,7 +115,7 @@ class Scheduler:
             return 0
         now = self._clock.now()
         until_retry = max(self._retry_due_at - now, _GATHER_SECONDS)
-        return max(0, min(self._next_beat - self._stepped_at, next_minute - now, until_retry))
+        return max(0, min(self._next_heartbeat - self._stepped_at, next_minute - now, until_retry))
 
     async def fire(self, space: str, name: str, asked_by: str) -> int | None:
         """Start a manual run, and return its id; None if there is no such trigger."""
@@ -123,28 +123,27 @@ class Scheduler:
             raise ApiError("temporarily_unavailable", why)
         async with self._lock:
             try:
-                run_id, claimed = await self._database.write(
+                run_id, to_call = await self._database.write(
                     claims.start_manual_run, self.replica, space, name, asked_by
                 )
             except BaseException:
                 self._mark_uncertain()
                 raise
-            self.dispatcher.submit(claimed.calls)
-            self._monitor.count_ended(claimed.ended)
+            self.dispatcher.submit(to_call)
         return run_id
 
     def _mark_uncertain(self) -> None:
-        """Have the next beat ask the database which runs are ours.
+        """Have the next heartbeat ask the database which runs are ours.
 
         A transaction that failed may still have committed, and the others may have taken this replica for dead.
         """
         self._uncertain = True
-        self._next_beat = -math.inf
+        self._next_heartbeat = -math.inf
         self._leases.forget()
 
     async def _step(self) -> bool:
-        """Beat if it is time, store results and claim. Returns whether there is more to do at once."""
-        more = self._clock.monotonic() >= self._next_beat and await self._beat()
+        """Stay alive, store results and claim. Returns whether there is more to do at once."""
+        more = self._clock.monotonic() >= self._next_heartbeat and await self._heartbeat()
         done = self.dispatcher.done(_RECORD_BATCH)
         if done.unsent:
             await self._database.write(replicas.release, self.replica, done.unsent)
@@ -156,24 +155,22 @@ class Scheduler:
         if not self.dispatcher.stopped:
             claimed = await self._database.write(claims.claim, self.replica, _BATCH, self._key_shortfall.worker_ids)
             self.dispatcher.submit(claimed.calls)
-            self._monitor.count_ended(claimed.ended)
             more = more or claimed.more
-            self._retry_due_at = claimed.retry_due_at or math.inf
-            if not more and self._retry_due_at <= self._clock.now():
+            if not more:
                 await self._take_retries()
         return more
 
     async def _take_retries(self) -> None:
         """Queue the retries that are due. Those of a worker that has a queue already stay in the database."""
-        left = self._key_shortfall.worker_ids.union(self.dispatcher.queued_workers)
-        taken = await self._database.write(retries.take_due, self.replica, _RETRY_BATCH, left)
-        self.dispatcher.submit(taken.calls)
-        self._monitor.count_ended(taken.ended)
-        self._retry_due_at = taken.next_due_at or math.inf
+        due_at = await self._database.read(retries.next_due_at)
+        self._retry_due_at = due_at or math.inf
+        if self._retry_due_at <= self._clock.now():
+            left = self._key_shortfall.worker_ids.union(self.dispatcher.queued_workers)
+            self.dispatcher.submit(await self._database.write(retries.take_due, self.replica, _RETRY_BATCH, left))
 
-    async def _beat(self) -> bool:
+    async def _heartbeat(self) -> bool:
         """Stay alive, and tidy up after dead replicas, lost reports, skips and clocks. Returns whether more is left."""
-        beat = await self._database.write(replicas.beat, self.replica, stopping=self._stopping)
+        beat = await self._database.write(replicas.heartbeat, self.replica, stopping=self._stopping)
         self._key_shortfall = beat.key_shortfall
         if self._fires_while_stopping(has_successor=beat.has_successor):
             self.dispatcher.resume()
@@ -192,7 +189,7 @@ class Scheduler:
             more |= await self._plan_again()
         if not self._stopping:  # Its port is closed by then, so it can tell nothing from silence.
             more |= await self._judge_background_work(was_away=was_away)
-        self._next_beat = self._clock.monotonic() + (0 if more else BEAT_SECONDS)
+        self._next_heartbeat = self._clock.monotonic() + (0 if more else HEARTBEAT_SECONDS)
         return more
 
     def _fires_while_stopping(self, *, has_successor: bool) -> bool:
@@ -207,10 +204,9 @@ class Scheduler:
     async def _take_over(self) -> bool:
         """Queue the runs that no replica has. Returns whether more may be left."""
         left = self._key_shortfall.worker_ids
-        taken, ended = await self._database.write(replicas.take_over, self.replica, _BATCH, left)
-        self.dispatcher.submit(taken)
-        self._monitor.count_ended(ended)
-        return len(taken) + len(ended) >= _BATCH
+        taken = await self._database.write(replicas.take_over, self.replica, _BATCH, left)
+        self.dispatcher.submit(taken.calls)
+        return taken.more
 
     async def _plan_again(self) -> bool:
         """Put right the plans that a clock or a change of zone rules has outdated. Returns whether more may be left."""
@@ -222,10 +218,10 @@ class Scheduler:
 
     async def _judge_background_work(self, *, was_away: bool) -> bool:
         """Fail work that is silent or overdue, and skips that no work explains. Returns whether more may be left."""
-        unreported = await self._database.write(reports.fail_unreported, _BATCH, was_away=was_away)
-        self._monitor.count_ended(unreported)
+        await self._database.write(reports.note_listening, was_away=was_away)
+        more = await self._database.write(reports.fail_unreported, _BATCH)
         await self._database.write(skips.judge, _SKIP_BATCH)
-        return len(unreported) >= _BATCH
+        return more
 
     async def _rest(self, seconds: float) -> None:
         until = self._clock.monotonic() + seconds
@@ -250,8 +246,7 @@ class Scheduler:
                 log.error("result cannot be stored", extra={"fields": fields})
 
     async def _store(self, results: list[CallResult]) -> None:
-        unaccepted = await self._database.write(calls.record, self.replica, results)
-        self._monitor.count_ended(unaccepted, sum(result.verdict.outcome is Outcome.ACCEPTED for result in results))
+        await self._database.write(calls.record, self.replica, results)
         for call, _, _, started_at, *_ in results:
             if started_at is not None and not call.manual and not call.tries:
                 self._monitor.lateness.observe(started_at - call.scheduled_for)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -53,6 +54,8 @@ class Database:
         self._readers = ThreadPoolExecutor(_READERS, "database-read")
         self._files = SqliteFiles(self.url.database or "") if self.url.drivername == "sqlite" else None
         self.keys = Keys()
+        self.listeners: list[Callable[[object], None]] = []
+        """Each is called, in the transaction's thread, with all that a committed transaction has announced."""
 
     def migrate(self) -> None:
         """Bring the database to this release's revision. Raises StartError if it cannot be opened, or is newer."""
@@ -94,8 +97,10 @@ class Database:
             self._files.require_in_place()
         with self.engine.connect() as connection:
             engines.begin(connection, write=write)
-            yield Transaction(connection, self.clock, self.keys)
+            yield (tx := Transaction(connection, self.clock, self.keys))
             connection.commit()
+        for event, listener in product(tx.announcements, self.listeners):
+            listener(event)
         if self._files and write:  # Before the change is acknowledged.
             self._files.require_in_place()
 

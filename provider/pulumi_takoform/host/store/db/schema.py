@@ -4,6 +4,7 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
+    CheckConstraint,
     Column,
     ColumnElement,
     Double,
@@ -22,6 +23,7 @@ from sqlalchemy import (
 )
 
 from pulumi_takoform.host.access import Spaces
+from pulumi_takoform.host.store.db.run_states import IN_A_STATE, State
 
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer(), "sqlite")
@@ -163,6 +165,7 @@ runs = Table(
     Column("claimed_match", BigInteger),  # Null for a manual run and for a gap, which use up no match.
     Column("missed_until", BigInteger),  # The last match of a gap.
     Column("manual", Boolean, nullable=False),
+    Column("state", Text, nullable=False, server_default=State.ENDED.value),  # Only `runs.moves` changes it.
     Column("outcome", Text, nullable=False),
     Column("detail", Text, nullable=False),
     Column("url", Text),
@@ -172,25 +175,25 @@ runs = Table(
     Column("repeated", Boolean, nullable=False, server_default=false()),  # A replica that died may have called.
     Column("ticket", Text),  # The digest of the ticket that a report must bring.
     Column("report_by", Double),  # The end of its time limit. Null once that has passed, or it has reported.
-    Column("reported", Boolean, nullable=False, server_default=false()),
     Column("asked_by", Text),  # The name of the token that fired it, or that made the pause which skipped it.
     Column("tries", Integer, nullable=False, server_default="0"),  # The calls whose end has been stored.
     Column("retry_at", Double),  # Set only between two tries: when the next one is due.
     Column("beat_at", Double),  # Set only while its background work sends signs of life: the time of the last.
+    CheckConstraint(IN_A_STATE, name="runs_state"),
     UniqueConstraint("trigger_id", "claimed_match", name="runs_once"),
     Index("runs_history", "trigger_name", "space", "id"),
-    _partial_index("runs_calling", "replica", "scheduled_for", where="outcome = 'running' AND ticket IS NULL"),
+    _partial_index("runs_calling", "replica", "scheduled_for", where="state IN ('queued', 'sent')"),
     _partial_index("runs_ticket", "ticket", where="ticket IS NOT NULL"),
     _partial_index("runs_awaiting", "report_by", where="report_by IS NOT NULL"),
     _partial_index("runs_retrying", "retry_at", where="retry_at IS NOT NULL"),
     _partial_index("runs_beating", "beat_at", where="beat_at IS NOT NULL"),
     sqlite_autoincrement=True,
 )
-IS_RUNNING = runs.c.outcome == literal_column("'running'")  # A literal, or the partial index goes unused.
-IS_CALLING = IS_RUNNING & runs.c.ticket.is_(None)
-"""A run whose call is still to be made or answered. Any other running run awaits a report."""
-AWAITS_RETRY = runs.c.retry_at.is_not(None) & runs.c.replica.is_(None)
-"""A run that is between two tries, and that no replica has taken up again."""
+IS_RUNNING = runs.c.outcome == "running"
+# Each of these is written as its partial index is, or the index goes unused.
+IS_CALLING = runs.c.state.in_([literal_column("'queued'"), literal_column("'sent'")])
+IS_WAITING = runs.c.retry_at.is_not(None)
+IS_WORKING = runs.c.report_by.is_not(None) & (runs.c.state == State.WORKING.value)
 
 report_secrets = Table(  # A run has a row from its call until its report, if its worker has secrets.
     "report_secrets",

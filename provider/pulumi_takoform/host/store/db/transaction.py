@@ -41,12 +41,17 @@ class Transaction:
         self.execute = connection.execute
         self.scalar = connection.scalar
         self.scalars = connection.scalars
+        self.announcements: list[object] = []
         self._connection = connection
         self._on_sqlite = connection.dialect.name == "sqlite"
 
     def now(self) -> float:
         """Read the time afresh. Take it after any lock that a decision depends on, since a lock can mean a wait."""
         return self.clock.read(self._connection)
+
+    def announce(self, event: object) -> None:
+        """Have the database's listeners told of something, once this transaction has committed."""
+        self.announcements.append(event)
 
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""

@@ -10,7 +10,8 @@ from sqlalchemy import exists, func, select, tuple_, union
 
 from pulumi_takoform.host.store.db.schema import (
     IS_CALLING,
-    IS_RUNNING,
+    IS_WAITING,
+    IS_WORKING,
     live_triggers,
     runs,
     schedules,
@@ -93,7 +94,7 @@ def recent_runs(tx: Transaction, views: Sequence[TriggerView]) -> list[RecentRun
     newest_first = {trigger_id: sorted(unpack(packed), reverse=True) for trigger_id, packed in tx.execute(query)}
     # Adding 0 keeps the planner on the few runs that are open, and off the triggers' whole history.
     open_runs = select(runs.c.trigger_id, runs.c.retry_at.is_not(None)).where((runs.c.trigger_id + 0).in_(ids))
-    both = union(open_runs.where(IS_CALLING), open_runs.where(runs.c.report_by.is_not(None), IS_RUNNING))
+    both = union(*map(open_runs.where, (IS_CALLING, IS_WAITING, IS_WORKING)))
     going_on = {(trigger_id, bool(retrying)) for trigger_id, retrying in tx.execute(both)}
     return [
         RecentRuns(

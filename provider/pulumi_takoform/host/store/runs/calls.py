@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, case, cast, func, select, update
+from sqlalchemy import ColumnElement, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.digests import digest
 from pulumi_takoform.form.endpoint import RunIdentity
-from pulumi_takoform.host.store.db.schema import replicas, runs
+from pulumi_takoform.host.store.db.run_states import State
+from pulumi_takoform.host.store.db.schema import IS_CALLING, replicas, runs
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
-from pulumi_takoform.host.store.runs import health, report_secrets
-from pulumi_takoform.host.store.runs.health import EndedRun
+from pulumi_takoform.host.store.runs import moves, report_secrets
+from pulumi_takoform.host.store.runs.moves import PerRun
 from pulumi_takoform.host.store.workers import answering, versions
 from pulumi_takoform.host.store.workers.versions import CallableWorker
 from pulumi_takoform.protocol import Verdict
@@ -21,9 +22,7 @@ from pulumi_takoform.protocol import Verdict
 WINDOW_CLOSED = "The minute ended before a call could start."
 NO_TIME_LEFT = "No time was left for another try."
 DELETED = "The trigger was deleted before a call started."
-_ANSWER_COLUMNS = ("id", "detail", "url", "started_at", "tries")
-_RESULT_COLUMNS = (*_ANSWER_COLUMNS, "outcome", "finished_at", "ticket", "report_by", "beat_at")
-_RETRY_COLUMNS = (*_ANSWER_COLUMNS, "retry_at")
+_TRY_COLUMNS = ("detail", "url", "started_at", "tries")
 
 
 @dataclass(slots=True)
@@ -65,6 +64,14 @@ class Call:
     def is_open(self, now: float) -> bool:
         """Whether the call may still start. Not if the clock has been put back by more than a minute."""
         return self.scheduled_for - WINDOW_SECONDS < now < self.closes_at
+
+
+class Taken(NamedTuple):
+    """The runs that a replica has taken in one transaction."""
+
+    calls: list[Call]
+    more: bool = False
+    """Whether more may be left to take."""
 
 
 class CallResult(NamedTuple):
@@ -111,36 +118,42 @@ def load(tx: Transaction, which: ColumnElement[bool]) -> list[Call]:
 def mark_started(tx: Transaction, replica: str, run_ids: Sequence[int]) -> set[int] | None:
     """Store that these runs' calls are about to be sent, and return those that are no longer this replica's to send.
 
-    This also counts as the replica's beat, so the rest stay its own for a lease. None if it has been taken for dead.
+    This also counts as the replica's heartbeat, so the rest stay its own for a lease. None if it counts as dead.
     """
     beat = update(replicas).where(replicas.c.id == replica).values(beats=replicas.c.beats + 1)
     if not tx.execute(beat).rowcount:
         return None
-    started_at = func.coalesce(runs.c.started_at, tx.now())
-    ours = tx.among(runs.c.id, run_ids) & _belongs_to(replica) & runs.c.finished_at.is_(None)
-    if tx.execute(update(runs).where(ours).values(started_at=started_at, retry_at=None)).rowcount == len(run_ids):
+    ours = tx.among(runs.c.id, run_ids) & (runs.c.replica == replica)
+    if moves.send(tx, ours) == len(run_ids):
         return set()
-    return set(run_ids) - set(tx.scalars(select(runs.c.id).where(ours)))
+    return set(run_ids) - set(tx.scalars(select(runs.c.id).where(ours, IS_CALLING)))
 
 
-def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> list[EndedRun]:
-    """Store results, and return the runs that ended and were not accepted.
-
-    A run that another replica has taken over is left to that replica.
-    """
-    final = [result for result in results if result.retry_at is None]
-    _update_each(tx, replica, _RESULT_COLUMNS, [_as_result_row(result) for result in final], retry_at=None)
-    for repeated in (False, True):
-        waiting = (result for result in results if result.retry_at is not None and result.call.repeated == repeated)
-        rows = [(*_as_answer_row(result), result.retry_at) for result in waiting]
-        _update_each(tx, replica, _RETRY_COLUMNS, rows, replica=None, repeated=repeated)
-    recorded = tx.among(runs.c.id, [result.call.run_id for result in final]) & _belongs_to(replica)
-    ended = health.record_ended(tx, recorded, tx.now())
+def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> None:
+    """Store results. A run that another replica has taken over, or whose result is stored already, is left alone."""
+    held = select(runs.c.id, runs.c.replica, runs.c.state).where(tx.among(runs.c.id, [r.call.run_id for r in results]))
+    locked = tx.fetch_many(held.order_by(runs.c.id).with_for_update())
+    ours = {run_id for run_id, holder, state in locked if holder == replica and state in (State.QUEUED, State.SENT)}
+    ending, waiting, working = (list[tuple[Any, ...]]() for _ in range(3))
+    for result in (result for result in results if result.call.run_id in ours):
+        row, (outcome, _, promise), now = _as_row(result), result.verdict, result.answered_at
+        if result.retry_at is not None:
+            waiting.append((*row, result.retry_at, int(result.call.repeated)))
+        elif promise:
+            working.append((*row, digest(promise.ticket), now + promise.time_limit, now if promise.beats else None))
+        else:
+            ending.append((*row, outcome, now))
+    for move, columns, rows in (
+        (moves.wait, ("retry_at", "repeated"), waiting),
+        (moves.work, ("ticket", "report_by", "beat_at"), working),
+        (moves.finish, ("outcome", "finished_at"), ending),
+    ):
+        if rows:
+            move(tx, tx.among(runs.c.id, [row[0] for row in rows]), PerRun((*_TRY_COLUMNS, *columns), rows))
     awaiting = (result.call for result in results if result.verdict.promise)
     if sealed := {call.run_id: call.worker.sealed for call in awaiting if call.worker and call.worker.sealed}:
         report_secrets.keep(tx, sealed)
     answering.record(tx, _news_of_answering(results))
-    return ended
 
 
 def _identities(tx: Transaction, run_ids: Sequence[int]) -> dict[int, RunIdentity]:
@@ -151,42 +164,14 @@ def _identities(tx: Transaction, run_ids: Sequence[int]) -> dict[int, RunIdentit
     return {row[0]: RunIdentity(*row) for row in tx.fetch_many(query)}
 
 
-def _update_each(
-    tx: Transaction, replica: str, columns: Sequence[str], rows: Sequence[tuple[Any, ...]], /, **for_all: object
-) -> None:
-    """Give each of this replica's runs its own values, in one statement. Columns left off a row's end become null."""
-    if not rows:
-        return
-    row = tx.each(rows)
-    values = {name: cast(row[place].as_string(), runs.c[name].type) for place, name in enumerate(columns)}
-    # The CASE ties this test to each result. Without it, PostgreSQL expects a new replica to have a single run, and
-    # reads every result once for each of its runs.
-    ours = case((row.is_not(None), _belongs_to(replica)))
-    tx.execute(update(runs).where(runs.c.id == values.pop("id"), ours).values(values | for_all))
-
-
 def _news_of_answering(results: Sequence[CallResult]) -> dict[int, bool]:
     """Return, by worker id, whether its last call got a reply. One that was answering and still is, is left out."""
     last = {result.call.worker_id: result for result in results if result.replied is not None}
     return {key: bool(result.replied) for key, result in last.items() if not (result.replied and result.call.answering)}
 
 
-def _belongs_to(replica: str) -> ColumnElement[bool]:
-    """Whether a run is this replica's. One with a ticket is nobody's, so a second recording cannot undo a report."""
-    return (runs.c.replica == replica) & runs.c.ticket.is_(None)
-
-
-def _as_answer_row(result: CallResult) -> tuple[Any, ...]:
-    """Return a result's values for _ANSWER_COLUMNS."""
+def _as_row(result: CallResult) -> tuple[Any, ...]:
+    """Return a result's run id, and its values for _TRY_COLUMNS."""
     call, detail, started_at = result.call, result.verdict.detail, result.started_at
     tries = call.tries + (started_at is not None)
     return call.run_id, detail and storable(detail), result.url, call.first_try_at or started_at, tries
-
-
-def _as_result_row(result: CallResult) -> tuple[Any, ...]:
-    """Return a result's values for _RESULT_COLUMNS."""
-    (outcome, _, promise), answered_at = result.verdict, result.answered_at
-    if promise is None:
-        return *_as_answer_row(result), outcome, answered_at
-    report_by, beat_at = answered_at + promise.time_limit, answered_at if promise.beats else None
-    return *_as_answer_row(result), outcome, None, digest(promise.ticket), report_by, beat_at

@@ -3,7 +3,7 @@
 A trigger is failing from the moment that one of its runs ends badly, until a run that started after that is accepted.
 A skipped run is neither bad nor accepted, unless `skips` later finds that it stands for work that was never done.
 
-Whatever ends a run calls `record_ended` in the same transaction, which keeps `trigger_health` up to date. So the
+`moves.finish` calls `record_ended`, which keeps `trigger_health` up to date. So the
 cost of asking grows with the number of failing triggers, and not with the history. Each start and end of a failure is
 written as an alert here too.
 """
@@ -96,6 +96,9 @@ def is_evidence(run_id: ColumnElement[int]) -> ColumnElement[bool]:
 def record_ended(tx: Transaction, which: ColumnElement[bool], now: float) -> list[EndedRun]:
     """Take in the finished runs among `which`, and return those that were not accepted."""
     which &= ~IS_RUNNING
+    corrected = select(runs.c.id).where(which, runs.c.outcome == Outcome.ACCEPTED.value, runs.c.ticket.is_not(None))
+    for run_id in tx.scalars(corrected).all():
+        retract(tx, run_id)
     names = select(runs.c.space, runs.c.trigger_name, literal(now)).distinct()
     names = names.where(which, runs.c.outcome != Outcome.ACCEPTED.value).order_by(runs.c.space, runs.c.trigger_name)
     blank = tx.insert(trigger_health).from_select(["space", "name", "name_used_at"], names)

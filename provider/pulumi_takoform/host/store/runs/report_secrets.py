@@ -12,6 +12,7 @@ from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.host import service_text
 from pulumi_takoform.host.store.db.keys import Sealed
+from pulumi_takoform.host.store.db.run_states import State
 from pulumi_takoform.host.store.db.schema import alerts, report_secrets, runs
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.workers import settings
@@ -45,7 +46,7 @@ def cut_stored_reports(tx: Transaction) -> None:
     One whose secrets this host cannot open stays marked, for a start with the right key.
     """
     marked = select(runs.c.id, runs.c.space, runs.c.trigger_name, runs.c.detail, report_secrets.c.sealed)
-    for run in tx.execute(marked.join_from(report_secrets, runs).where(runs.c.reported)).all():
+    for run in tx.execute(marked.join_from(report_secrets, runs).where(runs.c.state == State.ENDED.value)).all():
         if (secrets := _open_all(tx, run.sealed)) is None:
             continue
         tx.execute(delete(report_secrets).where(report_secrets.c.run_id == run.id))

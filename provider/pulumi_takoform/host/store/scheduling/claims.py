@@ -4,12 +4,12 @@ To claim a match is to insert its run and plan its trigger's next match, in one 
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Insert, Row, func, literal, select, update
+from sqlalchemy import ColumnElement, Row, func, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
+from pulumi_takoform.host.store.db.run_states import State
 from pulumi_takoform.host.store.db.schema import (
     IS_CALLING,
     live_triggers,
@@ -17,13 +17,10 @@ from pulumi_takoform.host.store.db.schema import (
     runs,
     schedules,
     triggers,
-    triggers_with_workers,
-    workers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs import calls, health, reports
-from pulumi_takoform.host.store.runs.calls import Call
-from pulumi_takoform.host.store.runs.health import EndedRun
+from pulumi_takoform.host.store.runs import calls, health, moves, reports
+from pulumi_takoform.host.store.runs.calls import Call, Taken
 from pulumi_takoform.host.store.scheduling import pauses, retries
 from pulumi_takoform.host.store.scheduling.due import DueMatches
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of
@@ -41,31 +38,14 @@ _DUE = select(schedules.c.trigger_id, schedules.c.cron, schedules.c.zone, schedu
 _PLANNED_BY_OUR_RULES = schedules.c.zone.is_(None) | (schedules.c.zone_rules == ZONE_RULES_VERSION)
 
 
-@dataclass
-class Claimed:
-    calls: list[Call] = field(default_factory=list)
-    ended: list[EndedRun] = field(default_factory=list)
-    """The runs that needed no call: missed, skipped or failed."""
-    more: bool = False
-    """Whether more may be due."""
-    retry_due_at: float | None = None
-    """When the first run that is between two tries is due again."""
-
-
-def claim(tx: Transaction, replica: str, limit: int, but_not_for: Collection[int]) -> Claimed:
-    """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules.
-
-    The triggers of the workers with the ids `but_not_for` are left.
-    """
+def claim(tx: Transaction, replica: str, limit: int, exclude_worker_ids: Collection[int]) -> Taken:
+    """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules."""
     now = tx.now()
     due = _DUE.where(schedules.c.next_at <= int(now), _PLANNED_BY_OUR_RULES).order_by(schedules.c.next_at).limit(limit)
-    if but_not_for:
-        due = due.where(~tx.among(schedules.c.worker_id, but_not_for))
+    if exclude_worker_ids:
+        due = due.where(~tx.among(schedules.c.worker_id, exclude_worker_ids))
     rows = tx.fetch_many(due.with_for_update(skip_locked=True))
-    claimed = _claim(tx, rows, now, replica) if rows else Claimed()
-    claimed.more = len(rows) == limit
-    claimed.retry_due_at = retries.next_due_at(tx)
-    return claimed
+    return Taken(_claim(tx, rows, now, replica) if rows else [], more=len(rows) == limit)
 
 
 def lock_and_claim(tx: Transaction, trigger_id: int) -> float:
@@ -82,57 +62,47 @@ def claim_locked(tx: Transaction, locked: Sequence[Row[*tuple[Any, ...]]], now: 
         _claim(tx, [(row.trigger_id, row.cron, row.zone, row.next_at) for row in due], now, None)
 
 
-def start_manual_run(tx: Transaction, replica: str, space: str, name: str, asked_by: str) -> tuple[int | None, Claimed]:
+def start_manual_run(
+    tx: Transaction, replica: str, space: str, name: str, asked_by: str
+) -> tuple[int | None, list[Call]]:
     """Insert a run that uses up no match, and return its id with its call. The id is None for no such trigger."""
     named = select(triggers.c.id).select_from(live_triggers).where(triggers.c.space == space, triggers.c.name == name)
     ids, now = list(tx.scalars(named)), tx.now()
     values: dict[str, object] = {"scheduled_for": int(now), "manual": True, "asked_by": asked_by}
     if _with_beating_worker(tx, ids):
-        values |= {"outcome": Outcome.SKIPPED.value, "detail": _STILL_WORKING, "finished_at": now}
-        run_id = tx.scalar(_insert_runs(tx, _among(tx, ids), **values).returning(runs.c.id))
-        return run_id, Claimed(ended=health.record_ended(tx, runs.c.id == run_id, now))
+        return _end_uncalled(tx, ids, Outcome.SKIPPED, _STILL_WORKING, **values)[0], []
     made = _start_runs(tx, _among(tx, ids), replica, **values)
-    return made[0].run_id if made else None, Claimed(made)
+    return made[0].run_id if made else None, made
 
 
-def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> Claimed:
+def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> list[Call]:
     matches = DueMatches(now)
     due_ids = [row[0] for row in due]
-    claimed = Claimed(ended=retries.end_for(tx, due_ids, retries.NEXT_MATCH, now))
+    retries.end_for(tx, due_ids, retries.NEXT_MATCH)
     paused = pauses.load(tx, due_ids)
     for trigger_id, cron, zone, due_at in due:
         matches.add(trigger_id, Timing(cron, zone), due_at, paused.get(trigger_id))
     for next_at, ids in matches.plans.items():
         tx.execute(update(schedules).where(_among(tx, ids)).values(next_at=next_at, planned_at=now))
 
-    ended: list[int] = []
-
-    def end_uncalled(ids: Collection[int], outcome: Outcome, detail: str, **values: object) -> None:
-        if ids:
-            insert = _insert_runs(tx, _among(tx, ids), outcome=outcome.value, detail=detail, finished_at=now, **values)
-            ended.extend(tx.scalars(insert.returning(runs.c.id)))
-
     for (first, last), ids in matches.gaps.items():
-        end_uncalled(ids, Outcome.MISSED, _GAP, scheduled_for=first, missed_until=last)
+        _end_uncalled(tx, ids, Outcome.MISSED, _GAP, scheduled_for=first, missed_until=last)
     for (first, pause), ids in matches.first_paused.items():
-        end_uncalled(
-            ids, Outcome.SKIPPED, pause.detail, scheduled_for=first, claimed_match=first, asked_by=pause.paused_by
+        _end_uncalled(
+            tx, ids, Outcome.SKIPPED, pause.detail, scheduled_for=first, claimed_match=first, asked_by=pause.paused_by
         )
         pauses.mark_run_written(tx, ids)
         health.record_paused(tx, ids)
     minute = minute_of(now)
-    end_uncalled(matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute)
+    _end_uncalled(tx, matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute)
     calling = _in_flight(tx, matches.open_now, now, replica)
     working = _with_beating_worker(tx, matches.open_now) - calling
-    end_uncalled(calling, Outcome.SKIPPED, _OVERLAP, scheduled_for=minute, claimed_match=minute)
-    end_uncalled(working, Outcome.SKIPPED, _STILL_WORKING, scheduled_for=minute, claimed_match=minute)
+    _end_uncalled(tx, calling, Outcome.SKIPPED, _OVERLAP, scheduled_for=minute, claimed_match=minute)
+    _end_uncalled(tx, working, Outcome.SKIPPED, _STILL_WORKING, scheduled_for=minute, claimed_match=minute)
 
     busy = calling | working
-    if free := [trigger_id for trigger_id in matches.open_now if trigger_id not in busy]:
-        claimed.calls = _start_runs(tx, _among(tx, free), replica, scheduled_for=minute, claimed_match=minute)
-    if ended:
-        claimed.ended += health.record_ended(tx, tx.among(runs.c.id, ended), now)
-    return claimed
+    free = [trigger_id for trigger_id in matches.open_now if trigger_id not in busy]
+    return _start_runs(tx, _among(tx, free), replica, scheduled_for=minute, claimed_match=minute) if free else []
 
 
 def _in_flight(tx: Transaction, trigger_ids: list[int], now: float, replica: str | None) -> set[int]:
@@ -140,7 +110,7 @@ def _in_flight(tx: Transaction, trigger_ids: list[int], now: float, replica: str
     is_heard = replicas.c.beat_at > now - _SILENT_REPLICA_SECONDS
     living = select(replicas.c.id).where(is_heard | (replicas.c.id == replica))  # Ours too, if the clock just jumped.
     calling = select(runs.c.trigger_id).where(IS_CALLING, runs.c.replica.in_(living), ~runs.c.manual)
-    calling = calling.where(runs.c.scheduled_for < minute_of(now), runs.c.started_at.is_not(None))
+    calling = calling.where(runs.c.scheduled_for < minute_of(now), runs.c.state == State.SENT.value)
     # The triggers are picked here and not in the query, where they would tempt a planner to read their whole history.
     return set(tx.scalars(calling)).intersection(trigger_ids)
 
@@ -160,21 +130,13 @@ def _among(tx: Transaction, trigger_ids: Collection[int]) -> ColumnElement[bool]
 def _start_runs(tx: Transaction, which: ColumnElement[bool], replica: str | None, **values: object) -> list[Call]:
     """Insert running runs, and return their calls. With no `replica`, the runs wait for any to take them over."""
     newest = tx.scalar(select(func.max(runs.c.id))) or 0
-    tx.execute(_insert_runs(tx, which, replica=replica, **values))
+    tx.execute(moves.queue_new(tx, which, replica, **values))
     return calls.load(tx, (runs.c.id > newest) & (runs.c.replica == replica)) if replica else []
 
 
-def _insert_runs(tx: Transaction, which: ColumnElement[bool], **values: object) -> Insert:
-    """An INSERT of one run for each trigger that `which` selects, unless its match has one already."""
-    values = {"outcome": Outcome.RUNNING.value, "detail": "", "manual": False} | values
-    columns = {
-        "trigger_id": triggers.c.id,
-        "trigger_uid": triggers.c.uid,
-        "trigger_name": triggers.c.name,
-        "space": triggers.c.space,
-        "worker_id": workers.c.id,
-        "worker_name": workers.c.name,
-        **{name: literal(value, runs.c[name].type) for name, value in values.items()},
-    }
-    source = select(*columns.values()).select_from(triggers_with_workers).where(which)
-    return tx.insert(runs).from_select(list(columns), source).on_conflict_do_nothing()
+def _end_uncalled(tx: Transaction, ids: Collection[int], outcome: Outcome, detail: str, **values: object) -> list[int]:
+    """Give each of these triggers a run that needs no call. Returns the runs' ids."""
+    if not ids:
+        return []
+    made = tx.scalars(moves.queue_new(tx, _among(tx, ids), None, **values).returning(runs.c.id)).all()
+    return moves.end(tx, tx.among(runs.c.id, made), outcome, detail)

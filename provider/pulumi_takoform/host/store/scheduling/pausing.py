@@ -46,7 +46,7 @@ def pause(
     chosen = _lock_triggers(tx, principal, selection)
     now = tx.now()
     _end_pauses(tx, chosen.keys(), now)
-    retries.end_for(tx, chosen.keys(), retries.PAUSED, now)
+    retries.end_for(tx, chosen.keys(), retries.PAUSED)
     made = Pause(principal.name, storable(reason) or None, int(now), seconds and int(now) + seconds)
     values = made._asdict() | {"has_run": False}
     rows = select(triggers.c.space, triggers.c.name, *(literal(values[key], pauses.c[key].type) for key in values))

@@ -7,7 +7,7 @@ from sqlalchemy import Row, delete, func, select, update
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.form.setting_rules import MAX_RETRY_FOR
-from pulumi_takoform.host.store.db.schema import IS_CALLING, replicas, resources, runs, schedules
+from pulumi_takoform.host.store.db.schema import IS_CALLING, IS_WAITING, replicas, resources, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling import retries
@@ -41,7 +41,7 @@ def edit(tx: Transaction, trigger_id: int, declared: Declared) -> None:
     plan = _new_plan(declared, _next_unclaimed(tx, trigger_id, declared.timing, minute_of(now)), now)
     tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(plan))
     if declared.paused:
-        retries.end_for(tx, [trigger_id], retries.PAUSED, now)
+        retries.end_for(tx, [trigger_id], retries.PAUSED)
         health.record_paused(tx, [trigger_id])
 
 
@@ -51,12 +51,15 @@ def move(tx: Transaction, trigger_id: int, worker_id: int, declared: Declared) -
     edit(tx, trigger_id, declared)
     open_runs = (runs.c.trigger_id == trigger_id) & (runs.c.claimed_match >= minute_of(tx.now()) - MAX_RETRY_FOR)
     worker_name = select(resources.c.name).where(resources.c.id == worker_id).scalar_subquery()
-    tx.execute(update(runs).where(open_runs, IS_CALLING).values(worker_id=worker_id, worker_name=worker_name))
+    tx.execute(
+        update(runs).where(open_runs, IS_CALLING | IS_WAITING).values(worker_id=worker_id, worker_name=worker_name)
+    )
 
 
 def remove(tx: Transaction, trigger_id: int) -> int | None:
     """Delete a schedule, and return its first match that has no run."""
-    retries.end_for(tx, [trigger_id], retries.DELETED, lock_and_claim(tx, trigger_id))
+    lock_and_claim(tx, trigger_id)
+    retries.end_for(tx, [trigger_id], retries.DELETED)
     removed = delete(schedules).where(schedules.c.trigger_id == trigger_id).returning(schedules.c.next_at)
     next_at: int | None = tx.scalar(removed)
     return next_at
