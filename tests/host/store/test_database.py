@@ -21,6 +21,11 @@ from tests.support.clocks import at
 from tests.support.hosts import host_in_thread
 
 
+@pytest.fixture(params=["sqlite", "postgres", "pgbouncer"])
+def database_url(request):
+    return request.getfixturevalue(f"{request.param}_url")
+
+
 def test_the_migrations_give_the_declared_schema(database_url):
     with closing(Database(database_url)) as database:
         database.migrate()
