@@ -1,5 +1,7 @@
 """Which changes give a message. The clock starts at noon on Monday 2027-01-04."""
 
+import uuid
+
 import pytest
 from sqlalchemy import true, update
 
@@ -168,6 +170,7 @@ async def test_1000_failures_over_a_minute_are_three_messages_and_their_recovery
             reports.record(connection, run.id, FAULT)
 
     await add_many(rig, [f"t{number}" for number in range(999)], "0 3 * * *")
+    rig.verdict = lambda _: Verdict(Outcome.RUNNING, "", Promise(uuid.uuid4().hex, 3600))
     await rig.step_at("2027-01-05 03:00")
     herd = await rig.runs()
     for start in range(0, 1000, 100):
