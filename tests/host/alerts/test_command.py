@@ -1,5 +1,7 @@
 """`test-alert`, and values of `--notify` that cannot be used."""
 
+import io
+import logging
 import sys
 from unittest import mock
 
@@ -8,6 +10,14 @@ import pytest
 from tests.support.command import takoform_cron
 from tests.support.servers import Response
 from tests.support.webhook import SECRET, webhook_server
+
+
+@pytest.fixture
+def log():
+    """What reaches the process's log. pytest's own fixture also listens to loggers that do not propagate."""
+    logging.root.addHandler(handler := logging.StreamHandler(io.StringIO()))
+    yield handler.stream
+    logging.root.removeHandler(handler)
 
 
 @pytest.mark.parametrize("separator", [" ", ", ", ",", " , ", ";\n"])
@@ -42,12 +52,12 @@ def test_a_channel_that_is_marked_optional_still_fails(webhook):
 
 
 @pytest.mark.parametrize(("status", "cause"), [(404, "HTTP 404"), (None, "no connection, or no reply")])
-def test_a_channel_that_fails_is_named_by_its_number(webhook, caplog, status, cause):
+def test_a_channel_that_fails_is_named_by_its_number(webhook, log, status, cause):
     webhook.status = status
     ran = takoform_cron("test-alert", "--notify", webhook.notify_url, "--format", "json")
     assert ran.code == 1
     assert ran.json == {"ok": False, "channels": [{"number": 1, "service": "JSON", "space": None, "error": cause}]}
-    assert (ran.err, caplog.text) == ("", "")
+    assert (ran.err, log.getvalue()) == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -66,12 +76,12 @@ def test_a_channel_that_fails_is_named_by_its_number(webhook, caplog, status, ca
     ],
 )
 @pytest.mark.parametrize("command", ["test-alert", "serve"])
-def test_a_value_that_cannot_be_used_is_refused_and_not_shown(sqlite_url, caplog, command, arguments, said):
+def test_a_value_that_cannot_be_used_is_refused_and_not_shown(sqlite_url, log, command, arguments, said):
     with mock.patch("pulumi_takoform.host.logs.set_up_logging"), mock.patch("signal.signal"):
         ran = takoform_cron(command, *arguments, TAKOFORM_DATABASE=sqlite_url, TAKOFORM_PORT="0")
     assert ran.code == 2
     assert said in ran.err
-    assert SECRET not in ran.out + ran.err + caplog.text
+    assert SECRET not in ran.out + ran.err + log.getvalue()
 
 
 @pytest.mark.parametrize("option", ["--alert-after", "--remind-every"])

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from unittest import mock
 
 import pytest
@@ -10,9 +11,11 @@ from apprise.manager_plugins import NotificationManager
 from apprise.url import URLBase
 
 from pulumi_takoform.host.alerts import channels
+from pulumi_takoform.host.alerts.messages import Message
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.pruning import prune
 from pulumi_takoform.protocol import ACCEPTED
+from scripts.sandbox import wait_for
 from tests.host.alerts.alerting import FAULT, Alerting, add_many
 from tests.support.command import takoform_cron
 from tests.support.rig import rigged
@@ -57,11 +60,12 @@ class Pager:
 
     def __init__(self):
         self.read, self.status = SERVICES[PAGERDUTY], 200
-        self.actions, self.open = [], {}
+        self.actions, self.open, self.requests = [], {}, []
 
     def answer(self, request, **_):
         key, action = self.read(request.url, json.loads(request.body))
         self.actions.append(action)
+        self.requests.append(request)
         if action == "open":
             self.open.setdefault(key, str(request.body))
         else:
@@ -175,9 +179,37 @@ def test_a_service_whose_incidents_apprise_cannot_close_is_refused(pager, url):
     assert "apprise can open an incident but not close it" in ran.err
 
 
+async def test_a_send_that_was_given_up_keeps_its_own_key_and_action(pager):
+    [channel], released = channels.parse([PAGERDUTY]), threading.Event()
+    with mock.patch.object(channels, "_SEND_SECONDS", 0.05), held_before_its_payload(released):
+        assert await channel.send(Message("Trigger a is failing", "No disk.", "failure", "a")) is not None
+    assert await channel.send(Message("Trigger b has recovered", "At last.", "success", "b")) is None
+    released.set()
+    wait_for(lambda: len(pager.actions) == 2)
+    assert list(pager.open) == ["a"]
+
+
+def held_before_its_payload(released):
+    plugin = NotificationManager()["pagerduty"]
+    send = plugin.send
+    return mock.patch.object(plugin, "send", lambda *given, **named: released.wait(30) and send(*given, **named))
+
+
+@pytest.mark.parametrize(
+    ("url", "api"), [("opsgenie://key?region=EU", "api.eu.opsgenie.com"), ("jira://key", "api.atlassian.com")]
+)
+def test_an_alert_is_closed_where_it_was_opened_and_with_the_same_key(pager, url, api):
+    pager.read = by_alias
+    assert takoform_cron("test-alert", "--notify", url).code == 0
+    opening, closing = pager.requests
+    assert opening.url.startswith(f"https://{api}/")
+    assert closing.url.startswith(f"{opening.url}/takoform-cron-test-")
+    assert opening.headers["Authorization"] == closing.headers["Authorization"] == "GenieKey key"
+
+
 def test_every_service_in_apprise_that_has_a_key_for_incidents_is_in_the_table():
     keyed = {plugin.__name__ for plugin in NotificationManager().plugins() if "dedup" in plugin.template_args}
-    tested = {type(channel._service).__name__ for channel in channels.parse(list(SERVICES))}
+    tested = {channel.plugin_name for channel in channels.parse(list(SERVICES))}
     assert "NotifyPagerDuty" in keyed
     assert keyed <= tested
 

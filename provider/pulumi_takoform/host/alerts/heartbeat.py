@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.exc import SQLAlchemyError
 from yarl import URL
 
-from pulumi_takoform.host.alerts.channels import describe_status
+from pulumi_takoform.host.alerts.plugins import describe_status
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.store.alerts import outbox
 from pulumi_takoform.host.store.alerts.outbox import Subscription

@@ -5,11 +5,12 @@ Left to itself, apprise makes a key from the title, or uses one for all messages
 
 from typing import Any, NamedTuple
 
+from pulumi_takoform.host.alerts import plugins
 from pulumi_takoform.host.alerts.messages import Message
 
 
 class _Dialect(NamedTuple):
-    """The attribute in which a plugin keeps an incident's key, and its words for the two actions."""
+    """The argument by which a plugin takes an incident's key, and its words for the two actions."""
 
     key: str = "dedup"
     opening: str = "trigger"
@@ -31,42 +32,54 @@ _DIALECTS = {
     "NotifySquadcast": _Dialect(),
 }
 _ONLY_OPENING = ("NotifySpike", "NotifyXMatters")
+_ALERTS_APIS = {
+    ("NotifyJira", "us"): "https://api.atlassian.com/jsm/ops/integration/v2/alerts",
+    ("NotifyJira", "eu"): "https://api.atlassian.com/jsm/ops/integration/v2/alerts",
+    ("NotifyOpsgenie", "us"): "https://api.opsgenie.com/v2/alerts",
+    ("NotifyOpsgenie", "eu"): "https://api.eu.opsgenie.com/v2/alerts",
+}
 
 
-def can_open_and_close(service: Any) -> bool:
-    return type(service).__name__ in _DIALECTS
+def can_open_and_close(plugin_name: str) -> bool:
+    return plugin_name in _DIALECTS
 
 
-def cannot_close(service: Any) -> bool:
-    """Whether a service opens incidents that `notify` cannot close. That includes one which a later apprise adds."""
-    plugin = type(service).__name__
-    if plugin == "NotifyBetterStack":  # It also takes logs.
-        return bool(service.mode == "incident")
-    return plugin in _ONLY_OPENING or ("dedup" in service.template_args and plugin not in _DIALECTS)
+def cannot_close(plugin: Any) -> bool:
+    """Whether a service opens incidents that `send` cannot close. That includes one which a later apprise adds."""
+    name = type(plugin).__name__
+    if name == "NotifyBetterStack":  # It also takes logs.
+        return bool(plugin.mode == "incident")
+    return name in _ONLY_OPENING or ("dedup" in plugin.template_args and name not in _DIALECTS)
 
 
-def notify(service: Any, message: Message) -> bool:
-    """Open the message's incident if it tells of a failure, and close it otherwise. Returns whether that worked."""
-    plugin, opening = type(service).__name__, message.type == "failure"
-    dialect = _DIALECTS[plugin]
-    setattr(service, dialect.key, message.incident)
-    service.action = dialect.opening if opening else dialect.closing
-    if plugin == "NotifySIGNL4":
-        service.status = None  # One from the URL would win over the action.
+def send(plugin_name: str, arguments: plugins.Arguments, message: Message) -> str | None:
+    """Open the message's incident if it tells of a failure, and close it otherwise. Returns what went wrong."""
+    dialect, opening = _DIALECTS[plugin_name], message.type == "failure"
+    ours: plugins.Arguments = {dialect.key: message.incident, "action": dialect.opening if opening else dialect.closing}
+    if plugin_name == "NotifySIGNL4":
+        ours["status"] = None  # One from the URL would win over the action.
     if dialect.key == "alias":
         if not opening:
-            return _close_by_alias(service, message)
-        service.batch_size = service.default_batch_size  # A request for each responder would count as a duplicate.
-    return bool(service.notify(message.body, message.title, message.type, body_format="text"))
+            return _close_by_alias(plugin_name, arguments, message)
+        ours["batch"] = True  # A request for each responder would count as a duplicate.
+    return plugins.send(arguments | ours, message)
 
 
-def _close_by_alias(service: Any, message: Message) -> bool:
-    """Close an alert in Opsgenie or Jira. apprise closes only what this process opened, and else reports success."""
+def _close_by_alias(plugin_name: str, arguments: plugins.Arguments, message: Message) -> str | None:
+    """Close an alert in Opsgenie or Jira. apprise closes only what one plugin opened, and else reports success."""
     import requests
-    from apprise.plugins import jira, opsgenie
 
-    urls = jira.JIRA_API_LOOKUP if type(service).__name__ == "NotifyJira" else opsgenie.OPSGENIE_API_LOOKUP
-    url = f"{urls[service.region_name]}/{message.incident}/close"
-    note = {"note": f"{message.title}\n{message.body}"}
-    closed, _ = service._fetch(requests.post, url, note, {"identifierType": "alias"})
-    return bool(closed)
+    alerts_api = _ALERTS_APIS[plugin_name, arguments.get("region_name", "us").lower()]
+    try:
+        reply = requests.post(
+            f"{alerts_api}/{message.incident}/close",
+            params={"identifierType": "alias"},
+            headers={"Authorization": f"GenieKey {arguments['apikey']}"},
+            json={"note": f"{message.title}\n{message.body}"},
+            timeout=plugins.REPLY_SECONDS,
+            allow_redirects=False,
+            verify=arguments["verify"],
+        )
+    except requests.RequestException:
+        return plugins.NO_REPLY
+    return None if 200 <= reply.status_code < 300 else plugins.describe_status(reply.status_code)
