@@ -43,6 +43,7 @@ test-current: setup .tools/policy-venv/installed
 	.venv/bin/python scripts/tools.py postgresql actionlint
 	.venv/bin/python -m scripts.chromium
 	.venv/bin/python -m scripts.pgbouncer
+	.venv/bin/python -m scripts.npm_tools
 	.venv/bin/python -m scripts.current_pulumi
 	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 4 --dist worksteal -m "pulumi_cli or extended" $(ARGS)
 

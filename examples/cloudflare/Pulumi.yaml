@@ -1,0 +1,3 @@
+name: cloudflare-worker
+runtime: python
+description: A Cloudflare Worker's scheduled handler, run every Friday
