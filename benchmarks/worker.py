@@ -58,7 +58,8 @@ def slow_origins(folder: Path, workers: int, seconds: float, *, tls: bool) -> It
     ports, log, certificate = _free_ports(workers), folder / "arrivals.log", folder / "localhost.pem"
     if tls:
         make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost"
-        made = subprocess.run([*make.split(), "-keyout", "-"], check=True, capture_output=True)
+        named = ["-addext", "subjectAltName=DNS:localhost"]
+        made = subprocess.run([*make.split(), *named, "-keyout", "-"], check=True, capture_output=True)
         certificate.write_bytes(made.stdout)
     command = [sys.executable, "-m", "benchmarks.origins", log, seconds, certificate if tls else "-", *ports]
     with sandbox.server(command, ports[-1], folder / "origins.log", cwd=sandbox.ROOT):

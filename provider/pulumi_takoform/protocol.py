@@ -1,13 +1,16 @@
 """The caller's side of the cyclic trigger protocol: what to send, and what a reply means."""
 
-import json
 import re
 from enum import StrEnum
 from typing import NamedTuple, TypeGuard, cast
 
 import http_sf
 
-from pulumi_takoform.text import quote, shorten
+from pulumi_takoform.evidence.excerpts import start_of, words_of
+from pulumi_takoform.evidence.headers import location
+from pulumi_takoform.evidence.json_reply import JsonReply, as_text, read_json
+from pulumi_takoform.evidence.reply import Reply
+from pulumi_takoform.text import quote
 
 PATH = "/.well-known/cyclic-trigger/go"
 BODY = b"{}"
@@ -19,6 +22,7 @@ TICKET_PATTERN = "[A-Za-z0-9._~-]{22,128}"
 SILENCE_SECONDS = 180
 """Work that has promised signs of life counts as dead after this long without one."""
 THROTTLED = "The receiver had started work less than its min_interval ago, and started none."
+_HEADER = REPLY_HEADER.lower()
 _MAX_TIME_LIMIT = 7 * 86_400
 _MAX_BEAT_SECONDS = 60
 
@@ -74,46 +78,73 @@ def failed(detail: str) -> Verdict:
     return Verdict(Outcome.FAILED, detail)
 
 
-def shown_location(location: str | None) -> str:
-    """Quote where a redirect leads, without its credentials, parameters, query or fragment.
-
-    A login's redirect carries the URL that was called in those, in any encoding, and often a session's id.
-    """
-    address = re.split("[;?#]", location or "", maxsplit=1)[0]
-    return quote(re.sub("//[^/]*@", "//", address, count=1), 500)
+def failed_with_words(cause: str, reply: Reply) -> Verdict:
+    """Fail a run for `cause`, and show what the reply said."""
+    words = words_of(reply)
+    return failed(f"{cause} The reply was: {words}" if words else cause)
 
 
-def judge_status(status: int, location: str | None) -> Verdict:
-    """Judge any status but 200. Its body does not matter."""
+def judge_reply(reply: Reply) -> Verdict:
+    """Judge an HttpWorker's reply, of which no more than MAX_REPLY_BYTES need have been read."""
+    if reply.status != 200:
+        return _judge_status(reply)
+    if reply.text == "{}" and _HEADER not in reply.headers:
+        return ACCEPTED
+    if reply.size > MAX_REPLY_BYTES:
+        return failed(
+            f"HTTP 200, but the reply is over {MAX_REPLY_BYTES // 1024} KiB. Answer {{}}, with no results in it."
+        )
+    if (said := read_json(reply)) is None or not said.is_object:
+        is_page = reply.text.lstrip().startswith("<")
+        remedy = f"Is it a login or catch-all page? {_NO_LOGIN}" if is_page else "Answer {}."
+        return failed_with_words(f"HTTP 200, but the reply is not a JSON object. {remedy}", reply)
+    verdict = stated_failure(said) or judge_header(reply) or counted_failure(said) or ACCEPTED
+    others = {key: value for key, value in said.members.items() if key.lower() != "fault"}
+    if verdict.outcome is Outcome.FAULT or not others:
+        return verdict
+    also = f"The reply also had: {start_of(as_text(others), 1000, reply.hide)}"
+    return verdict._replace(detail=f"{verdict.detail} {also}".lstrip())
+
+
+def _judge_status(reply: Reply) -> Verdict:
+    status = reply.status
     if 300 <= status < 400:
         return failed(
-            f"HTTP {status}, a redirect to {shown_location(location)}. Redirects are never followed: "
+            f"HTTP {status}, a redirect to {location(reply)}. Redirects are never followed: "
             "set the worker's url to the address that answers, and exempt this path from redirects."
         )
     remedy = "See the service's log. " if status >= 500 else ""
     remedy += _REMEDIES.get(status, 'The protocol answers 200, with {} or {"fault": "..."}.')
-    return failed(f"HTTP {status}. {remedy}")
+    return failed_with_words(f"HTTP {status}. {remedy}", reply)
 
 
-def judge_reply(body: bytes, headers: list[str]) -> Verdict:
-    """Judge a 200 reply by its body and the values of its REPLY_HEADER. A fault outweighs the header."""
-    verdict = _judge_body(body)
-    if not headers or verdict.outcome is not Outcome.ACCEPTED:
-        return verdict
-    said = judge_header(headers)
-    return said._replace(detail=f"{said.detail} {verdict.detail}".rstrip())
+def stated_failure(said: JsonReply) -> Verdict | None:
+    """Judge JSON that says it failed: by the protocol's `fault`, or as other services do."""
+    if said.fault is not None:
+        return Verdict(Outcome.FAULT, said.fault)
+    if said.says_it_failed:
+        return Verdict(Outcome.FAULT, f"The reply says that the work failed: {as_text(said.members)}")
+    return None
+
+
+def counted_failure(said: JsonReply) -> Verdict | None:
+    """Judge JSON that counts failures, and does not say that it succeeded in spite of them."""
+    if said.counts_failures and not said.says_it_succeeded:
+        return Verdict(Outcome.FAULT, f"The reply counts failures: {as_text(said.members)}")
+    return None
 
 
 def judge_report(fault: object) -> Verdict:
     if fault is None:
         return ACCEPTED
-    return Verdict(Outcome.FAULT, _text(fault) if _text(fault).strip() else "The report has a fault with no text.")
+    text = as_text(fault)
+    return Verdict(Outcome.FAULT, text if text.strip() else "The report has a fault with no text.")
 
 
-def readiness_problem(status: int, headers: list[str], *, has_token: bool) -> str | None:
+def readiness_problem(reply: Reply, *, has_token: bool) -> str | None:
     """Say why a reply to OPTIONS does not prove that a receiver is there, and takes the worker's token."""
-    word, parameters = _parse_header(headers)
-    token = parameters.get("token") if (status, word) == (200, "ready") else None
+    word, parameters = _parse_header(reply.headers.get(_HEADER, ""))
+    token = parameters.get("token") if (reply.status, word) == (200, "ready") else None
     if token == "refused":
         return f"its receiver {'refused the token' if has_token else 'wants a token, and the worker has none'}."
     if token == "none" and has_token:
@@ -124,29 +155,30 @@ def readiness_problem(status: int, headers: list[str], *, has_token: bool) -> st
     if token in ("none", "accepted"):
         return None
     return (
-        f"OPTIONS got HTTP {status}, and not a 200 with the header {REPLY_HEADER}: ready. Is the url right, the "
-        "receiver recent enough, and does any proxy let OPTIONS through?"
+        f"OPTIONS got HTTP {reply.status}, and not a 200 with the header {REPLY_HEADER}: ready. Is the url right, "
+        "the receiver recent enough, and does any proxy let OPTIONS through?"
     )
 
 
-def _parse_header(values: list[str]) -> tuple[str, dict[str, object]]:
+def _parse_header(value: str) -> tuple[str, dict[str, object]]:
     """Return the header's word and its parameters, with a token as text. Both are empty if it is malformed."""
     try:
-        word, parameters = cast(
-            tuple[object, dict[str, object]], http_sf.parse(", ".join(values).encode(), tltype="item")
-        )
+        word, parameters = cast(tuple[object, dict[str, object]], http_sf.parse(value.encode(), tltype="item"))
     except ValueError:
         return "", {}
-    as_text = {name: str(value) for name, value in parameters.items() if isinstance(value, http_sf.Token)}
-    return str(word), parameters | as_text
+    tokens = {name: str(token) for name, token in parameters.items() if isinstance(token, http_sf.Token)}
+    return str(word), parameters | tokens
 
 
-def judge_header(values: list[str]) -> Verdict:
-    """Judge a reply that has REPLY_HEADER, and tells of no fault."""
-    word, parameters = _parse_header(values)
+def judge_header(reply: Reply) -> Verdict | None:
+    """Judge a reply by its REPLY_HEADER, if it has one."""
+    if _HEADER not in reply.headers:
+        return None
+    word, parameters = _parse_header(reply.headers[_HEADER])
     if word == "skipped":
         reason = str(parameters.get("reason", ""))
-        return Verdict(Outcome.SKIPPED, _SKIP_REASONS.get(reason, f"The receiver started no work: {quote(reason)}."))
+        other_reason = f"The receiver started no work: {quote(start_of(reason, 150, reply.hide))}."
+        return Verdict(Outcome.SKIPPED, _SKIP_REASONS.get(reason, other_reason))
     if word == "started" and not parameters.keys() & {"ticket", "time-limit"}:
         return Verdict(Outcome.ACCEPTED, _UNREPORTED)
     ticket, seconds, beat = parameters.get("ticket"), parameters.get("time-limit"), parameters.get("beat")
@@ -156,53 +188,14 @@ def judge_header(values: list[str]) -> Verdict:
         detail = f"The work started in the background, and has {seconds} s to report its end."
         return Verdict(Outcome.RUNNING, detail, Promise(str(ticket), seconds, beats=beat is not None))
     return failed(  # The header is not quoted, as it may hold a ticket.
-        f"HTTP 200, but its {REPLY_HEADER} header is malformed, so the work's result is unknown. Send skipped, "
-        f'started, or started;ticket="<22 to 128 URL-safe characters>";time-limit=<1 to {_MAX_TIME_LIMIT}>, to '
-        f"which you can add ;beat=<1 to {_MAX_BEAT_SECONDS}>."
+        f"HTTP {reply.status}, but its {REPLY_HEADER} header is malformed, so the work's result is unknown. Send "
+        f'skipped, started, or started;ticket="<22 to 128 URL-safe characters>";time-limit=<1 to {_MAX_TIME_LIMIT}>, '
+        f"to which you can add ;beat=<1 to {_MAX_BEAT_SECONDS}>."
     )
 
 
 def _is_seconds(value: object, most: int) -> TypeGuard[int]:
     return type(value) is int and 1 <= value <= most
-
-
-def _judge_body(body: bytes) -> Verdict:
-    """Judge a body, of which the caller has read at most one byte past MAX_REPLY_BYTES."""
-    if body == BODY:
-        return ACCEPTED
-    if len(body) > MAX_REPLY_BYTES:
-        return failed(
-            f"HTTP 200, but the reply is over {MAX_REPLY_BYTES // 1024} KiB. Answer {{}}, with no results in it."
-        )
-    try:
-        reply = json.loads(body)
-    except (ValueError, RecursionError):
-        reply = None
-    if not isinstance(reply, dict):
-        start = body[:80].decode(errors="replace").strip()
-        remedy = f"Is it a login or catch-all page? {_NO_LOGIN}" if start.startswith("<") else "Answer {}."
-        return failed(f"HTTP 200, but the reply is not a JSON object: {quote(start)}. {remedy}")
-    if fault := fault_in(reply):
-        return Verdict(Outcome.FAULT, fault)
-    reply.pop("fault", None)
-    return Verdict(Outcome.ACCEPTED, f"The reply also had: {shorten(_text(reply), 1000)}") if reply else ACCEPTED
-
-
-def fault_in(reply: dict[str, object]) -> str | None:
-    """Return the failure that a JSON object tells of: by the protocol's `fault`, or as other services do."""
-    fault, status = reply.get("fault"), reply.get("status")
-    if fault is not None and _text(fault).strip():
-        return _text(fault)
-    says_it_failed = (
-        any(reply.get(key) is False for key in ("ok", "success"))
-        or any(reply.get(key) for key in ("error", "errors"))
-        or (isinstance(status, str) and status.lower() in ("error", "failed"))
-    )
-    return f"The reply says that the work failed: {_text(reply)}" if says_it_failed else None
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def timed_out(seconds: float) -> Verdict:

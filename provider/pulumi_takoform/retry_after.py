@@ -12,15 +12,15 @@ def seconds_to_wait(headers: Mapping[str, str]) -> float | None:
     """Return the wait that a reply asks for, from 0 to a year, or None if it has no readable Retry-After.
 
     A date is measured from the reply's own Date header if it has one, because the two machines' clocks may differ.
-    `headers` must ignore the case of a name, as those of httpx and aiohttp do.
+    `headers` must have its names in lower case, or ignore their case.
     """
-    value = headers.get("Retry-After", "").strip()
+    value = headers.get("retry-after", "").strip()
     if value.isascii() and value.isdigit():
         return min(float(value), LONGEST_WAIT_SECONDS)
     until = _epoch_seconds(value)
     if until is None:
         return None
-    sent_at = _epoch_seconds(headers.get("Date", ""))
+    sent_at = _epoch_seconds(headers.get("date", ""))
     wait = until - (time.time() if sent_at is None else sent_at)
     return min(max(wait, 0.0), LONGEST_WAIT_SECONDS)
 

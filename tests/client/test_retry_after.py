@@ -45,7 +45,7 @@ def in_new_york(monkeypatch):
     ],
 )
 def test_a_wait_is_seconds_or_a_date_in_utc(in_new_york, value, seconds):
-    assert seconds_to_wait({"Retry-After": value}) == seconds
+    assert seconds_to_wait({"retry-after": value}) == seconds
 
 
 def test_a_reply_without_the_header_asks_for_no_wait():
@@ -63,5 +63,5 @@ PARTS = ["Tue,", "29", "Dec", "2026", "22:00:05", "22.00", "GMT", "+0100", "-", 
 
 @given(st.lists(st.sampled_from(PARTS), max_size=7).map(" ".join) | st.text(max_size=20))
 def test_no_text_raises(value):
-    seconds = seconds_to_wait({"Retry-After": value, "Date": value})
+    seconds = seconds_to_wait({"retry-after": value, "date": value})
     assert seconds is None or 0 <= seconds <= LONGEST_WAIT_SECONDS

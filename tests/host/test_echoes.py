@@ -25,7 +25,7 @@ REPLIES = {
     "page": Response(body=f"<p>{'.' * 65}{TOKEN}".encode()),
     "redirect": Response(302, headers={"Location": f"/login/{TOKEN}"}),
     "skip": Response(headers={"Cyclic-Trigger": f"skipped;reason={TOKEN}"}),
-    "broken-header": Response(headers={f"{TOKEN} x": "1"}),
+    "error-page": Response(502, f"<html><body><h1>Bad</h1>{ECHO}".encode()),
 }
 
 
@@ -76,7 +76,7 @@ def test_no_way_in_leaves_a_secret_in_a_run_a_log_an_alert_a_page_or_the_databas
             "database": dump(host),
         }
     for place, text in places.items():
-        assert "secret" in str(text), place
+        assert ("HTTP 502" if place == "verification" else "secret") in str(text), place
         assert "hunter2" not in str(text), place
 
 

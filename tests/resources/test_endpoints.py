@@ -28,12 +28,13 @@ SERVICES = """
     job("export", "/export")
     job("private", "/private")
 """
+TEXT = {"Content-Type": "text/plain"}
 REPLIES = {
-    "/api/cron/digest": lambda: Response(body=b"OK"),
+    "/api/cron/digest": lambda: Response(body=b"OK", headers=TEXT),
     "/invoices": lambda: Response(202, {"id": 7}),
     "/cron.php": lambda: Response(204, b""),
-    "/export": lambda: Response(body=itertools.repeat(b"x" * 100_000, 50)),
-    "/private": lambda: Response(body=b"<!doctype html><title>Sign in</title>"),
+    "/export": lambda: Response(body=itertools.repeat(b"x" * 100_000, 50), headers=TEXT),
+    "/private": lambda: Response(body=b"<!doctype html><title>Sign in</title>", headers={"Content-Type": "text/html"}),
 }
 
 

@@ -1,19 +1,15 @@
-"""Name look-ups that never leave the process."""
+"""The host's caller, with name look-ups that never leave the process."""
 
-import socket
+from contextlib import closing, contextmanager
 
-from aiohttp.abc import AbstractResolver
+from pulumi_takoform.host.firing.limits import Limits
+from pulumi_takoform.host.firing.outbound.allow_list import AllowList
+from pulumi_takoform.host.firing.outbound.caller import Caller
+from pulumi_takoform.host.firing.outbound.client import Client
 
 
-class Resolves(AbstractResolver):
-    def __init__(self, *addresses):
-        self.addresses = addresses
-
-    async def resolve(self, host, port=0, family=socket.AF_INET):
-        return [
-            {"hostname": host, "host": a, "port": port, "family": socket.AF_INET, "proto": 0, "flags": 0}
-            for a in self.addresses
-        ]
-
-    async def close(self):
-        pass
+@contextmanager
+def caller_resolving_to(*addresses, allow=(), limits=None):
+    """Yields a Caller for which every name has these addresses."""
+    with closing(Client(AllowList(allow), limits or Limits(1), lambda name: addresses)) as client:
+        yield Caller(client)

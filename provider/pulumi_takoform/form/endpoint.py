@@ -1,33 +1,17 @@
-"""What is particular to an HttpEndpoint: the rules for its request, and what a reply to it means."""
+"""The rules for an HttpEndpoint's request."""
 
-import codecs
-import json
-import re
 import uuid
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from pydantic_core import from_json
-
-from pulumi_takoform import protocol
 from pulumi_takoform.form.addresses import check_endpoint_url
-from pulumi_takoform.protocol import Outcome, Verdict, failed
-from pulumi_takoform.text import quote, timestamp
+from pulumi_takoform.text import timestamp
 
 Method = Literal["POST", "GET", "PUT", "PATCH", "DELETE"]
 MAX_BODY_BYTES = 32 * 1024
 MAX_EXPECT_LENGTH = 1000
 RUN_HEADERS = ("Idempotency-Key", "Takoform-Cron-Trigger", "Takoform-Cron-Scheduled-For")
 
-_SHOWN_CHARACTERS = 500
-_HTML_DOCUMENT = re.compile(rb"\s*+(?:(?><\?xml[^>]*>|<!--.*?-->)\s*+)*+<(?:!doctype\s+html|html)\b", re.I | re.DOTALL)
-_NO_LOGIN = "Give the endpoint the token or headers that the service wants."
-_REMEDIES = {
-    401: _NO_LOGIN,
-    403: _NO_LOGIN,
-    404: "Is the endpoint's url right?",
-    405: "Is the endpoint's method right? It is POST by default.",
-}
 _cached_timestamp = lru_cache(maxsize=64)(timestamp)
 
 
@@ -65,50 +49,3 @@ def check_body(body: object) -> str:
     if size > MAX_BODY_BYTES:
         raise ValueError(f"body: it is {size:,} bytes, and a call takes at most {MAX_BODY_BYTES:,}.")
     return body
-
-
-def judge_status(status: int, location: str | None, start: bytes) -> Verdict:
-    """Judge a status that is not 2xx. `start` is the beginning of the reply."""
-    if 300 <= status < 400:
-        return failed(
-            f"HTTP {status}, a redirect to {protocol.shown_location(location)}. Redirects are never followed: "
-            "set the endpoint's url to the address that answers."
-        )
-    said = [f"HTTP {status}.", _REMEDIES.get(status, ""), _beginning(start)]
-    return failed(" ".join(filter(None, said)))
-
-
-def judge_reply(status: int, start: bytes, headers: list[str], expect: str | None) -> Verdict:
-    """Judge a 2xx reply by the values of its REPLY_HEADER, and by at most one byte more than MAX_REPLY_BYTES of it."""
-    is_whole = len(start) <= protocol.MAX_REPLY_BYTES
-    start = start[: protocol.MAX_REPLY_BYTES].removeprefix(codecs.BOM_UTF8)
-    if fault := protocol.fault_in(_json_object(start, is_whole)):
-        return Verdict(Outcome.FAULT, fault)
-    if headers:
-        return protocol.judge_header(headers)
-    if expect is not None and expect.encode() not in start:
-        return failed(f"HTTP {status}, but the reply does not contain {quote(expect)}. {_beginning(start)}".rstrip())
-    if expect is None and _HTML_DOCUMENT.match(start):
-        return failed(
-            f"HTTP {status}, but the reply is a whole HTML page. Is it a login or catch-all page? If it is the job's "
-            f"own, give the endpoint some text of it to expect. {_beginning(start)}".rstrip()
-        )
-    return protocol.ACCEPTED
-
-
-def _json_object(start: bytes, is_whole: bool) -> dict[str, object]:
-    """Return a reply as a JSON object, or as much of one as `start` has. It is empty for any other reply."""
-    if not start.lstrip().startswith(b"{"):
-        return {}
-    text = start.decode(errors="replace")
-    try:
-        found: dict[str, object] = json.loads(text) if is_whole else from_json(text, allow_partial="trailing-strings")
-    except (ValueError, RecursionError):
-        return {}
-    return found
-
-
-def _beginning(start: bytes) -> str:
-    """Quote the start of a reply, if it is text."""
-    text = " ".join(start[: 4 * _SHOWN_CHARACTERS].decode(errors="replace").split())
-    return f"The reply began: {quote(text, _SHOWN_CHARACTERS)}" if text and b"\0" not in start else ""

@@ -27,6 +27,7 @@ from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.firing.limits import Limits, raise_open_files
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
 from pulumi_takoform.host.firing.outbound.caller import Caller
+from pulumi_takoform.host.firing.outbound.client import Client
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.http.principals import Principals
 from pulumi_takoform.host.http.problems import answer_errors
@@ -89,8 +90,9 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         database.listeners.append(monitor.observe)
         stack.callback(database.listeners.remove, monitor.observe)
         limits = Limits(options.max_calls_per_worker, raise_open_files())
-        caller = Caller(allow_list, limits)
-        stack.push_async_callback(caller.close)
+        client = Client(allow_list, limits)
+        stack.callback(client.close)
+        caller = Caller(client)
         scheduler = Scheduler(database, caller.call, limits, monitor)
         stack.push_async_callback(scheduler.dispatcher.cancel)
         runner = await _listen(_application(database, options, allow_list, caller, scheduler, monitor), options)
@@ -183,7 +185,8 @@ def serve(database: Database, options: Options, announce: Callable[[int], None])
             await stop.wait()
 
     if sys.platform == "win32":
-        asyncio.run(main())
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # The default cannot watch a socket.
+            runner.run(main())
     else:
         import uvloop
 

@@ -7,15 +7,12 @@ import pytest
 from sqlalchemy import select, update
 
 from pulumi_takoform.form.call_settings import CallSettings
-from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.firing.outbound.allow_list import AllowList
-from pulumi_takoform.host.firing.outbound.caller import Caller
 from pulumi_takoform.host.sealing import seal
 from pulumi_takoform.host.store.db.schema import worker_settings
 from pulumi_takoform.host.store.workers.versions import CallTarget
 from tests.support.api import NOWHERE, OWN, worker_spec
 from tests.support.hosts import dump, host_in_thread
-from tests.support.names import Resolves
+from tests.support.names import caller_resolving_to
 from tests.support.settings import get_settings, put_settings
 
 OLD, NEW = "old-key-" * 4, "new-key-" * 4
@@ -132,9 +129,9 @@ def test_what_would_leak_or_break_a_call_is_refused(sqlite_url, url, settings, w
 @pytest.mark.anyio
 @pytest.mark.parametrize(("allow", "calls"), [([], 0), (["api.example"], 1), (["127.0.0.0/8"], 1)])
 async def test_plain_http_to_a_name_needs_the_allow_list_at_each_call(service, allow, calls):
-    caller = Caller(AllowList(allow), Limits(1), Resolves("127.0.0.1"))
-    await caller.call(CallTarget(service.url.replace("127.0.0.1", "api.example"), settings=CallSettings(TOKEN)), 30)
-    await caller.close()
+    target = CallTarget(service.url.replace("127.0.0.1", "api.example"), settings=CallSettings(TOKEN))
+    with caller_resolving_to("127.0.0.1", allow=allow) as caller:
+        await caller.call(target, 30)
     assert len(service.requests) == calls
 
 

@@ -44,6 +44,9 @@ REPLIES = {
     "no-errors": (Response(body={"errors": 0, "error": "", "success": None}), "accepted", '"errors": 0'),
     "not-ok": (Response(body={"ok": False}), "fault", '"ok": false'),
     "no-success": (Response(body={"success": False, "error": "db down"}), "fault", '"error": "db down"'),
+    "some-errors": (Response(body={"Success": True, "errors": 1}), "accepted", '"errors": 1'),
+    "false-fault": (Response(body={"ok": True, "fault": False}), "accepted", '"ok": true'),
+    "counted": (Response(body={"sent": 0, "failed": 40}), "fault", '"failed": 40'),
     "errors": (Response(body={"errors": ["db down"]}), "fault", "db down"),
     "bad-status": (Response(body={"status": "failed"}), "fault", "says that the work failed"),
     "long-fault": (Response(body={"fault": f"Start{'.' * 60_000}end."}), "fault", "56,009 characters left out]"),
@@ -67,6 +70,7 @@ REPLIES = {
     "no-content": (Response(204, b""), "failed", "HTTP 204"),
     "no-route": (Response(404), "failed", "correct the worker's url"),
     "error": (Response(500), "failed", "HTTP 500. See the service's log"),
+    "proxy": (Response(502, b"<html><h1>Bad gateway</h1></html>"), "failed", 'was: "Bad gateway"'),
     "hang-up": (None, "failed", "may have run"),
 }
 
@@ -94,7 +98,7 @@ def test_outcomes(host):
     )
     assert re.fullmatch(r"Start\.{1995}\n.*\n\.{1996}end\.", runs["long-fault"]["detail"])
     metrics = host.http.get("/metrics").text
-    wait_for(lambda: 'takoform_cron_runs_total{outcome="fault"} 9.0' in host.http.get("/metrics").text)
+    wait_for(lambda: 'takoform_cron_runs_total{outcome="fault"} 10.0' in host.http.get("/metrics").text)
     assert "takoform_cron_lateness_seconds_bucket" in metrics
 
 

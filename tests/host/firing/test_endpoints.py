@@ -1,23 +1,18 @@
-"""What the host sends to an HttpEndpoint, and what it makes of each reply, over real connections."""
+"""What the host sends to an HttpEndpoint, over real connections."""
 
-import gzip
-import itertools
 import json
 import logging
-import tracemalloc
 
 import pytest
 
-from scripts.sandbox import wait_for
+from pulumi_takoform.form.endpoint import RUN_HEADERS
 from tests.host.web.scene import visiting
 from tests.support.api import ENDPOINT, OWN, V2
-from tests.support.clocks import at
 from tests.support.hosts import dump, host_in_thread
 from tests.support.servers import Response
 from tests.support.settings import put_settings
 
-LOGIN = b"\xef\xbb\xbf<!-- app -->\n<!DOCTYPE html><html><body>Sign in</body></html>"
-PADDING = ["x" * 1000] * 100
+ALWAYS_SENT = ("host", "user-agent", "accept", "accept-encoding", *map(str.lower, RUN_HEADERS))
 
 
 def add(host, name, url, spec=(), **settings):
@@ -52,54 +47,30 @@ def test_the_request_is_exactly_as_declared(host, service, method, settings, con
     assert request.headers["takoform-cron-trigger"] == "default/t"
     assert request.headers["takoform-cron-scheduled-for"] == run["scheduled_for"]
     assert request.headers["user-agent"].startswith("takoform-cron/")
+    assert (request.headers["accept"], request.headers["accept-encoding"]) == ("*/*", "identity")
+    assert request.headers.keys() <= {*ALWAYS_SENT, "authorization", "cache-control", "content-length", "content-type"}
 
 
-REPLIES = {
-    "ok": (Response(body=b"OK"), None, "accepted", ""),
-    "queued": (Response(202, {"id": 7}), None, "accepted", ""),
-    "empty": (Response(204, b""), None, "accepted", ""),
-    "list": (Response(body=[{"error": "an old one"}]), None, "accepted", ""),
-    "fragment": (Response(body=b"<p>Done</p>"), None, "accepted", ""),
-    "not-ok": (Response(body={"ok": False}), None, "fault", "says that the work failed"),
-    "large-not-ok": (Response(body={"error": "db down", "rows": PADDING}), None, "fault", "db down"),
-    "large-ok": (Response(body={"errors": [], "rows": PADDING}), None, "accepted", ""),
-    "gzip": (Response(body=gzip.compress(b'{"ok": false}'), headers={"Content-Encoding": "gzip"}), None, "fault", ""),
-    "expected-not-ok": (Response(body={"success": False}), "success", "fault", ""),
-    "login": (Response(body=LOGIN), None, "failed", "login or catch-all page"),
-    "own-page": (Response(body=LOGIN), "Sign in", "accepted", ""),
-    "unexpected": (Response(body=b"Nothing to do"), "Done", "failed", 'began: "Nothing to do"'),
-    "expected-late": (Response(body=b" " * 65_536 + b"Done"), "Done", "failed", "does not contain"),
-    "error": (Response(500, b"No disk.\n"), None, "failed", 'HTTP 500. The reply began: "No disk."'),
-    "redirect": (Response(302, headers={"Location": "/login"}), None, "failed", 'redirect to "/login"'),
-    "busy": (Response(headers={"Cyclic-Trigger": "skipped;reason=busy"}), "Done", "skipped", "still busy"),
-    "cut-off": (Response(body=b"x" * 100_000, headers={"Content-Length": "200000"}), None, "failed", "broke"),
-    "hang-up": (None, None, "failed", "not repeated"),
-}
+@pytest.mark.parametrize(
+    ("method", "headers", "sent"),
+    [("GET", {}, "no-cache"), ("GET", {"cache-control": "max-age=0"}, "max-age=0"), ("POST", {}, None)],
+)
+def test_a_get_asks_for_no_stored_copy_unless_the_endpoint_says_otherwise(host, service, method, headers, sent):
+    add(host, "t", service.url, {"method": method}, headers=headers, query="a=b")
+    host.fire("t")
+    assert (service.requests[0].target, service.requests[0].headers.get("cache-control")) == ("/?a=b", sent)
 
 
-@pytest.mark.slow
-def test_outcomes(host, service):
-    service.respond = lambda request: REPLIES[request.path[1:]][0]
-    for name, (_, expect, _, _) in REPLIES.items():
-        add(host, name, f"{service.url}/{name}", {"method": "GET", "expect": expect})
-    host.clock.set(at("2027-01-05 03:00"))
-    runs = {run["trigger"]: run for run in wait_for(lambda: host.finished_runs(len(REPLIES)))}
-    for name, (_, _, outcome, words) in REPLIES.items():
-        assert runs[name]["outcome"] == outcome, runs[name]
-        assert words in runs[name]["detail"], runs[name]
-    assert len(service.requests) == len(REPLIES), "a request was sent twice"
-
-
-@pytest.mark.slow
-def test_a_large_reply_is_read_in_bounded_memory(host, service):
-    service.respond = lambda request: Response(body=itertools.repeat(b"x" * 100_000, 500))
-    add(host, "t", service.url)
-    tracemalloc.start()
-    try:
-        assert host.fire("t")["outcome"] == "accepted"
-        assert tracemalloc.get_traced_memory()[1] < 5_000_000
-    finally:
-        tracemalloc.stop()
+def test_a_redirect_in_accept_statuses_is_accepted_and_not_followed(host, service):
+    page = b"<!doctype html><html><title>Redirecting...</title><a href='/done?session=1'>"
+    add(host, "t", service.url, acceptStatuses=[302])
+    replies = [(302, page, "accepted"), (303, page, "failed"), (302, b'{"ok": false}', "fault")]
+    for status, body, outcome in replies:
+        reply = Response(status, body, {"Location": "/done?session=1", "Content-Type": "text/html"})
+        service.respond = lambda request, reply=reply: reply
+        run = host.fire("t")
+        assert (run["outcome"], "session" in run["detail"]) == (outcome, False)
+    assert [request.target for request in service.requests] == ["/"] * 3
 
 
 @pytest.mark.slow
@@ -118,7 +89,7 @@ def test_the_query_and_the_body_are_shown_nowhere_even_if_the_service_echoes_the
         lambda request: Response(500, f"Cannot {request.method} {request.target}".encode()),
         lambda request: Response(body={"error": [request.query, request.json]}),
         lambda request: Response(301, headers={"Location": f"https://shop.example/{request.query['key']}"}),
-        lambda request: Response(headers={"Not a header": "1"}),
+        lambda request: Response(body=request.target.encode(), headers={"Content-Type": "text/plain"}),
     ]
     with host_in_thread(database_url, secret_key="k" * 32) as host, visiting(host, host.token) as browser:
         uid = add(host, "t", f"{service.url}/job", query=query, body=body)

@@ -1,15 +1,18 @@
-"""Which addresses may be called. Forbidden ones are judged on the decision alone, and never connected to."""
+"""Which addresses may be called. No call here could leave loopback, even with no guard at all."""
+
+import socket
 
 import pytest
 
 from pulumi_takoform.host.errors import StartError
-from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.firing.outbound.allow_list import AllowList, AllowListResolver, ForbiddenAddressError
-from pulumi_takoform.host.firing.outbound.caller import Caller
+from pulumi_takoform.host.firing.attempts import Reach
+from pulumi_takoform.host.firing.outbound import allow_list
+from pulumi_takoform.host.firing.outbound.allow_list import AllowList
+from pulumi_takoform.host.firing.outbound.transfer import Transfer
 from pulumi_takoform.host.store.workers.versions import CallTarget
 from tests.support.api import WORKER, worker_spec
 from tests.support.hosts import host_in_thread
-from tests.support.names import Resolves
+from tests.support.names import caller_resolving_to
 
 
 @pytest.mark.parametrize(
@@ -39,21 +42,48 @@ def test_a_malformed_allow_list_stops_the_host(entry):
 
 
 @pytest.mark.anyio
-async def test_a_name_is_judged_by_what_it_resolves_to():
-    mixed = AllowListResolver(AllowList(), Resolves("169.254.169.254", "127.0.0.1"))
-    assert [found["host"] for found in await mixed.resolve("api.example")] == ["127.0.0.1"]
-    with pytest.raises(ForbiddenAddressError, match="link-local"):
-        await AllowListResolver(AllowList(), Resolves("169.254.169.254")).resolve("api.example")
+@pytest.mark.parametrize(("allow", "reach"), [("127.0.0.1", Reach.REPLIED), ("127.0.0.2", Reach.NOT_CALLED)])
+@pytest.mark.parametrize("name", ["127.0.0.1", "localhost"])
+async def test_every_call_goes_through_the_guard(service, name, allow, reach):
+    with caller_resolving_to("127.0.0.1", allow=[allow]) as caller:
+        attempt = await caller.call(CallTarget(service.url.replace("127.0.0.1", name)), 30)
+    assert (attempt.reach, len(service.requests)) == (reach, reach is Reach.REPLIED)
+
+
+@pytest.fixture
+def link_local_service(service, monkeypatch):
+    """A service on loopback, whose address the guard takes for link-local. It has the name localhost."""
+    monkeypatch.setattr(allow_list, "is_link_local", lambda address: str(address) == "127.0.0.1")
+    service.url = service.url.replace("127.0.0.1", "localhost")
+    return service
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize(("allow", "outcome"), [("127.0.0.1", "accepted"), ("127.0.0.2", "failed")])
-@pytest.mark.parametrize("name", ["127.0.0.1", "api.example"])
-async def test_every_call_goes_through_the_guard(service, name, allow, outcome):
-    caller = Caller(AllowList([allow]), Limits(1), Resolves("127.0.0.1"))
-    verdict, *_ = await caller.call(CallTarget(service.url.replace("127.0.0.1", name)), 30)
-    await caller.close()
-    assert (verdict.outcome, len(service.requests)) == (outcome, outcome == "accepted")
+@pytest.mark.parametrize(
+    ("addresses", "words"), [(["127.0.0.1"], "link-local"), (["127.0.0.1", "127.0.0.2"], "Connection refused")]
+)
+async def test_a_name_is_called_at_none_of_its_link_local_addresses(link_local_service, addresses, words):
+    with caller_resolving_to(*addresses, allow=["localhost"]) as caller:
+        attempt = await caller.call(CallTarget(link_local_service.url), 30)
+    assert words in attempt.verdict.detail
+    assert link_local_service.requests == []
+
+
+@pytest.mark.anyio
+async def test_an_address_that_libcurl_finds_by_itself_is_judged_too(link_local_service, monkeypatch):
+    monkeypatch.setattr(Transfer, "set_addresses", lambda *_: None)  # libcurl knows localhost without a look-up.
+    with caller_resolving_to("127.0.0.2") as caller:
+        attempt = await caller.call(CallTarget(link_local_service.url), 30)
+    assert (attempt.reach, link_local_service.requests) == (Reach.NO_CONNECTION, [])
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("name", ["localhost", "API.localhost", "a_b.localhost."])
+async def test_the_address_that_was_judged_is_the_one_that_is_called(name):
+    """Left to itself, libcurl would take each of these names for 127.0.0.1."""
+    with socket.create_server(("127.0.0.2", 0)) as listener, caller_resolving_to("127.0.0.2") as caller:
+        attempt = await caller.call(CallTarget(f"http://{name}:{listener.getsockname()[1]}", 0.1), 30)
+    assert attempt.reach is Reach.NO_REPLY
 
 
 def test_a_worker_outside_the_allow_list_is_refused_when_it_is_declared(sqlite_url):

@@ -1,21 +1,16 @@
 """Real host processes with workers that hang, names that hang, too few files, and time that they lose."""
 
-import asyncio
 import json
 import logging
 import random
 import signal
-import socket
 import time
 from collections import Counter
-from contextlib import AsyncExitStack, closing, suppress
 
 import pytest
 from sqlalchemy import select, update
 
 from benchmarks.seed import MIDNIGHT, seed
-from pulumi_takoform.host.firing.outbound.connections import Connections
-from pulumi_takoform.host.firing.outbound.resolver import SeparateResolver
 from pulumi_takoform.host.logs import JsonFormatter, LimitedHandler
 from pulumi_takoform.host.store.db.schema import resources, schedules
 from pulumi_takoform.host.store.workers import versions
@@ -56,30 +51,6 @@ def test_what_hangs_holds_up_neither_a_worker_that_answers_nor_the_api(
     assert len(service.requests) == 3
     assert "open files" not in host.log.read_text().replace("1,024 open files", "")
     assert len(host.log.read_text().splitlines()) < 250
-
-
-@pytest.mark.anyio
-async def test_connections_that_are_kept_open_take_only_their_share_of_the_files():
-    open_now = set()
-
-    async def answer(reader, writer):
-        open_now.add(writer)
-        with suppress(asyncio.IncompleteReadError), closing(writer):
-            while await reader.readuntil(b"{}"):
-                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}")
-        open_now.remove(writer)
-
-    async with AsyncExitStack() as stack:
-        servers = [await stack.enter_async_context(await asyncio.start_server(answer, "127.0.0.1")) for _ in range(40)]
-        with socket.socket() as next_free:
-            connections = Connections(SeparateResolver(), pooled_files=next_free.fileno() + 10)
-        stack.push_async_callback(connections.close)
-        for server in servers:
-            url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-            async with await connections.request("POST", url, data=b"{}") as reply:
-                assert await reply.read() == b"{}"
-        await asyncio.sleep(0.05)
-        assert len(open_now) <= 11
 
 
 @pytest.mark.parametrize(("answers", "outcome"), [(True, "accepted"), (False, "interrupted")])

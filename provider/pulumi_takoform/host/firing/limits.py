@@ -19,14 +19,19 @@ class Limits:
         return max(self.open_files - max(self.open_files // 4, 64), 16)
 
     @property
-    def pooled_files(self) -> int:
-        """The files for connections that stay open between calls. Past these, a call has one socket, and closes it."""
-        return self._files_for_calls // 4
+    def spare_sockets(self) -> int:
+        """The files for trying further addresses of a name while the first is slow to connect."""
+        return self._files_for_calls // 8
+
+    @property
+    def connections(self) -> int:
+        """The most connections, in use or idle."""
+        return self._files_for_calls - self.spare_sockets
 
     @property
     def calls(self) -> int:
-        """The most calls in flight."""
-        return min(self._files_for_calls - self.pooled_files, _MOST_CALLS)
+        """The most calls in flight. It leaves connections for what is no call, such as a fetch of a token."""
+        return min(self.connections - self.spare_sockets, _MOST_CALLS)
 
 
 def raise_open_files() -> int:

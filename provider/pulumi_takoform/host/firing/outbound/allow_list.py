@@ -1,23 +1,16 @@
 """Which addresses the host may call."""
 
 import re
-import socket
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from urllib.parse import urlsplit
-
-from aiohttp.abc import AbstractResolver, ResolveResult
 
 from pulumi_takoform.form.addresses import is_link_local, is_private_route, literal_address
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.text import quote
 
 _NOT_ALLOWED = "it is not on this host's allow-list (--allow)."
-
-
-class ForbiddenAddressError(OSError):
-    pass
 
 
 class AllowList:
@@ -63,23 +56,3 @@ class AllowList:
 
     def _takes_name(self, host: str) -> bool:
         return not self._restricted or any(fnmatchcase(host.lower().rstrip("."), name) for name in self._names)
-
-
-class AllowListResolver(AbstractResolver):
-    """Judges the very addresses that will be connected to, so a name cannot resolve differently in between."""
-
-    def __init__(self, allow_list: AllowList, resolver: AbstractResolver) -> None:
-        self._allow_list = allow_list
-        self._resolver = resolver
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        found = await self._resolver.resolve(host, port, family)
-        problems = [self._allow_list.address_problem(host, result["host"]) for result in found]
-        if problems and all(problems):
-            raise ForbiddenAddressError(problems[0])
-        return [result for result, problem in zip(found, problems, strict=True) if problem is None]
-
-    async def close(self) -> None:
-        await self._resolver.close()

@@ -1,128 +1,103 @@
-"""One attempt to call a worker."""
+"""The three things that the host asks of a service. Each is a request, and the way to judge its reply."""
 
-import asyncio
 import math
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 
-import aiohttp
-from aiohttp.abc import AbstractResolver
 from yarl import URL
 
 from pulumi_takoform import protocol, retry_after
+from pulumi_takoform.evidence.headers import request_id
+from pulumi_takoform.evidence.reply import Reply
 from pulumi_takoform.form.endpoint import RunIdentity
+from pulumi_takoform.form.endpoint_replies import EndpointJudge
+from pulumi_takoform.form.specs import EndpointSpec
 from pulumi_takoform.host import service_text
 from pulumi_takoform.host.firing.attempts import Attempt, Reach
-from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.firing.outbound import exchanges
-from pulumi_takoform.host.firing.outbound.allow_list import AllowList, AllowListResolver, ForbiddenAddressError
-from pulumi_takoform.host.firing.outbound.connections import Connections
-from pulumi_takoform.host.firing.outbound.deadlines import Deadlines
-from pulumi_takoform.host.firing.outbound.exchanges import Exchange
-from pulumi_takoform.host.firing.outbound.resolver import SeparateResolver
+from pulumi_takoform.host.firing.outbound.client import Client, Request
+from pulumi_takoform.host.firing.outbound.errors import RequestError
 from pulumi_takoform.host.store.workers.versions import CallTarget
-from pulumi_takoform.protocol import Outcome, Verdict, failed
-from pulumi_takoform.text import printable, shorten
+from pulumi_takoform.protocol import Verdict, failed
 
-_NO_TYPE = ["Content-Type"]  # Or a POST with no body would claim to have one.
-_CONNECT_SECONDS = 10.0
-_FROZEN_SECONDS = 2.0
-_FROZEN = Verdict(
-    Outcome.INTERRUPTED,
-    "The host was frozen or overloaded past the call's time-out, and found no reply afterwards. The work may have run.",
-)
-
-
-@lru_cache(maxsize=64)
-def _connect_within(seconds: float) -> aiohttp.ClientTimeout:
-    return aiohttp.ClientTimeout(connect=seconds, ceil_threshold=math.inf)
+_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+_NOT_FROM_A_CACHE = {"Cache-Control": "no-cache"}
 
 
 class Caller:
-    def __init__(self, allow_list: AllowList, limits: Limits, resolver: AbstractResolver | None = None) -> None:
-        self._allow_list = allow_list
-        self._deadlines = Deadlines()
-        self._url = lru_cache(maxsize=4096)(self._allowed_url)
-        self._connections = Connections(
-            AllowListResolver(allow_list, resolver or SeparateResolver()), limits.pooled_files
-        )
-
-    async def close(self) -> None:
-        await self._connections.close()
+    def __init__(self, client: Client) -> None:
+        self._client = client
 
     async def call(self, target: CallTarget, window_seconds: float, run: RunIdentity | None = None) -> Attempt:
         """Try a call once. A connection is given no longer than the rest of the window."""
         if target.endpoint and run:
-            return await self._attempt(exchanges.call_endpoint(target, target.endpoint, run), target, window_seconds)
-        return await self._attempt(exchanges.wake_worker(target), target, window_seconds)
+            request = _endpoint_request(target, target.endpoint, run, window_seconds)
+            judge = EndpointJudge(
+                target.endpoint.expect, target.settings.accept_statuses, target.settings.secrets.cut_from
+            )
+            return await self._attempt(target, request, judge.reply, judge.verdict)
+        request = _protocol_request(target, "POST", protocol.BODY, window_seconds)
+        reply = Reply(target.settings.secrets.cut_from, most_bytes=protocol.MAX_REPLY_BYTES)
+        return await self._attempt(target, request, reply, partial(protocol.judge_reply, reply))
 
     async def readiness_problem(self, target: CallTarget) -> str | None:
         """Ask with OPTIONS, which runs no work, and return why that does not show a receiver."""
-        return (await self._attempt(exchanges.ask_readiness(target), target, _CONNECT_SECONDS)).verdict.detail or None
+        reply = Reply(target.settings.secrets.cut_from, most_bytes=0)
 
-    async def _attempt(self, exchange: Exchange, target: CallTarget, window_seconds: float) -> Attempt:
+        def judge() -> Verdict:
+            problem = protocol.readiness_problem(reply, has_token=target.settings.token is not None)
+            return failed(problem) if problem else protocol.ACCEPTED
+
+        attempt = await self._attempt(target, _protocol_request(target, "OPTIONS", None, math.inf), reply, judge)
+        return attempt.verdict.detail or None
+
+    async def _attempt(
+        self, target: CallTarget, request: Request, reply: Reply, judge: Callable[[], Verdict]
+    ) -> Attempt:
         """Make a request. Whatever it leads to passes here, where the worker's secrets are cut out of it."""
-        attempt = await self._request(exchange, target, window_seconds)
-        if not attempt.verdict.detail:
-            return attempt
-        detail = service_text.admit(attempt.verdict.detail, [target.settings.secrets])
-        return attempt._replace(verdict=attempt.verdict._replace(detail=detail))
-
-    async def _request(self, exchange: Exchange, target: CallTarget, window_seconds: float) -> Attempt:
-        url = self._url(target.url, target.settings.has_secrets, target.endpoint is not None, target.settings.query)
-        if not isinstance(url, URL):
-            return url
-        # Connecting gets less than the whole time, so that a time-out there can be told from a slow reply.
-        timeout = _connect_within(min(_CONNECT_SECONDS, window_seconds, 0.9 * target.timeout_seconds))
-        loop = asyncio.get_running_loop()
-        due, limit = loop.time() + target.timeout_seconds, asyncio.timeout(None)
-        (due_together := self._deadlines.at(due)).add(limit)
         try:
-            async with limit:
-                reply = await self._connections.request(
-                    exchange.method,
-                    url,
-                    data=exchange.body,
-                    headers=exchange.headers,
-                    timeout=timeout,
-                    skip_auto_headers=None if exchange.body else _NO_TYPE,
-                )
-                async with reply:
-                    wait = retry_after.seconds_to_wait(reply.headers) if reply.status >= 400 else None
-                    return Attempt(await exchange.judge(reply), status=reply.status, retry_after=wait or 0)
-        except aiohttp.ClientSSLError as error:
-            untrusted = isinstance(error, aiohttp.ClientConnectorCertificateError)
-            advice = "needs a certificate that this host trusts" if untrusted else "may speak plain http:// there"
-            return Attempt(failed(f"TLS failed: {printable(str(error))}. The service {advice}."), Reach.NOT_CALLED)
-        except aiohttp.ClientConnectorError as error:
-            if isinstance(error.os_error, ForbiddenAddressError):
-                return _not_called(str(error.os_error))
-            return _no_connection(url, str(error.os_error))
-        except aiohttp.ConnectionTimeoutError:
-            return _no_connection(url, "it timed out")
-        except TimeoutError:
-            late = loop.time() - due > _FROZEN_SECONDS
-            return Attempt(_FROZEN if late else protocol.timed_out(target.timeout_seconds), Reach.NO_REPLY)
-        except (aiohttp.ClientError, OSError) as error:
-            broken = f"The connection broke, or the reply was not HTTP: {printable(shorten(str(error), 300))}."
-            return Attempt(failed(f"{broken} The work may have run. See the service's log."), Reach.NO_REPLY)
-        finally:
-            due_together.remove(limit)
-
-    def _allowed_url(self, url: str, has_secrets: bool, is_endpoint: bool, query: str | None) -> URL | Attempt:
-        if problem := self._allow_list.url_problem(url, with_secrets=has_secrets):
-            return _not_called(problem)
-        try:
-            if is_endpoint:  # `encoded` leaves the path and the query exactly as they were given.
-                return URL(f"{url}?{query}" if query else url, encoded=True)
-            return URL(protocol.trigger_url(url))
-        except ValueError:
-            return _not_called("its host or port is malformed.")
+            await self._client.send(request, reply)
+            verdict, reach = judge(), Reach.REPLIED
+        except RequestError as error:
+            # An error status is the answer, whatever becomes of its body.
+            verdict, reach = (judge(), Reach.REPLIED) if reply.status >= 400 else (error.verdict, error.reach)
+        if verdict.detail:
+            verdict = Verdict(
+                verdict.outcome, service_text.admit(verdict.detail, [target.settings.secrets]), verdict.promise
+            )
+        wait = retry_after.seconds_to_wait(reply.headers) if reply.status >= 400 else None
+        return Attempt(verdict, reach, reply.status or None, wait or 0, request_id(reply))
 
 
-def _not_called(problem: str) -> Attempt:
-    return Attempt(failed(f"The worker's url was not called: {problem}"), Reach.NOT_CALLED)
+def _protocol_request(target: CallTarget, method: str, body: bytes | None, window_seconds: float) -> Request:
+    """A request of the cyclic trigger protocol."""
+    return _request(target, method, _trigger_url(target.url), protocol.HEADERS, body, window_seconds)
 
 
-def _no_connection(url: URL, cause: str) -> Attempt:
-    detail = f"No connection to {url.origin()}: {printable(cause)}. Is the service running, and the worker's url right?"
-    return Attempt(failed(detail), Reach.NO_CONNECTION)
+def _endpoint_request(target: CallTarget, spec: EndpointSpec, run: RunIdentity, window_seconds: float) -> Request:
+    """The request that an HttpEndpoint declares."""
+    settings, headers = target.settings, run.headers
+    if settings.body and "content-type" not in map(str.lower, settings.headers):
+        headers = headers | _TEXT
+    if spec.method == "GET" and "cache-control" not in map(str.lower, settings.headers):
+        headers = headers | _NOT_FROM_A_CACHE
+    url = f"{target.url}?{settings.query}" if settings.query else target.url
+    return _request(
+        target, spec.method, url, headers, settings.body.encode() if settings.body else None, window_seconds
+    )
+
+
+def _request(
+    target: CallTarget, method: str, url: str, headers: Mapping[str, str], body: bytes | None, window_seconds: float
+) -> Request:
+    headers = {**headers, **target.settings.sent_headers}
+    return Request(method, url, headers, body, target.timeout_seconds, target.settings.has_secrets, window_seconds)
+
+
+@lru_cache(maxsize=4096)
+def _trigger_url(base: str) -> str:
+    """Unlike an endpoint's URL, a worker's has its dot segments and its escapes normalised."""
+    url = protocol.trigger_url(base)
+    try:
+        return str(URL(url))
+    except ValueError:  # The client refuses it, and says why.
+        return url

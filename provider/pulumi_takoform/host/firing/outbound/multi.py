@@ -1,0 +1,102 @@
+"""Run libcurl's transfers on the event loop."""
+
+import asyncio
+import math
+from collections.abc import Callable
+
+import pycurl
+
+Ending = tuple[int, str]
+"""How a transfer ended: libcurl's error code, which is 0 for none, and its message."""
+Ended = Callable[[Ending], None]
+
+
+class Multi:
+    """libcurl says which sockets and which time to wait for, and this tells it when one has come."""
+
+    def __init__(self, most_connections: int) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._running: dict[pycurl.Curl, Ended] = {}
+        self._watched: dict[int, int] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = self._due_at = math.inf
+        self._is_due_now = False
+        self._multi = pycurl.CurlMulti()
+        self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watch)
+        self._multi.setopt(pycurl.M_TIMERFUNCTION, self._set_timer)
+        self._multi.setopt(pycurl.M_MAXCONNECTS, most_connections)
+        self._multi.setopt(pycurl.M_MAX_TOTAL_CONNECTIONS, most_connections)  # It closes an idle one to make room.
+
+    def start(self, curl: pycurl.Curl, ended: Ended) -> None:
+        self._multi.add_handle(curl)
+        self._running[curl] = ended
+
+    def stop(self, curl: pycurl.Curl) -> None:
+        """Stop a transfer at once, unless it has ended. That closes its connection."""
+        if self._running.pop(curl, None):
+            self._multi.remove_handle(curl)
+
+    def close(self) -> None:
+        for curl in list(self._running):
+            self._end(curl, pycurl.E_ABORTED_BY_CALLBACK, "the host is stopping")
+        for socket in list(self._watched):
+            self._watch(pycurl.POLL_REMOVE, socket)
+        self._multi.setopt(pycurl.M_SOCKETFUNCTION, lambda *_: None)
+        self._multi.close()
+        self._is_due_now, self._due_at = False, math.inf
+
+    def _act(self, socket: int, event: int) -> None:
+        self._multi.socket_action(socket, event)
+        _, succeeded, failed = self._multi.info_read()
+        for curl in succeeded:
+            self._end(curl, pycurl.E_OK, "")
+        for curl, code, message in failed:
+            self._end(curl, code, message)
+
+    def _end(self, curl: pycurl.Curl, code: int, message: str) -> None:
+        self._multi.remove_handle(curl)
+        self._running.pop(curl)((code, message))
+
+    def _watch(self, wanted: int, socket: int, *_: object) -> None:
+        before = self._watched.pop(socket, 0)
+        if wanted == pycurl.POLL_REMOVE:
+            wanted = 0
+        else:
+            self._watched[socket] = wanted
+        if wanted & ~before & pycurl.POLL_IN:
+            self._loop.add_reader(socket, self._act, socket, pycurl.CSELECT_IN)
+        if wanted & ~before & pycurl.POLL_OUT:
+            self._loop.add_writer(socket, self._act, socket, pycurl.CSELECT_OUT)
+        if before & ~wanted & pycurl.POLL_IN:
+            self._loop.remove_reader(socket)
+        if before & ~wanted & pycurl.POLL_OUT:
+            self._loop.remove_writer(socket)
+
+    def _set_timer(self, milliseconds: int) -> None:
+        """libcurl moves its time several times in each transfer, so the loop's timer is only ever moved forward."""
+        if milliseconds == 0:
+            if not self._is_due_now:
+                self._is_due_now = True
+                self._loop.call_soon(self._on_due_now)
+            return
+        self._due_at = math.inf if milliseconds < 0 else self._loop.time() + milliseconds / 1000
+        if self._due_at < self._timer_at:
+            self._start_timer()
+
+    def _start_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer, self._timer_at = self._loop.call_at(self._due_at, self._on_timer), self._due_at
+
+    def _on_timer(self) -> None:
+        is_due = self._due_at <= self._timer_at
+        self._timer, self._timer_at = None, math.inf
+        if is_due:
+            self._act(pycurl.SOCKET_TIMEOUT, 0)
+        elif self._due_at < math.inf:
+            self._start_timer()
+
+    def _on_due_now(self) -> None:
+        if self._is_due_now:
+            self._is_due_now = False
+            self._act(pycurl.SOCKET_TIMEOUT, 0)
