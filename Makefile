@@ -49,7 +49,8 @@ test-current: setup .tools/policy-venv/installed
 
 bench: setup
 	.venv/bin/python scripts/tools.py postgresql nginx
-	.venv/bin/python -m benchmarks $(ARGS)
+	.venv/bin/python -m scripts.current_pulumi
+	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/python -m benchmarks $(ARGS)
 
 schema: .venv/installed
 	.venv/bin/python -m scripts.schemas

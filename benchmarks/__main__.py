@@ -9,7 +9,7 @@ from benchmarks.check import check
 from benchmarks.herd import herd, herds
 from benchmarks.hung import hung
 from benchmarks.pages import pages
-from benchmarks.preview import preview
+from benchmarks.preview import large_preview, preview
 from benchmarks.retries import retries
 from benchmarks.slow import one, tls
 from benchmarks.soak import soak
@@ -19,7 +19,7 @@ from benchmarks.up import up
 from scripts import tools
 
 USUAL = (tls, one, herd, hung, check, status, preview, up, pages)
-LONG = (soak, herds, idle, history, retries)
+LONG = (soak, herds, idle, history, retries, large_preview)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

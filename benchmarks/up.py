@@ -1,36 +1,31 @@
-"""`pulumi up` of 200 new triggers on 50 workers, beside a dynamic provider that does nothing."""
+"""`pulumi up`, `refresh` and `destroy` of a small stack and a large one, beside the least provider."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.deployments import compared, deployments
+from benchmarks.deployments import WORKERS, Deployment, Timing, compared, deployments
 from benchmarks.results import Figure
-from tests.support.stacks import Stack
 
-TRIGGERS = 200
+TARGETS = {20: 1.1, 200: 1.2}
+"""For each number of triggers, the most that an `up` may take, as a ratio."""
+WORK = {"up": "An `up` of {} new triggers", "refresh": "A `refresh` of {}", "destroy": "A `destroy` of {}"}
 
 
 def up(folder: Path, rounds: int) -> Iterator[Figure]:
-    with deployments(folder, "nothing", "public_fields") as deployed:
-        deployed.write(TRIGGERS, "named")
-        by_round, requests = [], 0
-        for _ in range(rounds):
-            deployed.requests.clear()
-            by_round.append([_timed(stack) for stack in deployed.stacks.values()])
-            requests += len(deployed.requests)
-            deployed.run_unmeasured("destroy")
-    ours, nothing, public_fields = zip(*by_round, strict=True)
-    ratio, times = compared(ours, nothing)
-    work = "An `up` of 200 new triggers on 50 named workers"
-    yield Figure(work, f"{times}; {requests / rounds:g} requests", "1.3x", ratio <= 1.3)
-    yield Figure("The same by a provider that only keeps the public fields", compared(public_fields, nothing)[1])
+    with deployments(folder) as both:
+        for triggers, most in TARGETS.items():
+            timings: dict[str, list[list[Timing]]] = {command: [] for command in WORK}
+            for deployment in both:
+                deployment.write(triggers)
+            for _ in range(rounds):
+                for command in WORK:
+                    timings[command].append([_timed(deployment, command, triggers) for deployment in both])
+            for command, work in WORK.items():
+                yield compared(work.format(triggers), timings[command], most if command == "up" else None)
 
 
-def _timed(stack: Stack) -> float:
-    started = time.perf_counter()
-    stack.run("up", "--yes", "--skip-preview")
-    taken = time.perf_counter() - started
-    if len(stack.state()) != TRIGGERS:
-        raise RuntimeError("The update left triggers out.")
-    return taken
+def _timed(deployment: Deployment, command: str, triggers: int) -> Timing:
+    timing = deployment.time(command, "--yes", "--skip-preview")
+    if len(deployment.host.resources()) != WORKERS + (0 if command == "destroy" else triggers):
+        raise RuntimeError(f"The host has the wrong triggers after the {command}.")
+    return timing

@@ -18,7 +18,7 @@ def go(*arguments: object) -> str:
 
 def build() -> None:
     if shutil.which("go") is None:
-        raise SystemExit("`make test-current` builds the Pulumi CLI, which needs Go. `make test` does not.")
+        raise SystemExit("This target builds the Pulumi CLI, which needs Go. `make test` and `make demo` do not.")
     version = go("list", "-m", "-f", "{{.Version}}", _SDK)
     print(f"Building Pulumi {version} into {BIN}. The first build takes some minutes.", flush=True)
     go("build", "-o", f"{BIN}/", "-ldflags", f"-X {_SDK}/go/common/version.Version={version}", "tool")
