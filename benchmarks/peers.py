@@ -15,8 +15,8 @@ import aiohttp
 import uvloop
 
 from pulumi_takoform import protocol
-from pulumi_takoform.garbage import collect_rarely
 from pulumi_takoform.host.firing.limits import raise_open_files
+from pulumi_takoform.tuning import tune_own_process
 
 session: aiohttp.ClientSession
 
@@ -80,5 +80,5 @@ async def main(peer: str, calls: str, folder: str, *bases: str) -> None:
 
 if __name__ == "__main__":
     raise_open_files()
-    collect_rarely()
+    tune_own_process()
     uvloop.run(main(*sys.argv[1:]))

@@ -6,7 +6,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pulumi_takoform.garbage import collect_rarely
+from pulumi_takoform.tuning import tune_own_process
 from scripts import chromium, sandbox, tools
 from scripts.pgbouncer import pooled
 from scripts.postgres import running_postgres
@@ -25,7 +25,7 @@ COSTS = ("pulumi_cli", "postgres", "browser", "slow")
 
 
 def pytest_configure():
-    collect_rarely()
+    tune_own_process()
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects by these marks.

@@ -4,7 +4,7 @@ import pytest
 
 from pulumi_takoform import HttpWorker, WorkerCronTrigger
 from tests.support.api import NOWHERE
-from tests.support.engine import Engine
+from tests.support.engine import Engine, UpdateError
 from tests.support.outside import any_host
 from tests.support.servers import Response
 
@@ -37,6 +37,32 @@ def test_an_undo_moves_the_trigger_back_though_no_input_differs(engine, host):
     engine.up(program())
     engine.unrecorded_up(program("jobs"))
     assert engine.up(program()) == {"t": "replace"}
+    assert host.triggers() == {"t": ("api", "0 3 * * *", engine.outputs("t")["uid"])}
+
+
+def test_a_trigger_whose_delete_was_never_confirmed_is_made_again_after_an_undo(outside, capsys):
+    def declare():
+        WorkerCronTrigger("t", name="t", worker="good", deployment="good-live", cron="0 3 * * *")
+
+    def lose_replies_from_the_delete_on(request):
+        reply = outside.behind(request)
+        return None if any(seen.method == "DELETE" for seen in outside.requests) else reply
+
+    engine = Engine(outside.environment)
+    engine.up(declare)
+    outside.respond = lose_replies_from_the_delete_on
+    with pytest.raises(UpdateError):
+        engine.destroy(TAKOFORM_RETRY_SECONDS="0")
+    outside.respond = outside.behind
+    assert engine.up(declare) == {"t": "replace"}
+    assert outside.model.triggers() == {"t": ("good", "0 3 * * *", engine.outputs("t")["uid"])}
+    assert "no longer on the host, so it is made again" in capsys.readouterr().err
+
+
+def test_so_are_a_worker_and_its_trigger(engine, host):
+    engine.up(program())
+    engine.unrecorded_up(lambda: None)
+    assert engine.up(program()) == dict.fromkeys(["api", "jobs", "t"], "replace")
     assert host.triggers() == {"t": ("api", "0 3 * * *", engine.outputs("t")["uid"])}
 
 

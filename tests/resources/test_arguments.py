@@ -1,12 +1,14 @@
 """The constructors: under Pulumi's mocks with no host, and with arguments that must be refused."""
 
 import base64
+import gc
 import pickletools
 import runpy
 import subprocess
 import sys
 from datetime import timedelta
 from types import SimpleNamespace
+from unittest import mock
 
 import pulumi
 import pytest
@@ -56,6 +58,13 @@ def test_the_resources_work_under_mocks_with_no_host():
 def test_a_bad_argument_raises_under_mocks(declare, words, wrap):
     with pytest.raises(ValueError, match=words):
         run_program(lambda: declare(wrap).id, echo)
+
+
+def test_a_large_program_leaves_the_collector_alone():
+    with mock.patch.object(gc, "set_threshold") as set_threshold, mock.patch.object(gc, "get_threshold") as get:
+        get.return_value = (700, 10, 10)
+        run_program(lambda: [WorkerCronTrigger(f"t{n}", worker="w", cron="0 3 * * *").id for n in range(100)], echo)
+    set_threshold.assert_not_called()
 
 
 def test_the_pickle_is_only_a_module_and_a_class():

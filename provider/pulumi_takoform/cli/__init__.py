@@ -25,7 +25,7 @@ from pulumi_takoform.cli import (
 )
 from pulumi_takoform.cli.output import COULD_NOT_TELL, CommandError
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.garbage import collect_rarely
+from pulumi_takoform.tuning import tune_own_process
 
 app = typer.Typer(
     help="Takoform cron triggers. Exit 0 means fine, 1 a finding, and 2 that the command could not tell.",
@@ -69,10 +69,8 @@ def _options(
 
 
 def main() -> None:
-    collect_rarely()
+    tune_own_process()
     atexit.register(gc.freeze)  # Or the exit walks every imported module.
-    # Wherever click is installed, httpx loads a command line of its own, with rich and pygments. It works without.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

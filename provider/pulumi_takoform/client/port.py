@@ -50,6 +50,8 @@ class Resource:
     trouble: str | None = None
     """Why the host may not be doing what `content` says: the last change is under way or failed, or it is not ready."""
     form_digest: str | None = None
+    ownership: Ownership | None = field(default=None, compare=False)
+    """What `Host.ownership` said, if reading the resource took that request."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Host(Protocol):
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
         """Return the resource that keeps a new one from having this name, if there is one."""
 
-    def read(self, space: str, name: str, uid: str) -> Resource | None:
+    def read(self, space: str, name: str, uid: str, *, cached: bool = False) -> Resource | None:
         """Return the resource with this uid, and never a later one of the same name."""
 
     def worker(self, space: str, name: str, deployment: str | None, *, cached: bool = False) -> WorkerFacts | None:

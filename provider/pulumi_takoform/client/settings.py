@@ -2,13 +2,16 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.form.addresses import literal_address
+from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.text import quote
 
 APIS = ("v2", "v1", "v1beta1")
@@ -124,3 +127,19 @@ def retry_seconds(text: str | None) -> float:
             f"takoform:retrySeconds (TAKOFORM_RETRY_SECONDS) must be a number from 0 to 3600, not {quote(text)}."
         )
     return float(text)
+
+
+class StackSetting(NamedTuple):
+    """A setting that stack config gives, or else the environment."""
+
+    config_key: str
+    variable: str
+    parse: Callable[[str | None], object]
+
+
+STACK_SETTINGS = {
+    "endpoint": StackSetting("endpoint", "ENDPOINT", lambda text: text and normal_endpoint(text)),
+    "default_space": StackSetting("space", "SPACE", lambda text: text or DEFAULT_SPACE),
+    "retry_seconds": StackSetting("retrySeconds", "RETRY_SECONDS", retry_seconds),
+    "api": StackSetting("api", "API", chosen_api),
+}

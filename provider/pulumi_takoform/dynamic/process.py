@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.dynamic.adapter import EngineAdapter
 from pulumi_takoform.dynamic.call_order import CallOrder
-from pulumi_takoform.dynamic.edge import Edge
 from pulumi_takoform.dynamic.redaction import Redactor
 from pulumi_takoform.dynamic.values import Props
 from pulumi_takoform.provisioning import kinds
@@ -22,11 +22,16 @@ class Process:
         self.hosts = Hosts()
         self._redactor = Redactor()
         self._calls = CallOrder()
-        self._edges: dict[str, Edge[Any]] = {}
+        self._adapters: dict[str, EngineAdapter[Any]] = {}
         self._lock = threading.Lock()
+        self._is_own_process = False
+
+    def configure(self, endpoint: object, token: object) -> None:
+        self._is_own_process = True
+        self.hosts.configure(endpoint, token)
 
     @contextmanager
-    def answering(self, kind: str, outputs: Props | None = None) -> Iterator[Edge[Any]]:
+    def handling_call(self, kind: str, outputs: Props | None = None) -> Iterator[EngineAdapter[Any]]:
         """Wrap one call of the engine's, so that an error shows its message alone, with no secret in it.
 
         The SDK shows users `traceback.format_exc()`, and a limit is the only way to leave just the message. It stays
@@ -35,19 +40,19 @@ class Process:
         if outputs:  # On a refresh or a destroy, no program says what is secret.
             self._redactor.learn(outputs, outputs.get("secret_inputs", ()))
         try:
-            yield self._edge(kind)
+            yield self._adapter(kind)
         except TakoformError as error:
-            if "pulumi.dynamic.__main__" in getattr(sys.modules["__main__"].__spec__, "name", ""):
+            if self._is_own_process:
                 sys.tracebacklimit = 0
             raise TakoformError(self._redactor.redact(str(error))) from None
 
-    def _edge(self, kind: str) -> Edge[Any]:
-        """Return the edge for the `KIND` in the module of this name, in `provisioning.kinds`."""
+    def _adapter(self, kind: str) -> EngineAdapter[Any]:
+        """Return the adapter for the `KIND` in the module of this name, in `provisioning.kinds`."""
         with self._lock:
-            if kind not in self._edges:
+            if kind not in self._adapters:
                 provisioner = Provisioner(import_module(f"{kinds.__name__}.{kind}").KIND, self.hosts)
-                self._edges[kind] = Edge(provisioner, self._calls, self._redactor)
-            return self._edges[kind]
+                self._adapters[kind] = EngineAdapter(provisioner, self._calls, self._redactor)
+            return self._adapters[kind]
 
 
 current = Process()

@@ -7,6 +7,7 @@ from pulumi.output import UNKNOWN as PULUMI_UNKNOWN
 from pulumi.output import Unknown
 from pulumi.runtime.rpc import UNKNOWN as WIRE_UNKNOWN
 
+from pulumi_takoform.client.settings import STACK_SETTINGS, from_environment
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.locating import LocatedResource, id_of
@@ -38,12 +39,27 @@ def take_apart(news: Props) -> tuple[Values, Declaration]:
     given: Values = from_engine(news)
     packed = given.pop("declaration", {})
     given |= json.loads(packed.pop("known", "{}")) | packed
+    given = with_own_environment(given)
     declared = {name: given.pop(name) for name in Declaration.__dataclass_fields__ if name in given}
     if given.pop("inherits_retention", False):
         declared["retained"] = True
     if given.pop("refused_options", False):
         declared["refused"] = True
     return upgrade(given), Declaration(**declared)
+
+
+def with_own_environment(given: Values) -> Values:
+    """Read what stack config leaves open from this process's environment, and fill in the default space.
+
+    Where this process has no such variable, the program's value stands.
+    """
+    values = dict(given)
+    for name in values.pop("unconfigured", ()):
+        if text := from_environment(STACK_SETTINGS[name].variable):
+            values[name] = STACK_SETTINGS[name].parse(text)
+    if (default_space := values.pop("default_space", None)) and values.get("space") is None:
+        values["space"] = default_space
+    return values
 
 
 def outputs_of(kind: ResourceKind[Any], inputs: Values, located: LocatedResource) -> Props:

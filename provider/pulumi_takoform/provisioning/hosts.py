@@ -56,6 +56,11 @@ class Hosts:
         if token_in_config and self._token is None:
             self._token_undelivered = True
 
+    @property
+    def has_program(self) -> bool:
+        """Whether a program has declared a resource. On a refresh or a destroy, none runs."""
+        return self._program is not None
+
     def connection_for(self, state: State) -> Connection:
         """Return the host that is configured now. On a refresh or a destroy the program does not run to say."""
         if self._program:

@@ -36,12 +36,12 @@ def is_another_host(host: Host, state: State) -> bool:
     return id_of(host) != state.host_id if state.host_id else host.endpoint != state.endpoint
 
 
-def locate(host: Host, state: State, noun: str, *, rebuilding: bool = False) -> LocatedResource | None:
+def locate(host: Host, state: State, noun: str, *, rebuilding: bool, cached: bool) -> LocatedResource | None:
     """Return the resource, or None if it is gone. Raises if it is not found, and may be live all the same.
 
     With `rebuilding`, what another host does not have counts as gone.
     """
-    found = host.read(state.space, state.name, state.uid)
+    found = host.read(state.space, state.name, state.uid, cached=cached)
     if found and (found.space, found.name) == state.address and found.content is not None:
         return LocatedResource(host, found, state.owner_id)
     subject = f"{noun} {quote(state.name)} (uid {quote(state.uid)})"
@@ -62,9 +62,9 @@ def locate(host: Host, state: State, noun: str, *, rebuilding: bool = False) -> 
     return None
 
 
-def find_successor(host: Host, state: State, *, cached: bool = False) -> tuple[Resource, Owner] | None:
+def find_successor(host: Host, state: State) -> tuple[Resource, Owner] | None:
     """Return the resource of the same lineage that has taken this one's name, and its owner."""
-    found = host.find(state.space, state.name, cached=cached) if host.embedded else None
+    found = host.find(state.space, state.name) if host.embedded else None
     if found is None or found.uid == state.uid:
         return None
     owner = host.ownership(found).owner

@@ -60,7 +60,19 @@ class Provisioner(Generic[InputsT]):
 
     def find(self, state: State, *, rebuilding: bool = False) -> LocatedResource | None:
         """Return the resource on the configured host, or None if it is gone."""
-        return locate(self.hosts.for_state(state), state, self.kind.noun, rebuilding=rebuilding)
+        # A refresh or a destroy asks about each resource once, before it changes that one, so one list will do.
+        cached = not self.hosts.has_program
+        return locate(self.hosts.for_state(state), state, self.kind.noun, rebuilding=rebuilding, cached=cached)
+
+    def is_gone(self, state: State) -> bool:
+        """Say whether the host has surely lost the resource. For one that is there, a cached list is enough."""
+        listed = self.hosts.for_state(state).find(state.space, state.name, cached=True)
+        return not (listed and listed.uid == state.uid) and self.find(state) is None
+
+    def has_lost_its_name(self, state: State) -> bool:
+        """Say whether the name of a resource that is gone is now held by one of another lineage."""
+        host = self.hosts.for_state(state)
+        return host.find(state.space, state.name) is not None and find_successor(host, state) is None
 
     def look_up(self, connection: Connection, api: str | None, space: str, reference: str) -> LocatedResource:
         """Return a resource that the program only reads. `reference` is NAME, SPACE/NAME or a uid."""
@@ -82,7 +94,7 @@ class Provisioner(Generic[InputsT]):
         if located is None:
             raise TakoformError(f"{subject} has been deleted on the host. `pulumi up --refresh` makes it again.")
         host, found = located.host, located.resource
-        recorded = host.ownership(found).owner
+        recorded = (found.ownership or host.ownership(found)).owner
         # Within a lineage the host's id is the right one: a take-over was cut off, or the host was restored.
         owner = declaration.as_owner(recorded.id if recorded and recorded.lineage == state.lineage else state.owner_id)
         if not self.kind.is_same(found.content, wanted):
@@ -113,8 +125,7 @@ class Provisioner(Generic[InputsT]):
         Unless the program still wants the name, this also deletes what has succeeded the resource under it within its
         lineage. Pulumi has no record of a successor whose create was cut off.
         """
-        host = self.hosts.for_state(state)
-        located = locate(host, state, self.kind.noun)
+        host, located = self.hosts.for_state(state), self.find(state)
         if located is None:
             if not name_is_wanted and (successor := find_successor(host, state)):
                 self._delete(host, *successor)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pulumi import dynamic
 
-from pulumi_takoform.garbage import collect_rarely
+from pulumi_takoform.tuning import tune_own_process
 
 if TYPE_CHECKING:
     from pulumi_takoform.dynamic.process import Process
@@ -28,37 +28,38 @@ class Provider(dynamic.ResourceProvider):
     """The name of its module in `provisioning.kinds`."""
 
     def configure(self, req: dynamic.ConfigureRequest) -> None:
-        collect_rarely()
-        _process().hosts.configure(req.config.get("takoform:endpoint"), req.config.get("takoform:token"))
+        """Only the provider's own process gets this call, and never a program's."""
+        tune_own_process()
+        _process().configure(req.config.get("takoform:endpoint"), req.config.get("takoform:token"))
 
     def check(self, _olds: Props, news: Props) -> dynamic.CheckResult:
-        with _process().answering(self._kind) as edge:
-            return edge.check(_olds, news)
+        with _process().handling_call(self._kind) as adapter:
+            return adapter.check(_olds, news)
 
     def problems_without_a_host(self, news: Props) -> list[str]:
         """List what `check` would refuse in the arguments themselves. A program under mocks calls this itself."""
-        with _process().answering(self._kind) as edge:
-            return edge.problems_without_a_host(news)
+        with _process().handling_call(self._kind) as adapter:
+            return adapter.problems_without_a_host(news)
 
     def diff(self, _id: str, _olds: Props, _news: Props) -> dynamic.DiffResult:
-        with _process().answering(self._kind, _olds) as edge:
-            return edge.diff(_olds, _news)
+        with _process().handling_call(self._kind, _olds) as adapter:
+            return adapter.diff(_olds, _news)
 
     def create(self, props: Props) -> dynamic.CreateResult:
-        with _process().answering(self._kind) as edge:
-            return edge.create(props)
+        with _process().handling_call(self._kind) as adapter:
+            return adapter.create(props)
 
     def read(self, id_: str, props: Props) -> dynamic.ReadResult:
-        with _process().answering(self._kind, props) as edge:
-            return edge.read(id_, props)
+        with _process().handling_call(self._kind, props) as adapter:
+            return adapter.read(id_, props)
 
     def update(self, _id: str, _olds: Props, _news: Props) -> dynamic.UpdateResult:
-        with _process().answering(self._kind, _olds) as edge:
-            return edge.update(_olds, _news)
+        with _process().handling_call(self._kind, _olds) as adapter:
+            return adapter.update(_olds, _news)
 
     def delete(self, _id: str, _props: Props) -> None:
-        with _process().answering(self._kind, _props) as edge:
-            edge.delete(_props)
+        with _process().handling_call(self._kind, _props) as adapter:
+            adapter.delete(_props)
 
 
 class TriggerProvider(Provider):

@@ -4,7 +4,6 @@ This runs once for each resource in every preview, so it imports nothing heavy, 
 spends its time on each value that it sends, so what is known at once travels as one string.
 """
 
-import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -12,9 +11,8 @@ from typing import Any
 import pulumi
 
 from pulumi_takoform.client.errors import TakoformError
-from pulumi_takoform.client.settings import chosen_api, from_environment, normal_endpoint, retry_seconds
+from pulumi_takoform.client.settings import STACK_SETTINGS, from_environment
 from pulumi_takoform.form.names import DEFAULT_SPACE, check_name, check_space, derive_name
-from pulumi_takoform.garbage import collect_rarely
 from pulumi_takoform.resources import options
 from pulumi_takoform.resources.arguments import FLAG, TEXT, apply_or_call, as_output, is_deferred
 from pulumi_takoform.resources.providers import Provider
@@ -22,31 +20,23 @@ from pulumi_takoform.text import quote
 
 Rule = tuple[Callable[[str], object], object]
 
-_registered = itertools.count(1)
-_LARGE_PROGRAM = 100
-
 
 def _config(key: str) -> str | None:
     return str(pulumi.runtime.get_config(f"takoform:{key}") or "").strip() or None
 
 
-def connection_props() -> dict[str, Any]:
-    """Work out the host from stack config and the environment. Raises TakoformError for a malformed setting."""
-    configured = _config("endpoint")
-    endpoint = configured or from_environment("ENDPOINT")
-    return {
-        "endpoint": endpoint and normal_endpoint(endpoint),
-        "endpoint_source": "config" if configured else "environment",
-        "retry_seconds": retry_seconds(_config("retrySeconds") or from_environment("RETRY_SECONDS")),
-        "api": chosen_api(_config("api") or from_environment("API")),
-    }
+def stack_settings() -> dict[str, Any]:
+    """Read the stack's settings. Raises TakoformError for a malformed one.
 
-
-def space_or_default(space: pulumi.Input[str] | None) -> Any:
-    return apply_or_call(
-        space,
-        lambda given: (_config("space") or from_environment("SPACE") or DEFAULT_SPACE) if given is None else given,
-    )
+    The provider reads those in `unconfigured` again: an inline program does not get its workspace's environment.
+    """
+    settings: dict[str, Any] = {"unconfigured": []}
+    for name, setting in STACK_SETTINGS.items():
+        if (text := _config(setting.config_key)) is None:
+            text = from_environment(setting.variable)
+            settings["unconfigured"].append(name)
+        settings[name] = setting.parse(text)
+    return settings | {"endpoint_source": "environment" if "endpoint" in settings["unconfigured"] else "config"}
 
 
 def problems_with(rules: Sequence[Rule]) -> list[str]:
@@ -67,17 +57,21 @@ class Registration:
     def __init__(
         self, type_name: str, logical_name: str, opts: pulumi.ResourceOptions, name: Any, space: Any, adopt: Any
     ) -> None:
-        if next(_registered) == _LARGE_PROGRAM:
-            collect_rarely()
         self.type_name, self.logical_name, self.opts = type_name, logical_name, opts
         self.problems: list[str] = []
         self.default_name = _default_name(type_name, logical_name, self.opts.parent)
         given = as_output(TEXT.take("name", name, self.problems))
         self.derived_name = apply_or_call(given, lambda name: name is None)
         self.name = apply_or_call(given, lambda name: self.default_name if name is None else name)
-        self.space = space_or_default(TEXT.take("space", space, self.problems))
+        self.space = as_output(TEXT.take("space", space, self.problems))
+        """None for the stack's default, which the provider's check fills in."""
         self.adopt = as_output(FLAG.take("adopt", adopt, self.problems))
-        self.problems += problems_with([(check_name, given), (check_space, self.space)])
+        try:
+            self._settings = stack_settings()
+        except TakoformError as error:
+            self._settings = {"default_space": DEFAULT_SPACE}
+            self.problems.append(str(error))
+        self.problems += problems_with([(check_name, given), (check_space, self._or_default_space(self.space))])
 
     def props(
         self,
@@ -91,11 +85,6 @@ class Registration:
         A preview ends at its first failed check, so what can be refused here is reported here, for every resource. The
         resource is still registered, and fails its check: one that was left out would be deleted.
         """
-        try:
-            connection = connection_props()
-        except TakoformError as error:
-            connection = {}
-            self.problems.append(str(error))
         mocked = options.under_mocks()
         if mocked:
             self._raise_for(self.problems)
@@ -104,7 +93,7 @@ class Registration:
         arguments = {"name": self.name, "space": self.space, **may_be_secret}
         deferred = {name: value for name, value in arguments.items() if _has_deferred(value)}
         known: dict[str, Any] = {
-            **connection,
+            **self._settings,
             "program_name": self.logical_name,
             "project": pulumi.get_project(),
             "stack": pulumi.get_stack(),
@@ -131,7 +120,11 @@ class Registration:
             return known["declaration"]
 
         props = {name: as_output(value) for name, value in props.items()}
+        props["space"] = apply_or_call(self.space, self._or_default_space)
         return props | {"declaration": pulumi.Output.from_input(props).apply(check)}
+
+    def _or_default_space(self, space: object) -> object:
+        return self._settings["default_space"] if space is None else space
 
     def _raise_for(self, problems: Sequence[str]) -> None:
         if problems:

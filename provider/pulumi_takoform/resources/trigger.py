@@ -13,12 +13,7 @@ from pulumi_takoform.cron.api import Grammar, check_zone, describe_typed, read
 from pulumi_takoform.resources.arguments import FLAG, TEXT, Shape, apply_or_call, as_output, is_deferred
 from pulumi_takoform.resources.options import trigger_options
 from pulumi_takoform.resources.providers import Provider
-from pulumi_takoform.resources.registration import (
-    Registration,
-    connection_props,
-    problems_with,
-    space_or_default,
-)
+from pulumi_takoform.resources.registration import Registration, problems_with, stack_settings
 from pulumi_takoform.resources.worker import WorkerResource
 
 _OUTPUTS = ("cron", "worker", "name", "adopt", "deployment", "offering", "uid", "generation", "schedule")
@@ -125,11 +120,7 @@ class TriggerResource(dynamic.Resource):
     ) -> Self:
         """Read a trigger without owning it. `id` is its name, `SPACE/NAME` or, on a v2 host, its uid."""
         try:
-            props = (
-                dict.fromkeys((*_OUTPUTS, cls._cron_qualifier))
-                | connection_props()
-                | {"space": space_or_default(space)}
-            )
+            props = dict.fromkeys((*_OUTPUTS, cls._cron_qualifier)) | stack_settings() | {"space": space}
         except TakoformError as error:
             raise pulumi.RunError(str(error)) from None
         trigger = cls.__new__(cls)

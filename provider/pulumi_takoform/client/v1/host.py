@@ -84,7 +84,7 @@ class V1Host:
         trouble = f"it is not ready: {quote(f'{unready.reason} {unready.host_reason}'.strip())}" if unready else None
         return _resource(form, space, record.metadata, content, trouble)
 
-    def read(self, space: str, name: str, uid: str) -> Resource | None:
+    def read(self, space: str, name: str, uid: str, *, cached: bool = False) -> Resource | None:
         found = self.find(space, name)
         return found if found and found.uid == uid else None
 

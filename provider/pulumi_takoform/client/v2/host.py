@@ -12,6 +12,7 @@ from pulumi_takoform.client.transport import expected_generation
 from pulumi_takoform.client.v2.api import Failure, Offer, Operation, Record, Reference, V2Api
 from pulumi_takoform.client.v2.directory import Directory
 from pulumi_takoform.client.v2.official import OFFICIAL_TRIGGER_FORM, OFFICIAL_WORKER_FORM, worker_facts
+from pulumi_takoform.client.v2.owned import StackListing
 from pulumi_takoform.client.waiting import Backoff
 from pulumi_takoform.cron.api import Grammar, has_calendar_day
 from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, PAUSED_HEADER, REPLACES_HEADER, Owner, Ownership
@@ -60,17 +61,20 @@ class V2Host:
         self.forms = frozenset(self._trigger_forms | self._worker_forms)
         self._api = api
         self._directory = Directory(api)
+        self._own_stack = StackListing(embedded) if embedded else None
         self._offers: dict[str, list[Offer]] = {}
 
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:
         record = self._directory.named(space, name, cached=cached)
         return self.resource_of(record) if record else None
 
-    def read(self, space: str, name: str, uid: str) -> Resource | None:
+    def read(self, space: str, name: str, uid: str, *, cached: bool = False) -> Resource | None:
+        if cached and self._own_stack and (listed := self._own_stack.get(uid)):
+            return self.resource_of(listed, paused=listed.paused)
         if (record := self._api.get(uid)) is None:
             return None
         recorded = self.embedded.ownership(uid) if self.embedded and record.form in self._trigger_forms else None
-        return self.resource_of(record, paused=recorded.paused if recorded else None)
+        return replace(self.resource_of(record, paused=recorded.paused if recorded else None), ownership=recorded)
 
     def outside_triggers(self, space: str | None) -> list[tuple[Resource, str | None]]:
         """List an outside host's triggers in one space or in all, each with the time of its next match."""

@@ -5,19 +5,9 @@ from dataclasses import dataclass
 
 from pulumi_takoform.client.errors import RefusedError
 from pulumi_takoform.client.port import Resource
-from pulumi_takoform.client.replies import Page
-from pulumi_takoform.client.v2.api import Record
 from pulumi_takoform.client.v2.host import V2Host
+from pulumi_takoform.client.v2.owned import owned_records
 from pulumi_takoform.form.ownership import Owner
-from pulumi_takoform.form.routes import OWN_ROOT
-
-_PAGE_SIZE = 1000
-
-
-class _OwnedRecord(Record):
-    owner: Owner
-    paused: bool
-    settings_revision: str | None
 
 
 @dataclass(frozen=True)
@@ -35,9 +25,7 @@ class Inventory:
 
     def owned_by(self, project: str, stack: str) -> list[OwnedResource]:
         """List the resources whose owner is a stack of this name, in the spaces that the token can see."""
-        query: dict[str, str | int] = {"project": project, "stack": stack, "limit": _PAGE_SIZE}
-        pages = self._host.transport.pages(f"{self._host.endpoint}{OWN_ROOT}/owned", query, Page[_OwnedRecord])
-        records = (record for page in pages for record in page.items)
+        records = owned_records(self._host.transport, project, stack)
         return [
             OwnedResource(self._host.resource_of(r, paused=r.paused), r.owner, r.settings_revision) for r in records
         ]
@@ -47,7 +35,9 @@ class Inventory:
         resource, routes = self._host.read(space, name, uid), self._host.embedded
         if resource is None or routes is None:
             return None
-        return OwnedResource(resource, self._host.ownership(resource).owner, routes.settings_revision(uid))
+        return OwnedResource(
+            resource, (resource.ownership or self._host.ownership(resource)).owner, routes.settings_revision(uid)
+        )
 
     def can_see(self, space: str) -> bool:
         """Say whether the token has a right to a space."""

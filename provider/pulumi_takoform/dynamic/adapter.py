@@ -10,11 +10,11 @@ from pydantic import ValidationError
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.dynamic.call_order import CallOrder, Entry
 from pulumi_takoform.dynamic.redaction import Redactor, without_secret
-from pulumi_takoform.dynamic.values import Props, from_engine, outputs_of, take_apart, to_engine
+from pulumi_takoform.dynamic.values import Props, from_engine, outputs_of, take_apart, to_engine, with_own_environment
 from pulumi_takoform.form.problems import problems_of
 from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.declaration import Declaration
-from pulumi_takoform.provisioning.locating import find_successor, is_another_host, is_rebuilding
+from pulumi_takoform.provisioning.locating import is_another_host, is_rebuilding
 from pulumi_takoform.provisioning.provisioner import Provisioner, new_lineage
 from pulumi_takoform.provisioning.review import InputsT, Review
 from pulumi_takoform.provisioning.stored import (
@@ -31,7 +31,7 @@ from pulumi_takoform.text import quote
 _NOT_FROM_THE_PROGRAM = ("trouble", "live_", "lineage")  # ignore_changes=["*"] copies these from the old inputs.
 
 
-class Edge(Generic[InputsT]):
+class EngineAdapter(Generic[InputsT]):
     """Each public method answers the engine's call of the same name."""
 
     def __init__(self, provisioner: Provisioner[InputsT], calls: CallOrder, redactor: Redactor) -> None:
@@ -74,8 +74,8 @@ class Edge(Generic[InputsT]):
             entry.diff_deletes_first = deletes_first
             if new.get("endpoint") != state.endpoint or (replaces and self._is_on_another_host(state)):
                 self._provisioner.find(state, rebuilding=is_rebuilding())  # It raises before anything is made there.
-            if not replaces and "worker_uid" in new and not entry.declaration.preview and self._was_swapped(state):
-                replaces = ["worker"]
+            if not (replaces or entry.declaration.preview) and self._must_make_again(state):
+                replaces = ["uid"]
             if not (replaces or updates or entry.declaration.preview):
                 self._ask_host(lambda: self._provisioner.keep_program_name(state, entry.declaration))
             if not replaces and any((entry.old_inputs or {}).get(field) != new.get(field) for field in updates):
@@ -94,7 +94,7 @@ class Edge(Generic[InputsT]):
         return CreateResult(located.resource.uid, outputs)
 
     def read(self, reference: str, props: Props) -> ReadResult:
-        values, lineage = upgrade(props), {}
+        values, lineage = upgrade(with_own_environment(props)), {}
         if "uid" in values:
             state = read_state(props)
             located = self._provisioner.find(state, rebuilding=is_rebuilding())
@@ -167,12 +167,19 @@ class Edge(Generic[InputsT]):
     def _is_on_another_host(self, state: State) -> bool:
         return is_another_host(self._hosts.for_state(state), state)
 
-    def _was_swapped(self, state: State) -> bool:
-        """Say whether an update that was cut off has swapped the trigger for one that Pulumi never recorded.
+    def _must_make_again(self, state: State) -> bool:
+        """Say whether a delete or a swap that Pulumi never recorded has taken the resource, and its name can be had.
 
         After an undo the inputs are as in state, so nothing else would show it.
         """
-        return bool(self._ask_host(lambda: find_successor(self._hosts.for_state(state), state, cached=True)))
+        if not self._ask_host(lambda: self._provisioner.is_gone(state)):
+            return False
+        gone = f"{self._kind.noun} {quote(state.name)} is no longer on the host"
+        if self._provisioner.has_lost_its_name(state):
+            self._say(f"{gone}, and one that this stack did not make has its name. `pulumi refresh` forgets it.")
+            return False
+        self._say(f"{gone}, so it is made again")
+        return True
 
     def _ask_host(self, ask: Callable[[], object]) -> object:
         """Ask about an unchanged resource. That must not stop an `up` while the host is away, so it fails only once."""
