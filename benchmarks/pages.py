@@ -28,7 +28,7 @@ _IDLE_SHARE = 0.03
 _PAGES = {
     "The overview": ("/", "triggers are failing"),
     "Its last page": ("/?page=200", "Previous"),
-    "A search that fills a page": ("/?q=t1", 'id="next"'),
+    "A search that fills a page": ("/?q=t1", 'id="next-page"'),
     "A search that finds few": ("/?q=t999", "/t999"),
     "One space": ("/?space=team0", "in team0"),
     "A trigger's page": ("/triggers/team1/t7", "Older runs"),

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from scripts.chromium import browser
 from scripts.sandbox import ROOT
-from tests.host.web.scene import busy_host, sign_in
+from tests.host.web.scene import add_outage, busy_host, sign_in
 from tests.support.api import TOKEN
 from tests.support.servers import serving
 
 _TRIGGER = "/triggers/prod/charge-renewals"
 _PAGES = {"overview": "/", "trigger": _TRIGGER, "timeline": "/timeline", "pause": f"{_TRIGGER}/pause"}
 _PAGES |= {"run": f"{_TRIGGER}/run", "sign-in": "/sign-in?why=switch", "empty": "/"}
-_SCREENS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (390, "light"), "dark-phone": (320, "dark")}
+_TOP = {"x": 0, "y": 0, "height": 1500}
+_SCREENS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (390, "light"), "dark-phone": (360, "dark")}
 
 
 def for_the_readme(chromium, host) -> None:
@@ -36,7 +37,7 @@ def every_page(chromium, host, folder: Path) -> None:
         for screen, (width, scheme) in _SCREENS.items():
             page.set_viewport_size({"width": width, "height": 800})
             page.emulate_media(color_scheme=scheme)
-            page.screenshot(path=folder / f"{name}-{screen}.png", full_page=True)
+            page.screenshot(path=folder / f"{name}-{screen}.png", full_page=True, clip=_TOP | {"width": width})
 
 
 if __name__ == "__main__":
@@ -51,4 +52,5 @@ if __name__ == "__main__":
     ):
         for_the_readme(chromium, host)
         if folder:
+            add_outage(host, service.url)
             every_page(chromium, host, folder)

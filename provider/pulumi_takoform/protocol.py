@@ -66,7 +66,7 @@ _SKIP_REASONS = {
     "busy": "The receiver was still busy with earlier work, and started none.",
     "throttled": THROTTLED,
 }
-_UNREPORTED = "The work only started, in the background. Its result is unknown, as the receiver has no report_to."
+UNREPORTED = "The work only started, in the background. Its result is unknown, as the receiver has no report_to."
 _REMEDIES = {401: _NO_LOGIN, 403: _NO_LOGIN, 404: _NO_ROUTE, 405: _NO_ROUTE}
 
 
@@ -180,7 +180,7 @@ def judge_header(reply: Reply) -> Verdict | None:
         other_reason = f"The receiver started no work: {quote(start_of(reason, 150, reply.hide))}."
         return Verdict(Outcome.SKIPPED, _SKIP_REASONS.get(reason, other_reason))
     if word == "started" and not parameters.keys() & {"ticket", "time-limit"}:
-        return Verdict(Outcome.ACCEPTED, _UNREPORTED)
+        return Verdict(Outcome.ACCEPTED, UNREPORTED)
     ticket, seconds, beat = parameters.get("ticket"), parameters.get("time-limit"), parameters.get("beat")
     has_ticket = isinstance(ticket, str) and re.fullmatch(TICKET_PATTERN, ticket)
     beat_is_valid = beat is None or _is_seconds(beat, _MAX_BEAT_SECONDS)

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect_embedded
-from pulumi_takoform.cli.history import print_runs
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, print_table, short_time
 from pulumi_takoform.cli.pauses import describe_pause
+from pulumi_takoform.cli.terminal import wrapped
+from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
-    from pulumi_takoform.form.operator_models import Status
+    from pulumi_takoform.form.operator_models import Problem, Status
 
 
 def status(
@@ -35,19 +36,38 @@ def status(
 
 
 def _print_status(found: "Status", space: str | None) -> None:
-    if found.failing:
-        print_runs(found.failing)
+    for problem in found.problems:
+        _print_problem(problem)
+    if (untold := found.failing_count + found.retrying_count - sum(p.count for p in found.problems)) > 0:
+        print(f"{untold:,} more triggers have other problems. The page has them all.\n")
     if found.paused:
         print_table(
             ["TRIGGER", "SPACE", "PAUSED"],
             [[p.program_name or p.name, p.space, describe_pause(p)] for p in found.paused],
         )
+    if found.spaces_without_channel:
+        print(f"No alert channel is told of failures in these spaces: {quote_all(found.spaces_without_channel)}.")
     summary = f"{found.failing_count} of {found.triggers} triggers failing" if found.triggers else _no_triggers(space)
+    if found.retrying_count:
+        summary += f", {found.retrying_count} being retried"
     if found.paused_count:
         summary += f", {found.paused_count} paused"
     behind = f"behind (last heartbeat {short_time(found.scheduler.heartbeat_at)})"
     scheduler = behind if found.scheduler.behind else "on time"
     print(f"{'OK' if found.ok else 'FAILING'}: {summary}; the scheduler is {scheduler}.")
+
+
+def _print_problem(problem: "Problem") -> None:
+    names = ", ".join(problem.triggers)
+    who = names if problem.count == 1 else f"{problem.count:,} triggers"
+    who += f" of {problem.service}" if problem.service else ""
+    state = "being retried" if problem.outcome == Outcome.RUNNING else "failing"
+    print(wrapped(f"{who} {'is' if problem.count == 1 else 'are'} {state} since {short_time(problem.since)} UTC"))
+    print(wrapped(problem.cause if problem.outcome == Outcome.RUNNING else f"{problem.outcome}: {problem.cause}", 2))
+    if problem.count > 1:
+        rest = problem.count - len(problem.triggers)
+        print(wrapped(f"{names} and {rest:,} more" if rest else names, 2))
+    print()
 
 
 def _no_triggers(space: str | None) -> str:

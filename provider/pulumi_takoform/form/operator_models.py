@@ -146,6 +146,20 @@ class SchedulerStatus(_Reply):
     heartbeat_at: str | None
 
 
+class Problem(_Reply):
+    """Triggers that have gone wrong with one service and one kind of cause, or by one outage of the host."""
+
+    service: str | None
+    """None if the host was the cause."""
+    outcome: str
+    """`running` if their runs are being retried."""
+    cause: str
+    since: str
+    count: int
+    triggers: list[str]
+    """The first few, as SPACE/NAME with the name in the program."""
+
+
 class Status(_Reply):
     ok: bool
     scheduler: SchedulerStatus
@@ -154,6 +168,10 @@ class Status(_Reply):
     """The spaces that have triggers, if the one that was asked about has none."""
     failing_count: int
     failing: list[Run]
+    retrying_count: int
+    """The triggers that are not failing yet, and have a run that is being retried."""
+    problems: list[Problem]
+    spaces_without_channel: list[str]
     paused_count: int
     paused: list[NamedPause]
 

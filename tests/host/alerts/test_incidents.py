@@ -76,7 +76,7 @@ class Pager:
 
     def subjects(self):
         """What each open incident is about: a trigger's name, or a number of triggers."""
-        patterns = (r"(\d+) triggers are", r"Trigger (\w+)")
+        patterns = (r"(\d+) triggers (are|of)", r"Trigger (\w+)")
         return sorted(next(found[1] for p in patterns if (found := re.search(p, text))) for text in self.open.values())
 
 
@@ -120,6 +120,19 @@ async def test_a_close_that_opsgenie_refuses_is_tried_again(alerting, pager):
     pager.status = 503
     await alerting.run_at("06 03:00", ACCEPTED)
     assert pager.actions == ["open", "close", "close"]
+
+
+async def test_a_services_outage_is_one_incident_and_another_failure_keeps_its_own(rig, alerting, pager):
+    await add_many(rig, [f"t{number}" for number in range(40)], "0 3 * * *")
+    await add_many(rig, ["late"], "5 3 * * *")
+    await alerting.restart(PAGERDUTY)
+    await alerting.run_at("05 03:00", FAULT)
+    await alerting.run_at("05 03:05", FAULT)
+    assert pager.subjects() == ["40", "t"]
+    await alerting.run_at("06 03:00", ACCEPTED)
+    assert pager.subjects() == ["40"]
+    await alerting.run_at("06 03:05", ACCEPTED)
+    assert pager.subjects() == []
 
 
 async def test_a_mass_failure_is_one_incident_which_the_last_recovery_closes(rig, alerting, pager):

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from pulumi_takoform.host.alerts.escaping import for_people
 from pulumi_takoform.host.alerts.messages import compose
-from pulumi_takoform.host.store.alerts.outbox import Alert, Digest, Topic
+from pulumi_takoform.host.grouping import Problem
+from pulumi_takoform.host.store.alerts.outbox import Alert, AlertedProblem, Digest, Topic
 from pulumi_takoform.protocol import Outcome, Verdict
 from tests.host.alerts.alerting import ORIGIN
 
@@ -93,7 +94,10 @@ def test_plain_words_are_left_alone(text):
 
 @pytest.mark.parametrize(("room", "listed"), [(3000, 10), (500, 3), (160, 1)])
 def test_a_message_lists_what_fits_and_counts_the_rest(room, listed):
-    alerts = [Alert("default", f"t{number}", "fault: No disk.", 0) for number in range(10)]
+    alerts = [
+        AlertedProblem(Problem("", [n], None, "fault", "", 0), [n], [Alert("default", f"t{n}", "fault: No disk.", 0)])
+        for n in range(10)
+    ]
     message = compose(Digest(Topic.FAILURES, range(25), alerts), ORIGIN, room, str)
     assert message.body.count("No disk.") == listed
     assert message.body.endswith(f"And {25 - listed} more: {ORIGIN}/")

@@ -66,7 +66,7 @@ EXPECTED_IN_A_BROWSER = {
     "GET /": ("read", 200),
     "GET /timeline": ("read", 200),
     f"GET {PAGE}": ("read", 200),
-    **{f"GET {PAGE}/{action}": ("operate", 200) for action in ("run", "pause")},
+    **{f"GET {PAGE}/{action}": ("operate", 200) for action in ("run", "pause", "resume")},
     **{f"POST {PAGE}/{action}": ("operate", "/triggers/prod/nightly") for action in ("run", "pause", "resume")},
     "POST /sign-in": (None, 403),  # Without a token in the form, whoever is signed in.
     "POST /sign-out": (None, "/sign-in"),

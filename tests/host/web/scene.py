@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import httpx
 from sqlalchemy import select
 
+from pulumi_takoform.form.names import derive_name
 from pulumi_takoform.form.ownership import OWNER_HEADER, Owner
-from pulumi_takoform.host.store.db.schema import runs, schedules, triggers, triggers_with_workers, workers
+from pulumi_takoform.host.store.db.schema import resources, runs, schedules, triggers, triggers_with_workers, workers
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling.matches import Timing, previous_match
 from tests.support.api import OWN, STANDARD, ZONED, new_key, trigger_spec
@@ -27,6 +28,8 @@ TRIGGERS = [
     *(("prod", "reports", f"export-{what}", "0 0 * * *", None, 30, "") for what in ("ledger", "orders", "refunds")),
     *(("prod", "reports", f"sync-{what}", "0 */6 * * *", None, 8, "") for what in ("crm", "stock", "warehouse")),
 ]
+OUTAGE_SERVICE = "https://jobs.shop.example"
+_JOBS = ["nightly-backup", "請求書の送付", "reconcile-marketplace-payouts-with-the-general-ledger", "expire_carts"]
 _OUTCOMES = {
     ".": ("accepted", ""),
     "x": ("fault", "The payment gateway answered 502 for 14 of 1,208 renewals."),
@@ -48,6 +51,7 @@ def busy_host(database_url, service_url):
         for space, worker, name, cron, zone, seconds, last in TRIGGERS:
             if (space, worker) not in made:
                 made[space, worker] = host.add_worker(worker, f"{service_url}/{worker}", space=space)
+                rename_service(host, made[space, worker], f"https://{worker}.{space}.shop.example")
             add_owned(host, space, name, trigger_spec(made[space, worker], cron, zone), project="shop", stack=space)
             past = [(*_OUTCOMES[mark], seconds * chance.uniform(0.7, 1.25)) for mark in last.rjust(36, ".")]
             add_runs(host, space, name, past)
@@ -55,6 +59,24 @@ def busy_host(database_url, service_url):
         headers = {"Authorization": f"Bearer {host.add_token('on-call', 'operate')}"}
         host.http.post(f"{OWN}/pauses", json=pause, headers=headers).raise_for_status()
         yield host
+
+
+def rename_service(host, worker_uid, service):
+    """Show a worker under an address that reads like a team's. Its calls still go to loopback."""
+    with host.database.transaction() as tx:
+        tx.execute(resources.update().where(resources.c.uid == worker_uid).values(service=service))
+
+
+def add_outage(host, service_url, count=40, space="prod"):
+    """One service whose jobs, with names as Pulumi makes them, have all failed at the same match."""
+    for number in range(count):
+        job = f"{_JOBS[number % len(_JOBS)]}-{number // len(_JOBS)}"
+        worker = host.add_worker(f"route-{number}", f"{service_url}/{number}", space=space)
+        rename_service(host, worker, OUTAGE_SERVICE)
+        name = derive_name(job, "shop", space)
+        add_owned(host, space, name, trigger_spec(worker, "30 4 * * *"), resource=name, program_name=job)
+        detail = f"HTTP 503. The reply was: no healthy upstream for /{job}, request {number}"
+        add_runs(host, space, name, [("accepted", "", 2), ("failed", detail, 1)])
 
 
 def add_owned(host, space, name, spec, **owner):

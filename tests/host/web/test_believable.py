@@ -110,12 +110,11 @@ def test_one_fault_among_many_runs_is_within_reach_and_so_is_all_of_its_cause(ta
     cause = "Traceback\n" + "  a frame\n" * 700 + "ValueError: the last line"
     add_runs(busy, "prod", "send-invoices", [("fault", cause, 1), *[("accepted", "", 1)] * 120])
     enter(tab, HEALTHY)
-    tab.locator("#durations a").last.click()
-    expect(tab.locator("tr:target")).to_be_in_viewport()
     tab.get_by_role("link", name="Go to the last failure").click()
     expect(tab.locator("tr:target")).to_contain_text("Fault")
     tab.get_by_role("link", name="Went wrong").click()
     expect(tab.locator(".history tbody tr")).to_have_count(1)
+    expect(tab.locator("details summary .cause")).to_have_text("ValueError: the last line")
     tab.get_by_text("Show all").click()
     expect(tab.locator("details > .cause")).to_have_text(cause)
     busy.clock.advance(1)
@@ -134,8 +133,10 @@ def test_someone_elses_pause_is_shown_and_must_be_confirmed_and_the_record_names
     tab.get_by_role("button", name="Pause").click()
     expect(tab.locator("#pause")).to_contain_text("Paused by host, until Mon 4 Jan, 08:07 EST")
 
+    tab.get_by_role("link", name="Resume").click()
+    tab.wait_for_url(f"{HEALTHY}/resume")
     pause_as_kim(busy, "Kim's second")
-    tab.get_by_role("button", name="Resume").click()
+    tab.get_by_role("button", name="End this pause").click()
     expect(tab.locator(".notice")).to_contain_text("Kim's second")
     assert reason_of_pause(busy) == "Kim's second"
     tab.get_by_role("button", name="End this pause").click()
@@ -149,10 +150,10 @@ def test_the_timeline_hides_no_call_and_leads_to_exactly_the_triggers_that_are_d
         busy.add_trigger(name, worker, cron, "ops", STANDARD)
 
     for number in range(11):
-        worker = busy.add_worker(f"w{number}", space="ops")
+        worker = busy.add_worker(f"w{number}", f"http://127.0.0.1:{10 + number}", space="ops")
         for copy in range(3 if number < 9 else 2):
             add(f"midnight-{number}-{copy}", worker, "0 0 * * *")
-    crowded, hourly = (busy.add_worker(name, space="ops") for name in ("w", "hourly"))
+    crowded, hourly = (busy.add_worker(f"on-{port}", f"http://127.0.0.1:{port}", space="ops") for port in (1, 2))
     for number in range(12):
         add(f"early-{number}", crowded, "0 3 * * *" if number < 7 else "5 3 * * *")
     for minute in (1, 15, 41):
@@ -167,13 +168,15 @@ def test_the_timeline_hides_no_call_and_leads_to_exactly_the_triggers_that_are_d
     expect(names(tab)).to_have_text([re.compile("early-")] * 5)
     assert sorted(names(tab).all_inner_texts()) == sorted(f"early-{number}" for number in range(7, 12))
     tab.go_back()
-    tab.get_by_role("link", name="w", exact=True).click()
+    tab.get_by_role("link", name="http://127.0.0.1:1", exact=True).click()
     expect(names(tab)).to_have_count(12)
 
     tab.goto("/timeline?q=at-15")
-    expect(tab.locator("#workers .day")).to_contain_text(["ops · 72 calls"])
-    assert tab.locator("#workers .calls").get_attribute("d").count("M") == 72
-    expect(tab.locator(".free")).to_contain_text("25 min, from 12:16 to 12:41 UTC (21:16 to 21:41 your time)")
+    expect(tab.locator("#services .day")).to_contain_text(["72 calls"])
+    assert tab.locator("#services .calls").get_attribute("d").count("M") == 72
+    expect(tab.locator(".free")).to_contain_text(
+        "25 min, from Mon 4 Jan, 12:16 UTC to Mon 4 Jan, 12:41 UTC (Mon 4 Jan, 21:16 to Mon 4 Jan, 21:41 your time)"
+    )
 
 
 @contextmanager
@@ -205,8 +208,10 @@ def test_an_update_keeps_the_focus_in_view_and_the_selection_and_survives_a_main
     tab.goto(HEALTHY)
     tab.get_by_role("link", name="Pause").focus()
     pause_as_kim(busy, "For a moment")
-    after_a_refresh(tab, tab.get_by_role("button", name="Resume").is_visible)
-    expect(tab.get_by_role("button", name="Resume")).to_be_focused()
+    after_a_refresh(tab, tab.get_by_role("link", name="Resume").is_visible)
+    tab.keyboard.press("Enter")
+    expect(tab.locator("main form")).to_contain_text("Paused by kim, until it is resumed For a moment")
+    assert reason_of_pause(busy) == "For a moment"
 
 
 def test_signing_in_and_out_does_what_one_expects(tab, busy, tmp_path):

@@ -22,8 +22,8 @@ from tests.host.web.browsing import (
     on_both,
     row,
 )
-from tests.host.web.scene import add_owned, add_runs, sign_in
-from tests.support.api import OWN, TOKEN, trigger_spec
+from tests.host.web.scene import add_outage, add_owned, add_runs, sign_in
+from tests.support.api import NOWHERE, OWN, TOKEN, trigger_spec
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving
 
@@ -32,10 +32,8 @@ ROLES = ["read", "operate", "write", "host"]
 LONGEST_SPACE = "s" * 128
 # Each letter takes about 0.8 em, whichever fonts the machine has. In DejaVu Sans the average is under 0.6 em.
 WIDE_FONT = "* { font-family: monospace !important; letter-spacing: 0.2em !important; }"
-TARGETS = (
-    ":is(a, button, input, select, summary):visible:not(svg a, .skip)"  # A plot's bar repeats a row of the history.
-)
-TOO_SMALL = "all => all.filter(one => Math.min(one.offsetWidth, one.offsetHeight) < 44).map(one => one.outerHTML)"
+TARGETS = ":is(a, button, input, select, summary):visible:not(.skip)"
+TOO_SMALL = "all => all.filter(one => !(Math.min(one.offsetWidth, one.offsetHeight) >= 44)).map(one => one.outerHTML)"
 LEFT_AND_RIGHT = "all => all.map(one => one.getBoundingClientRect()).map(box => [box.left, box.right])"
 
 
@@ -68,6 +66,7 @@ def each_kind_of_page(tab, host, *more_paths):
     host.add_trigger(name, host.add_worker("w" * 128, space=LONGEST_SPACE), space=LONGEST_SPACE)
     add_runs(host, LONGEST_SPACE, name, [("accepted", "", 1), ("skipped", "", 0), ("fault", "x" * 3000, 2)])
     host.http.post(f"{OWN}/pauses", json={"space": LONGEST_SPACE, "name": name, "seconds": 60}).raise_for_status()
+    add_outage(host, NOWHERE, count=4)
     tab.goto("/")
     sign_in(tab, "mistyped")
     expect(tab.get_by_role("alert")).to_contain_text("This host has no such token.")
@@ -75,7 +74,16 @@ def each_kind_of_page(tab, host, *more_paths):
     yield "/sign-in"
     enter(tab)
     long = f"/triggers/{LONGEST_SPACE}/{name}"
-    for path in ("/", long, f"{long}/run", f"{long}/pause", "/timeline", "/triggers/prod/unknown", *more_paths):
+    for path in (
+        "/",
+        long,
+        f"{long}/run",
+        f"{long}/pause",
+        f"{long}/resume",
+        "/timeline",
+        "/triggers/prod/unknown",
+        *more_paths,
+    ):
         tab.goto(path)
         yield path
 
@@ -95,7 +103,8 @@ def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
     assert token not in tab.content() + str(tab.context.cookies())
 
     tab.get_by_role("link", name="Timeline").click()
-    expect(names(tab)).to_have_text(["reports", "api", "billing", *(["api"] if role == "host" else [])])
+    lanes = ["reports.prod", "api.prod", *(["api.staging"] if role == "host" else []), "billing.prod"]
+    expect(names(tab)).to_have_text([f"https://{lane}.shop.example" for lane in lanes])
     tab.get_by_role("link", name="Triggers").click()
     expect(tab.locator("h1")).to_have_text(
         "2 triggers are failing across all spaces" if role == "host" else "1 trigger is failing in prod"
@@ -117,7 +126,8 @@ def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
             f"Paused by {who}, until Tue 5 Jan, 13:07 CET 21:07 your time The gateway is down"
         )
         expect(tab.locator("#coming li").first).to_contain_text("Wed 6 Jan, 06:00 CET")
-        tab.get_by_role("button", name="Resume").click()
+        tab.get_by_role("link", name="Resume").click()
+        tab.get_by_role("button", name="End this pause").click()
         tab.get_by_role("link", name="Run now").click()
         expect(tab.locator("main")).to_contain_text("in the space prod")
         assert (service.requests, list(paused_names(busy))) == ([], ["rebuild-index"])

@@ -1,10 +1,11 @@
 """What the pages are made from, on both databases."""
 
+import math
 import random
 import re
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
-from itertools import groupby, takewhile
+from itertools import pairwise, takewhile
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -15,13 +16,14 @@ from pulumi_takoform.cron.api import read_stored
 from pulumi_takoform.host.store.db.schema import schedules
 from pulumi_takoform.host.store.queries import overview, timeline, triggers
 from pulumi_takoform.host.store.queries.search import Search
-from pulumi_takoform.host.web import looks, words
+from pulumi_takoform.host.web import looks, plots, words
 from pulumi_takoform.text import duration
 from tests.host.web.scene import NOW, TRIGGERS, add_owned, add_runs, busy_host, visiting
 from tests.support.api import OWN, TOKEN, trigger_spec
 from tests.support.clocks import at
 
 EVERYTHING = Search(None)
+AROUND = 9 * 86_400
 
 
 @pytest.fixture
@@ -68,7 +70,7 @@ def test_the_timeline_has_each_match_that_no_pause_covers(busy, now, monkeypatch
     until = NOW + 5 * 3600
     pause(busy, "expire-sessions", seconds=5 * 3600)
     expected = Counter(
-        (space, worker, match.timestamp())
+        (f"https://{worker}.{space}.shop.example", match.timestamp())
         for space, worker, name, cron, zone, *_ in TRIGGERS
         for match in read_stored(cron, zone).next_matches(datetime.fromtimestamp(now, UTC), 100)
         if match.timestamp() <= now + 86_400
@@ -77,9 +79,7 @@ def test_the_timeline_has_each_match_that_no_pause_covers(busy, now, monkeypatch
     )
     day = read(busy, timeline.next_day, now, EVERYTHING)
     found = {
-        (w.space, w.name, w.calls.start + 60 * n): calls
-        for w in day.workers
-        for n, calls in enumerate(w.calls.by_minute)
+        (w.service, w.calls.start + 60 * n): calls for w in day.services for n, calls in enumerate(w.calls.by_minute)
     }
     assert (+Counter(found), day.incomplete) == (expected, False)
     monkeypatch.setattr(timeline, "MOST_SCHEDULES", 2)
@@ -89,31 +89,37 @@ def test_the_timeline_has_each_match_that_no_pause_covers(busy, now, monkeypatch
 @pytest.mark.parametrize(("seed", "now"), [(1, NOW), (2, at("2027-03-27 22:10:05")), (3, at("2027-11-07 01:00:59"))])
 def test_the_timelines_numbers_agree_with_cronsim(busy, seed, now):
     chance, due = random.Random(seed), defaultdict(list)
-    workers = {name: busy.add_worker(name, space="crowd") for name in ("a", "b", "c")}
+    workers = {f"w{n}": busy.add_worker(f"w{n}", f"http://127.0.0.1:{n % 3 + 1}/{n}", space="crowd") for n in range(6)}
+    services = {f"w{n}": f"http://127.0.0.1:{n % 3 + 1}" for n in range(6)}
     for number in range(25):
         fields = ["0 14 30 */20 5,35", "* 0 1 2 */3 8-17", "* * * 7 28", "*", "* * * 0 1-5"]
         minute, hour, day, month, weekday = (chance.choice(field.split()) for field in fields)
         cron = f"{minute} {hour} {day} {month} {weekday if day == '*' else '*'}"
         worker, zone = chance.choice(list(workers)), chance.choice([None, "Europe/London", "America/New_York"])
         add_owned(busy, "crowd", f"t{number}", trigger_spec(workers[worker], cron, zone))
-        matches = (match.timestamp() for match in CronSim(cron, datetime.fromtimestamp(now, ZoneInfo(zone or "UTC"))))
-        for match in takewhile(lambda match: match <= now + 86_400, matches):
+        matches = (
+            match.timestamp() for match in CronSim(cron, datetime.fromtimestamp(now - AROUND, ZoneInfo(zone or "UTC")))
+        )
+        for match in takewhile(lambda match: match <= now + AROUND, matches):
             due[match].append((worker, f"t{number}"))
 
     search = Search(None, "crowd")
     day = read(busy, timeline.next_day, now, search)
     minutes = range(day.calls.start, day.calls.start + 86_400, 60)
     assert day.calls.by_minute == [len(due[minute]) for minute in minutes]
-    assert day.calls.peak_at == max(minutes, key=lambda minute: len(due[minute]))
-    assert {worker.name for worker in day.workers} == workers.keys()
-    for worker in day.workers:
-        counts = [sum(name == worker.name for name, _ in due[minute]) for minute in minutes]
-        assert worker.calls.by_minute == counts
-        start, end = worker.calls.longest_quiet
-        assert not any(counts[minutes.index(start) :][: (end - start) // 60])
-        assert (end - start) // 60 == max(len(list(run)) for count, run in groupby(counts) if not count)
-    busiest = read(busy, overview.overview, now, read(busy, timeline.due_at, search, day.calls.peak_at), 1, 50)
-    assert sorted((found.worker, found.name) for found, _ in busiest.triggers) == sorted(due[day.calls.peak_at])
+    assert {lane.service for lane in day.services} == {services[w] for minute in minutes for w, _ in due[minute]}
+    for service, calls in day.services:
+        assert calls.by_minute == [sum(services[w] == service for w, _ in due[minute]) for minute in minutes]
+        called = sorted(minute for minute in due if any(services[w] == service for w, _ in due[minute]))
+        gaps = [(last + 60, next_) for last, next_ in pairwise(called) if next_ > minutes[0] and last < minutes[-1]]
+        start, end = calls.longest_quiet
+        assert (start, end) in gaps
+        assert end - start == max(to - since for since, to in gaps)
+    peaks = [(minute, len(due[minute])) for minute in minutes if len(due[minute]) == day.calls.peak]
+    plot = plots.call_plot(day.calls, day.calls.peak, math.inf)
+    assert (plot.marked, plot.more_marked) == (peaks[:8], len(peaks[8:]))
+    busiest = read(busy, overview.overview, now, read(busy, timeline.due_at, search, peaks[0][0]), 1, 50)
+    assert sorted((found.worker, found.name) for found, _ in busiest.triggers) == sorted(due[peaks[0][0]])
 
 
 def test_the_overview_takes_no_statement_for_each_trigger(busy):
@@ -122,7 +128,7 @@ def test_the_overview_takes_no_statement_for_each_trigger(busy):
         event.listen(tx._connection, "before_cursor_execute", lambda *given: statements.append(given[2]))
         found = overview.overview(tx, NOW, EVERYTHING, 1, 50)
     assert found.triggers[0][1].outcomes == ("fault", "fault", *["accepted"] * 9, "fault", *["accepted"] * 8)
-    assert len(statements) == 6, "the counts; the failing, the paused and the rest; their recent and their open runs"
+    assert len(statements) == 8, "two for problems; the counts; three groups of rows; their recent and their open runs"
 
 
 @pytest.mark.slow

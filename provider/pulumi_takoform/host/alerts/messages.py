@@ -3,15 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pulumi_takoform.host.grouping import gist
 from pulumi_takoform.host.store.alerts.changes import CALM_SECONDS, FLAPPING_STREAK, Ending
-from pulumi_takoform.host.store.alerts.outbox import Alert, Digest, Topic
-from pulumi_takoform.text import timestamp
+from pulumi_takoform.host.store.alerts.outbox import Alert, AlertedProblem, Digest, Topic
+from pulumi_takoform.text import printable, shorten, timestamp
 
 _ENDINGS: dict[str | None, str] = {
     Ending.RECOVERED: "has recovered",
     Ending.DELETED: "was deleted before any run succeeded",
     Ending.CLEARED: "no longer counts as failing, but has had no success yet",
 }
+_ENDINGS_OF_MANY: dict[str | None, str] = {
+    Ending.RECOVERED: "have recovered",
+    Ending.DELETED: "were deleted before any run succeeded",
+    Ending.CLEARED: "no longer count as failing, but have had no success yet",
+}
+_LONGEST_NAME = 100
 _LAST_LINE_CHARACTERS = 40  # For the line that counts the triggers which are not listed, without its link.
 
 
@@ -24,29 +31,67 @@ class Message(NamedTuple):
     """For a service that has incidents: the key of the one that a failure opens, and that any other type closes."""
 
 
+class _Entry(NamedTuple):
+    headline: str
+    details: str
+
+
 def compose(digest: Digest, origin: str, room: int, escape: Callable[[str], str]) -> Message:
-    """Write a message that lists as many triggers as fit in `room` characters, and at least one."""
-    listed = [
-        (
-            f"Trigger {escape(alert.name)} in space {escape(alert.space)} {_state_of_one(digest.topic, alert)}",
-            _details(digest.topic, alert._replace(cause=escape(alert.cause)), origin),
-        )
-        for alert in digest.listed
+    """Write a message that lists as many problems as fit in `room` characters, and at least one."""
+    entries = [
+        (_entry_of_one if len(each.problem.members) == 1 else _entry_of_many)(digest.topic, each, origin, escape)
+        for each in digest.listed
     ]
     type_, state = _type_and_state_of_all(digest)
-    if len(digest.ids) == 1:
-        return Message(*listed[0], type_, digest.incident)
-    title, entries = f"{len(digest.ids):,} triggers {state}", list[str]()
+    if len(digest.listed[0].ids) == len(digest.ids):
+        return Message(*entries[0], type_, digest.incident)
+    title, paragraphs, rest = f"{len(digest.ids):,} triggers {state}", list[str](), len(digest.ids)
     room -= len(title) + _LAST_LINE_CHARACTERS + len(origin)
-    for headline, details in listed:
-        entry = f"{headline}.\n{details}"
-        room -= len(entry) + 2
-        if entries and room < 0:
+    for (headline, details), each in zip(entries, digest.listed, strict=True):
+        paragraph = f"{headline}.\n{details}"
+        room -= len(paragraph) + 2
+        if paragraphs and room < 0:
             break
-        entries.append(entry)
-    if rest := len(digest.ids) - len(entries):
-        entries.append(f"And {rest:,} more: {origin}/")
-    return Message(title, "\n\n".join(entries), type_, digest.incident)
+        paragraphs.append(paragraph)
+        rest -= len(each.ids)
+    if rest:
+        paragraphs.append(f"And {rest:,} more: {origin}/")
+    return Message(title, "\n\n".join(paragraphs), type_, digest.incident)
+
+
+def _entry_of_one(topic: Topic, alerted: AlertedProblem, origin: str, escape: Callable[[str], str]) -> _Entry:
+    [alert] = alerted.listed
+    outcome, _, detail = alert.cause.partition(": ")
+    return _Entry(
+        f"Trigger {_name_of(alert, escape)} in space {escape(alert.space)} {_state_of_one(topic, alert)}",
+        _details(topic, alert._replace(cause=escape(f"{outcome}: {gist(detail)}")), origin),
+    )
+
+
+def _entry_of_many(topic: Topic, alerted: AlertedProblem, origin: str, escape: Callable[[str], str]) -> _Entry:
+    """Tell of a problem once, however many triggers it has."""
+    problem, ids, listed = alerted
+    count, is_known = len(problem.members), len(problem.members) > len(ids)
+    who = f"{count:,} triggers" + (f" of the service {escape(problem.service)}" if problem.service else "")
+    cause = escape(f"{problem.outcome}: {problem.cause}")
+    names = ", ".join(f"{escape(alert.space)}/{_name_of(alert, escape)}" for alert in listed)
+    names += f" and {len(ids) - len(listed):,} more" if len(ids) > len(listed) else ""
+    if topic is Topic.ENDINGS:
+        return _Entry(f"{who} {_ENDINGS_OF_MANY[listed[0].ending]}", f"The cause had been {cause}\nThey are {names}.")
+    state = "still failing" if topic is Topic.REMINDER else "now failing" if is_known else "failing"
+    lines = [
+        f"One problem since {timestamp(int(problem.since))}, {cause}",
+        f"{origin}/",
+        f"New since the last message: {names}." if is_known else f"They are {names}.",
+    ]
+    if any(alert.streak >= FLAPPING_STREAK for alert in listed):
+        lines.append(f"Some fail again and again. Their recovery is told after {CALM_SECONDS // 60} calm minutes.")
+    return _Entry(f"{who} are {state}", "\n".join(lines))
+
+
+def _name_of(alert: Alert, escape: Callable[[str], str]) -> str:
+    """Return the name in the program on one line, since a title is a header in mail and in some services."""
+    return escape(printable(shorten(alert.program_name or alert.name, _LONGEST_NAME)))
 
 
 def _type_and_state_of_all(digest: Digest) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Start and stop the loops of one replica's alerts. Each has a task of its own, so none waits for another."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -16,7 +17,9 @@ from pulumi_takoform.host.store.alerts import outbox
 from pulumi_takoform.host.store.alerts.channels import register
 from pulumi_takoform.host.store.alerts.outbox import Subscription
 from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.queries.status import spaces_without_channel
 
+log = logging.getLogger(__name__)
 _STEP_SECONDS = 1
 _TIDY_SECONDS = 60
 _PRUNE_BATCH = 2000
@@ -51,6 +54,7 @@ class Alerts:
             registry=monitor.across_spaces,
         )
         self._stopping = asyncio.Event()
+        self._unheard: list[str] = []
 
     async def register_channels(self) -> None:
         """Have failures written for this replica's channels. A host with none forgets those that it once had."""
@@ -59,8 +63,18 @@ class Alerts:
     async def tidy(self) -> None:
         """Keep this replica's channels from being forgotten, and delete the alerts that are done with."""
         await self.register_channels()
+        await self._warn_of_unheard_spaces()
         while await self._database.write(outbox.prune, _PRUNE_BATCH) == _PRUNE_BATCH:
             pass
+
+    async def _warn_of_unheard_spaces(self) -> None:
+        """Log the spaces that have no channel, each time that they change."""
+        if not self._subscriptions:
+            return
+        unheard = await self._database.read(spaces_without_channel, None)
+        if unheard and unheard != self._unheard:
+            log.warning("spaces have no alert channel", extra={"fields": {"spaces": unheard}})
+        self._unheard = unheard
 
     def steps(self, replica: str, ready: Callable[[], bool], origin: str) -> list[Sender | Heartbeat]:
         """Return what is to be stepped each second: a sender for each channel, and the heartbeat if there is one."""

@@ -77,6 +77,7 @@ COOKIE_RIGHTS: Rights = {
     ("POST", f"{TRIGGER_PATH}/run"): Role.OPERATE,
     ("GET", f"{TRIGGER_PATH}/pause"): Role.OPERATE,
     ("POST", f"{TRIGGER_PATH}/pause"): Role.OPERATE,
+    ("GET", f"{TRIGGER_PATH}/resume"): Role.OPERATE,
     ("POST", f"{TRIGGER_PATH}/resume"): Role.OPERATE,
 }
 """Routes for a browser. They take the session's cookie, and never a bearer token."""

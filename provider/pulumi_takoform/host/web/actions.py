@@ -48,6 +48,7 @@ class ActionRoutes:
             web.post(f"{TRIGGER_PATH}/run", self._run),
             web.get(f"{TRIGGER_PATH}/pause", partial(self._ask, "pause.html")),
             web.post(f"{TRIGGER_PATH}/pause", self._pause),
+            web.get(f"{TRIGGER_PATH}/resume", partial(self._ask, "resume.html")),
             web.post(f"{TRIGGER_PATH}/resume", self._resume),
         ]
 

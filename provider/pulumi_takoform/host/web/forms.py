@@ -6,17 +6,18 @@ from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
 
+from pulumi_takoform.form.names import LONGEST_PROGRAM_NAME
 from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
 from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import principal_of
-from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries import triggers
+from pulumi_takoform.host.store.db.transaction import Transaction, storable
+from pulumi_takoform.host.store.queries import overview, timeline, triggers
 from pulumi_takoform.host.store.queries.search import Search
 from pulumi_takoform.host.store.queries.triggers import TriggerView
-from pulumi_takoform.text import printable, quote
+from pulumi_takoform.text import quote
 
 _BODY_SECONDS = 30
-_LONGEST_SEARCH = 128
+_LONGEST_SEARCH = LONGEST_PROGRAM_NAME
 _LAST_MINUTE = 10**11  # In the year 5138.
 
 
@@ -27,21 +28,34 @@ class ListQuery(NamedTuple):
     page: int
     due: int = 0
     """If it is not 0, only the triggers that are due in this minute."""
+    problem: str = ""
+    """If it is not empty, only the triggers of the problem with this key."""
+    problems_page: int = 1
 
     @classmethod
     def of(cls, request: web.Request) -> Self:
         """Read it from the address. A space outside the token's has been refused by then."""
-        space, text, worker = (
-            printable(request.query.get(key, "").strip()[:_LONGEST_SEARCH]) for key in ("space", "q", "worker")
+        space, text, service, problem = (
+            storable(request.query.get(key, "").strip()[:_LONGEST_SEARCH])
+            for key in ("space", "q", "service", "problem")
         )
-        page = requests.whole_number(request.query.get("page", "1"), "The page", 1, requests.MAX_INTEGER)
+        page, problems_page = (
+            requests.whole_number(request.query.get(key, "1"), "The page", 1, requests.MAX_INTEGER)
+            for key in ("page", "problems")
+        )
         due = requests.whole_number(request.query.get("due", "0"), "due", 0, _LAST_MINUTE)
-        return cls(Search(principal_of(request).spaces, space, text, worker), page, due)
+        return cls(Search(principal_of(request).spaces, space, text, service), page, due, problem, problems_page)
+
+    def narrowed(self, tx: Transaction) -> Search:
+        """Return its search, with its minute and its problem worked in."""
+        search = timeline.due_at(tx, self.search, self.due) if self.due else self.search
+        return overview.of_problem(tx, search, self.problem) if self.problem else search
 
     def link(self, **changes: str | int) -> str:
         """Return the query of this list with some parts changed. It starts at the first page, unless one is given."""
-        query = {"q": self.search.text, "space": self.search.space, "worker": self.search.worker, "due": self.due}
-        return f"?{urlencode({key: value for key, value in (query | changes).items() if value})}"
+        search = {"q": self.search.text, "space": self.search.space, "service": self.search.service}
+        query = search | {"due": self.due, "problem": self.problem} | changes
+        return f"?{urlencode({key: value for key, value in query.items() if value})}"
 
 
 def trigger_named(tx: Transaction, now: float, request: web.Request) -> TriggerView:

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from pulumi_takoform.host.store.queries.overview import RECENT_RUNS, RecentRuns
+from pulumi_takoform.host.store.queries.runs import RunView
 from pulumi_takoform.host.store.queries.triggers import TriggerView
-from pulumi_takoform.protocol import Outcome
+from pulumi_takoform.protocol import UNREPORTED, Outcome
 
 
 class Look(NamedTuple):
@@ -34,19 +35,28 @@ STRIP_WIDTH = RECENT_RUNS * _MARK_STEP - 3
 _FAILING = Look("Failing", "bad", "alert")
 _RETRYING = Look("Retrying", "held", "clock")
 _PAUSED = Look("Paused", "held", "pause")
+_STARTED = Look("Started", "idle", "play")
 _NO_RESULT = Look("No result", "idle", "clock")
 
 
 def states(trigger: TriggerView, recent: RecentRuns) -> list[Look]:
     """Return a trigger's badges. Green takes an accepted run of its own, and not of one that had its name."""
+    last = trigger.last_run
     true_now = (
-        (OUTCOMES[Outcome.RUNNING], recent.running),
-        (_RETRYING, recent.retrying),
+        (OUTCOMES[Outcome.RUNNING], any(not run.is_being_retried for run in recent.open_runs)),
+        (_RETRYING, any(run.is_being_retried for run in recent.open_runs)),
         (_FAILING, trigger.failure),
         (_PAUSED, trigger.pause),
     )
     otherwise = OUTCOMES[recent.last_to_end] if recent.last_to_end else _NO_RESULT
+    if last and last.outcome == recent.last_to_end:
+        otherwise = result(last)
     return [look for look, holds in true_now if holds] or [otherwise]
+
+
+def result(run: RunView) -> Look:
+    """Return how an ended run looks as a result. Work that nobody hears the end of is only known to have started."""
+    return _STARTED if run.detail == UNREPORTED else OUTCOMES[run.outcome]
 
 
 def tally(outcomes: Sequence[str]) -> str:

@@ -12,13 +12,13 @@ from pulumi_takoform.host.web.words import on_clock
 from pulumi_takoform.protocol import Outcome
 
 PILE_UP = 5
-"""This many calls to one worker in one minute."""
+"""This many calls to one service in one minute."""
 
 _FEWEST_PLACES = 24
 _ROUND_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 4, 10, 20, 40, 60, 120, 240, 600, 1200, 2400, 3600)
 _AXIS_MINUTES = 180
 _AXIS_MARGIN_MINUTES = 75  # A label nearer to either end would stick out.
-_MOST_PILE_UPS = 8
+_MOST_MARKED = 8
 
 
 class RunBar(NamedTuple):
@@ -36,10 +36,10 @@ class Durations(NamedTuple):
 
 class CallPlot(NamedTuple):
     paths: dict[str, str]
-    """An SVG path for the pile-ups and one for the other minutes. Across is in minutes, and up is out of 100."""
-    pile_ups: list[tuple[int, int]]
-    """The time and the size of the largest pile-ups."""
-    more_pile_ups: int
+    """An SVG path for the marked minutes and one for the others. Across is in minutes, and up is out of 100."""
+    marked: list[tuple[int, int]]
+    """The time and the size of the largest pile-ups or, if there are none, of the busiest minutes."""
+    more_marked: int
 
 
 def durations(runs: Sequence[RunView]) -> Durations:
@@ -54,13 +54,16 @@ def durations(runs: Sequence[RunView]) -> Durations:
 
 def call_plot(calls: Calls, most: int, pile_up: float = PILE_UP) -> CallPlot:
     """Draw a line for each minute that has a call. Its height goes by the logarithm of the number, up to `most`."""
-    paths = {"calls": "", "calls held": ""}
+    piles_up = calls.peak >= pile_up
+    least_marked = pile_up if piles_up else max(calls.peak, 2)
+    marked_kind = "calls held" if piles_up else "calls busy"
+    paths = {"calls": "", marked_kind: ""}
     for minute, count in calls.busy.items():
         height = round(30 + 70 * math.log(count, max(most, PILE_UP)))
-        paths["calls held" if count >= pile_up else "calls"] += f"M{minute}.5 100v-{height}"
-    pile_ups = [(calls.start + 60 * minute, count) for minute, count in calls.busy.items() if count >= pile_up]
-    largest = sorted(pile_ups, key=lambda found: -found[1])[:_MOST_PILE_UPS]
-    return CallPlot(paths, sorted(largest), len(pile_ups) - len(largest))
+        paths[marked_kind if count >= least_marked else "calls"] += f"M{minute}.5 100v-{height}"
+    marked = [(calls.start + 60 * minute, count) for minute, count in calls.busy.items() if count >= least_marked]
+    largest = sorted(marked, key=lambda found: -found[1])[:_MOST_MARKED]
+    return CallPlot(paths, sorted(largest), len(marked) - len(largest))
 
 
 def hours(start: int) -> list[tuple[float, datetime]]:

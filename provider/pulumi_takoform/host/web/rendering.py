@@ -9,7 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pulumi_takoform.cron.api import describe_stored
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.host.grouping import gist
 from pulumi_takoform.host.http.rights import TRIGGER_PATH
+from pulumi_takoform.host.store.queries.problems import NamedTrigger
 from pulumi_takoform.host.store.queries.triggers import TriggerView
 from pulumi_takoform.host.web import looks, plots, words
 from pulumi_takoform.text import duration, timestamp
@@ -23,7 +25,7 @@ _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _FILES = {path.name: path.read_bytes() for path in Path(__file__).with_name("static").iterdir()}
 
 
-def address(trigger: TriggerView) -> str:
+def address(trigger: TriggerView | NamedTrigger) -> str:
     return TRIGGER_PATH.format(space=trigger.space, name=trigger.name)
 
 
@@ -45,8 +47,8 @@ _environment.globals |= {"pause_mark": pause_mark, "describe": lru_cache(maxsize
 _environment.filters |= {
     function.__name__: function
     for function in (
-        *(words.on_clock, words.offset_minutes, words.date, words.relative, words.counted),
-        *(looks.states, looks.tally, looks.marks, looks.mark, address, duration, timestamp),
+        *(words.on_clock, words.offset_minutes, words.date, words.relative, words.counted, words.seconds_of, gist),
+        *(looks.states, looks.result, looks.tally, looks.marks, looks.mark, address, duration, timestamp),
     )
 }
 

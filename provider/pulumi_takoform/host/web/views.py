@@ -13,7 +13,7 @@ from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries import change_history, overview, status, timeline, triggers
+from pulumi_takoform.host.store.queries import change_history, overview, problems, status, timeline, triggers
 from pulumi_takoform.host.store.queries.runs import RunView, of_trigger
 from pulumi_takoform.host.store.queries.runs import get as get_run
 from pulumi_takoform.host.store.queries.search import Page, spaces_with_triggers
@@ -25,7 +25,8 @@ from pulumi_takoform.protocol import WENT_WRONG, Outcome
 
 _TRIGGERS_A_PAGE = 50
 _RUNS_A_PAGE = 50
-_WORKERS_A_PAGE = 25
+_PROBLEMS_A_PAGE = 8
+_SERVICES_A_PAGE = 25
 _COMING = 5
 _MOST_RUNNING = 5
 _CHANGES = 20
@@ -64,10 +65,17 @@ def view_routes(database: Database) -> list[web.RouteDef]:
 
 def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
     asked = ListQuery.of(request)
-    search = timeline.due_at(tx, asked.search, asked.due) if asked.due else asked.search
+    found = overview.overview(tx, now, asked.narrowed(tx), asked.page, _TRIGGERS_A_PAGE)
+    page = Page.nearest(asked.problems_page, _PROBLEMS_A_PAGE, len(found.problems))
+    # If no problem has two triggers, the first rows of the table say the same.
+    has_groups = len(found.problems) < found.failing + found.retrying
+    shown = found.problems[page.start : page.end] if has_groups else []
     return {
         "asked": asked,
-        "found": overview.overview(tx, now, search, asked.page, _TRIGGERS_A_PAGE),
+        "found": found,
+        "problems": list(zip(shown, problems.first_triggers(tx, shown, 1), strict=True)),
+        "problems_page": page,
+        "without_channel": status.spaces_without_channel(tx, asked.search.visible),
         "spaces": spaces_with_triggers(tx, asked.search.visible),
         "origin": f"{request.scheme}://{request.host}",
         "every": _REFRESH_SECONDS,
@@ -76,7 +84,7 @@ def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, ob
 
 def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
     trigger = trigger_named(tx, now, request)
-    before = requests.whole_number(request.query.get("before", "0"), "before", 0, requests.MAX_INTEGER)
+    before = _id_in_query(request, "before")
     shown = request.query.get("outcome", "")
     if shown not in _HISTORY_FILTERS:
         raise invalid_request(f"outcome must be one of {', '.join(filter(None, _HISTORY_FILTERS))}.")
@@ -89,21 +97,28 @@ def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, obj
         coming.append(match)
         match = next_match(trigger.timing, max(match, int(now)))
     [recent] = overview.recent_runs(tx, [trigger])
-    running = history([Outcome.RUNNING], _MOST_RUNNING) if recent.running or recent.retrying else []
+    running = history([Outcome.RUNNING], _MOST_RUNNING) if recent.open_runs else []
 
     def newest(outcomes: Collection[str]) -> RunView | None:
         """Find the newest run with one of these outcomes. The first page of the whole history usually has it."""
         at_hand = [] if shown or before else [run for run in found if run.outcome in outcomes]
         return next(iter(at_hand or history(outcomes, 1)), None)
 
+    failure = trigger.failure and get_run(tx, None, trigger.failure.id)
+    changes_before = _id_in_query(request, "changes_before")
+    changes = change_history.of_trigger(tx, trigger.space, trigger.name, changes_before, _CHANGES + 1)
     return {
         "trigger": trigger,
         "recent": recent,
         "running": running,
-        "failure": trigger.failure and get_run(tx, None, trigger.failure.id),
-        "last_result": newest([Outcome.ACCEPTED, *WENT_WRONG]),
+        "failure": failure,
+        "last_result": failure
+        if failure and failure.outcome in WENT_WRONG
+        else newest([Outcome.ACCEPTED, *WENT_WRONG]),
         "last_failure": newest(WENT_WRONG),
-        "changes": change_history.of_trigger(tx, trigger.space, trigger.name, _CHANGES),
+        "changes": changes[:_CHANGES],
+        "changes_before": changes_before,
+        "has_older_changes": len(changes) > _CHANGES,
         "outcome": shown,
         "urls": triggers.worker_addresses(tx, trigger.worker_id),
         "coming": coming,
@@ -116,21 +131,25 @@ def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, obj
     }
 
 
+def _id_in_query(request: web.Request, key: str) -> int:
+    return requests.whole_number(request.query.get(key, "0"), key, 0, requests.MAX_INTEGER)
+
+
 def _timeline(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
     asked = ListQuery.of(request)
     day = timeline.next_day(tx, now, asked.search)
-    page = Page.nearest(asked.page, _WORKERS_A_PAGE, len(day.workers))
+    page = Page.nearest(asked.page, _SERVICES_A_PAGE, len(day.services))
     return {
         "asked": asked,
         "spaces": spaces_with_triggers(tx, asked.search.visible),
         "day": day,
         "page": page,
-        "piling": sum(worker.calls.peak >= plots.PILE_UP for worker in day.workers),
+        "piling": sum(lane.calls.peak >= plots.PILE_UP for lane in day.services),
         "hours": plots.hours(day.calls.start),
         "together": plots.call_plot(day.calls, day.calls.peak, pile_up=math.inf),
         "rows": [
-            (worker, plots.call_plot(worker.calls, day.workers[0].calls.peak))
-            for worker in day.workers[page.start : page.end]
+            (lane, plots.call_plot(lane.calls, day.services[0].calls.peak))
+            for lane in day.services[page.start : page.end]
         ],
         "every": _TIMELINE_REFRESH_SECONDS,
     }

@@ -7,9 +7,10 @@ place in a sequence, so the order in which writers commit does not matter either
 from collections.abc import Mapping
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Double, Text, case, cast, func, literal, select, true, update
+from sqlalchemy import ColumnElement, Double, case, cast, func, literal, select, true, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.host.store.db.excerpts import excerpt
 from pulumi_takoform.host.store.db.schema import alert_channels, alerts, host_identity, runs
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.protocol import Outcome
@@ -99,9 +100,8 @@ def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[tuple[str, s
 
 
 def _cause() -> ColumnElement[str]:
-    """A run's outcome, and the start of its detail."""
-    start = func.substr(runs.c.detail, 1, _DETAIL_LENGTH, type_=Text)
-    detail = case((func.length(runs.c.detail) > _DETAIL_LENGTH, start + "..."), else_=runs.c.detail)
+    """A run's outcome, and an excerpt of its detail."""
+    detail = excerpt(runs.c.detail, _DETAIL_LENGTH)
     return case((runs.c.outcome == Outcome.SKIPPED.value, _SKIPPED), else_=runs.c.outcome + ": " + detail)
 
 

@@ -12,6 +12,7 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 SPACING_SECONDS = 30
 """The time between two turns of a channel, whether the first worked or not."""
 _UNSEEN_SECONDS = 86_400
+_IN_USE_SECONDS = 180  # A replica registers its channels each minute.
 
 
 def register(tx: Transaction, subscriptions: Sequence[Subscription]) -> None:
@@ -27,6 +28,13 @@ def register(tx: Transaction, subscriptions: Sequence[Subscription]) -> None:
     unseen = delete(alert_channels).where(alert_channels.c.seen_at < now - _UNSEEN_SECONDS)
     if forgotten := tx.scalars(unseen.returning(alert_channels.c.key)).all():
         tx.execute(delete(alerts).where(alerts.c.channel.in_(forgotten)))
+
+
+def unheard_spaces(tx: Transaction, spaces: Sequence[str]) -> list[str]:
+    """Return those of the spaces whose failures no channel is told of, on a host that has some channel."""
+    in_use = alert_channels.c.seen_at > tx.now() - _IN_USE_SECONDS
+    heard = set(tx.scalars(select(alert_channels.c.space).where(in_use)))
+    return [space for space in spaces if space not in heard] if heard and None not in heard else []
 
 
 def can_take_turn(tx: Transaction, subscription: Subscription, replica: str) -> bool:

@@ -16,7 +16,7 @@ from pulumi_takoform.host.store.alerts.outbox import Digest, Subscription, Topic
 from pulumi_takoform.host.store.db.schema import alerts, host_identity
 from pulumi_takoform.host.store.db.transaction import Transaction
 
-_MOST_OPENED_AT_ONCE = 10  # More triggers than this that fail together share one incident.
+_MOST_OPENED_AT_ONCE = 10
 _MOST_IN_A_TURN = 20  # apprise makes about one request a second, and a new failure waits for the turn to end.
 
 
@@ -25,7 +25,7 @@ def due_digests(tx: Transaction, subscription: Subscription, topic: Topic) -> li
     lock_alerts(tx)
     due = outbox.is_due(subscription, topic, tx.now())
     if topic is Topic.FAILURES:
-        _give_keys(tx, due)
+        _give_keys(tx, subscription, due)
     groups = defaultdict[str | None, list[int]](list)
     for id_, key in sorted(tx.fetch_many(select(alerts.c.id, alerts.c.incident).where(due))):
         groups[key].append(id_)
@@ -35,20 +35,30 @@ def due_digests(tx: Transaction, subscription: Subscription, topic: Topic) -> li
         if key is None or open_alerts.get(key, 0) > len(ids):  # It has no incident, or others still need it.
             digests.append(Digest(topic, ids, listed=[]))
         else:
-            digests.append(outbox.digest_of(tx, topic, ids)._replace(incident=key))
+            digests.append(outbox.digest_of(tx, subscription, topic, ids)._replace(incident=key))
     return digests
 
 
-def _give_keys(tx: Transaction, due: ColumnElement[bool]) -> None:
-    """Give an incident to each of the due failures that has none, or one to them all."""
+def _give_keys(tx: Transaction, subscription: Subscription, due: ColumnElement[bool]) -> None:
+    """Give an incident to each of the due failures that has none.
+
+    The triggers of a large problem share one. If that still leaves too many, they all share one.
+    """
     columns = select(alerts.c.id, alerts.c.space, alerts.c.name, alerts.c.failed_at)
-    new = sorted(tx.fetch_many(columns.where(due, alerts.c.incident.is_(None))))
-    if len(new) > _MOST_OPENED_AT_ONCE:
-        _, space, name, failed_at = new[0]
-        _set_key(tx, [row[0] for row in new], f"{space}/{name} and others at {failed_at}")
-    else:
-        for id_, space, name, _ in new:
-            _set_key(tx, [id_], f"{space}/{name}")
+    new = {row[0]: row[1:] for row in tx.fetch_many(columns.where(due, alerts.c.incident.is_(None)))}
+    if not new:
+        return
+    subjects = dict[str, list[int]]()
+    for problem, ids in outbox.problems_of(tx, subscription, Topic.FAILURES, list(new)):
+        if len(problem.members) > _MOST_OPENED_AT_ONCE:
+            subjects[f"problem {problem.key} in {subscription.space}"] = ids
+        else:
+            subjects |= {f"{new[id_][0]}/{new[id_][1]}": [id_] for id_ in ids}
+    if len(subjects) > _MOST_OPENED_AT_ONCE:
+        space, name, failed_at = new[min(new)]
+        subjects = {f"{space}/{name} and others at {failed_at}": list(new)}
+    for subject, ids in subjects.items():
+        _set_key(tx, ids, subject)
 
 
 def _set_key(tx: Transaction, ids: Sequence[int], subject: str) -> None:

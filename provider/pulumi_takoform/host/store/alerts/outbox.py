@@ -1,19 +1,24 @@
 """What a channel has yet to be told. Time alone makes an alert due, so that is worked out as it is read."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, case, delete, exists, false, func, select, update
 
+from pulumi_takoform.host.grouping import Failure, Problem, problems_among
 from pulumi_takoform.host.store.alerts.changes import STREAK_SECONDS, Ending, is_flapping, lock_alerts
-from pulumi_takoform.host.store.db.schema import alert_channels, alerts, is_live
+from pulumi_takoform.host.store.db.schema import alert_channels, alerts, is_live, service_of_trigger, triggers
 from pulumi_takoform.host.store.db.transaction import Transaction
 
 GATHER_SECONDS = 10
 """An alert waits this long for others to share its message."""
 _MOST_LISTED = 10
 _IS_LIVE = is_live(alerts.c.space, alerts.c.name)
+_OF_ALERT = (triggers.c.space == alerts.c.space) & (triggers.c.name == alerts.c.name)
+_PROGRAM_NAME = select(triggers.c.program_name).where(_OF_ALERT).scalar_subquery()
+_SERVICE = service_of_trigger(select(triggers.c.id).where(_OF_ALERT).correlate(alerts).scalar_subquery())
 
 
 class Subscription(NamedTuple):
@@ -46,6 +51,18 @@ class Alert(NamedTuple):
     recoveries: int = 0
     ending: str | None = None
     ended_at: float | None = None
+    program_name: str | None = None
+
+
+class AlertedProblem(NamedTuple):
+    """The part that one problem has in a message."""
+
+    problem: Problem
+    """Its members are alerts. They include those that the channel has been told of, and that still last."""
+    ids: Sequence[int]
+    """Those that the message tells of."""
+    listed: Sequence[Alert]
+    """The first few of these."""
 
 
 class Digest(NamedTuple):
@@ -53,8 +70,8 @@ class Digest(NamedTuple):
 
     topic: Topic
     ids: Sequence[int]
-    listed: Sequence[Alert]
-    """The first few. With none, the alerts count as told without a message."""
+    listed: Sequence[AlertedProblem]
+    """The first few problems. With none, the alerts count as told without a message."""
     all_recovered: bool = False
     incident: str | None = None
 
@@ -63,13 +80,36 @@ def due_digests(tx: Transaction, subscription: Subscription, topic: Topic) -> li
     """Return the one message that is due on a topic, or none."""
     lock_alerts(tx)  # So that no alert changes between one statement and the next.
     ids = sorted(id_ for (id_,) in tx.fetch_many(select(alerts.c.id).where(is_due(subscription, topic, tx.now()))))
-    return [digest_of(tx, topic, ids)] if ids else []
+    return [digest_of(tx, subscription, topic, ids)] if ids else []
 
 
-def digest_of(tx: Transaction, topic: Topic, ids: Sequence[int]) -> Digest:
+def problems_of(
+    tx: Transaction, subscription: Subscription, topic: Topic, ids: Sequence[int]
+) -> list[tuple[Problem, list[int]]]:
+    """Return the problems of these alerts, each with its share of them. A new failure can join one that was told."""
+    which = tx.among(alerts.c.id, ids)
+    if topic is Topic.FAILURES:
+        which |= _is_open(subscription, tx.now())
+    columns = select(alerts.c.id, _SERVICE, alerts.c.cause, alerts.c.failed_at, alerts.c.ending)
+    by_ending = defaultdict[str | None, list[Failure]](list)
+    for id_, service, cause, failed_at, ending in tx.fetch_many(columns.where(which)):
+        outcome, _, detail = cause.partition(": ")
+        failure = Failure([id_], service, outcome, detail, failed_at, failed_at)
+        by_ending[ending if topic is Topic.ENDINGS else None].append(failure)
+    due = set(ids)
+    found = (problem for failures in by_ending.values() for problem in problems_among(failures))
+    return [(problem, share) for problem in found if (share := [id_ for id_ in problem.members if id_ in due])]
+
+
+def digest_of(tx: Transaction, subscription: Subscription, topic: Topic, ids: Sequence[int]) -> Digest:
     """Read what a message about these alerts is to say."""
-    first = select(*(alerts.c[field] for field in Alert._fields)).where(tx.among(alerts.c.id, ids[:_MOST_LISTED]))
-    listed = [Alert._make(row) for row in tx.execute(first.order_by(alerts.c.id))]
+    columns = select(*(alerts.c[field] for field in Alert._fields[:-1]), _PROGRAM_NAME).order_by(alerts.c.id)
+    listed = [
+        AlertedProblem(
+            problem, share, [*map(Alert._make, tx.execute(columns.where(alerts.c.id.in_(share[:_MOST_LISTED]))))]
+        )
+        for problem, share in problems_of(tx, subscription, topic, ids)[:_MOST_LISTED]
+    ]
     if topic is not Topic.ENDINGS:
         return Digest(topic, ids, listed)
     other_ending = exists().where(tx.among(alerts.c.id, ids), alerts.c.ending != Ending.RECOVERED.value)

@@ -13,6 +13,7 @@ from pulumi_takoform.host.store.db.urls import USAGE
 _MIGRATION_LOCK = 0x74616B6F  # "tako"
 _LOCK_SECONDS = 10
 _READ_ONLY_TRANSACTION = "25006"
+_LOCK_NOT_AVAILABLE = "55P03"
 _DUPLICATE_TABLE = "42P07"
 _LIBPQ_DEFAULTS = {
     "target_session_attrs": "read-write",  # Of several servers, the primary.
@@ -109,6 +110,12 @@ def require_utf8(connection: Connection) -> None:
 def is_name_taken(error: DBAPIError) -> bool:
     """Whether a table or an index could not be made, because something else has its name."""
     return getattr(error.orig, "sqlstate", None) == _DUPLICATE_TABLE or str(error.orig).endswith("already exists")
+
+
+def is_lock_timeout(error: Exception) -> bool:
+    """Whether a transaction gave up waiting for a lock, and so has certainly changed nothing."""
+    cause = getattr(error, "orig", None)
+    return getattr(cause, "sqlstate", None) == _LOCK_NOT_AVAILABLE or str(cause) == "database is locked"
 
 
 def after_migration(connection: Connection) -> None:

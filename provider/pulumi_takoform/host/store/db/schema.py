@@ -300,3 +300,10 @@ def is_live(space: ColumnElement[str], name: ColumnElement[str]) -> ColumnElemen
     named = select(triggers.c.id).where(triggers.c.space == space, triggers.c.name == name)
     found = named.where(schedules.c.trigger_id == triggers.c.id).correlate_except(triggers, schedules)
     return found.scalar_subquery().is_not(None)
+
+
+def service_of_trigger(trigger_id: ColumnElement[int]) -> ColumnElement[str]:
+    """A trigger's service, or null if it has been deleted. As in `is_live`, it is a look-up for each row."""
+    schedule, worker = schedules.alias(), resources.alias()
+    worker_id = select(schedule.c.worker_id).where(schedule.c.trigger_id == trigger_id).correlate_except(schedule)
+    return select(worker.c.service).where(worker.c.id == worker_id.scalar_subquery()).scalar_subquery()

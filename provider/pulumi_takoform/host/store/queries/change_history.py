@@ -63,8 +63,9 @@ def newest(
     return found
 
 
-def of_trigger(tx: Transaction, space: str, name: str, limit: int) -> list[ChangeView]:
-    return _newest(tx, [change_log.c.space == space, _concerns(tx, name, frozenset([space]))], limit)
+def of_trigger(tx: Transaction, space: str, name: str, before: int, limit: int) -> list[ChangeView]:
+    which = [change_log.c.space == space, _concerns(tx, name, frozenset([space]))]
+    return _newest(tx, [*which, change_log.c.id < before] if before else which, limit)
 
 
 def _newest(tx: Transaction, which: Sequence[ColumnElement[bool]], limit: int) -> list[ChangeView]:

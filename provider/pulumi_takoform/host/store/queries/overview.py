@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, select, tuple_, union
 
+from pulumi_takoform.host.grouping import Problem
 from pulumi_takoform.host.store.db.schema import (
     IS_CALLING,
     IS_WAITING,
@@ -19,12 +20,15 @@ from pulumi_takoform.host.store.db.schema import (
     triggers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction, unpack
+from pulumi_takoform.host.store.queries import problems
+from pulumi_takoform.host.store.queries.runs import RunView, newest
 from pulumi_takoform.host.store.queries.search import Page, Search
 from pulumi_takoform.host.store.queries.triggers import TriggerView, by_name
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling import pauses
 
 RECENT_RUNS = 20
+_LONGEST_CAUSE = 500
 
 _NAME = (triggers.c.space, triggers.c.name)
 _RECENT = (
@@ -43,48 +47,64 @@ class RecentRuns(NamedTuple):
     """Newest first."""
     last_to_end: str | None = None
     """The outcome of the one that ended last, among this very trigger's and not those of one that it replaced."""
-    running: bool = False
-    retrying: bool = False
-    """Whether a run is between two tries."""
+    open_runs: Sequence[RunView] = ()
+    """Those that have not ended, oldest first."""
 
 
 class Overview(NamedTuple):
     triggers: list[tuple[TriggerView, RecentRuns]]
     page: Page
+    problems: list[Problem]
+    """Those of the failing triggers, and then those of the triggers that are only being retried."""
     failing: int
+    retrying: int
     paused: int
 
 
 def overview(tx: Transaction, now: float, search: Search, number: int, size: int) -> Overview:
-    """Return a page of the failing triggers, then the paused, then the rest, each by space and name.
+    """Return a page of the failing triggers, then the retrying, the paused and the rest, each by space and name.
 
-    The three are read apart, so that nothing sorts every trigger, and the first two start from their own small tables.
+    The four are read apart, so that nothing sorts every trigger, and the first three start from small tables.
     """
+    failures, retries = problems.failing(tx, search.conditions()), problems.retrying(tx, search.conditions())
+    failing_count, retrying_count = problems.count_triggers(failures), problems.count_triggers(retries)
     found = select(triggers.c.id).select_from(live_triggers).where(*search.conditions())
+    is_failing = exists().where(health.OF_TRIGGER, health.IS_FAILING)
+    is_retrying = tx.among(triggers.c.id, [member for problem in retries for member in problem.members])
     failing = found.where(
         tuple_(*_NAME).in_(select(trigger_health.c.space, trigger_health.c.name).where(health.IS_FAILING))
     )
     holding = pauses.holding(now)
     paused = found.where(tuple_(*_NAME).in_(select(holding.c.space, holding.c.name)))
-    not_failing = ~exists().where(health.OF_TRIGGER, health.IS_FAILING)
-    only_paused = paused.where(not_failing)
-    rest = found.where(
-        not_failing, ~schedules.c.paused_in_program, ~exists().where(pauses.OF_TRIGGER, pauses.in_force(now))
-    )
-    counts = (
-        query.with_only_columns(func.count()).scalar_subquery() for query in (failing, only_paused, paused, found)
-    )
-    failing_count, only_paused_count, paused_count, total = tx.execute(select(*counts)).one()
+    only_paused = paused.where(~is_failing, ~is_retrying)
+    rest = found.where(~is_failing, ~is_retrying, ~schedules.c.paused_in_program)
+    rest = rest.where(~exists().where(pauses.OF_TRIGGER, pauses.in_force(now)))
+    counts = (query.with_only_columns(func.count()).scalar_subquery() for query in (only_paused, paused, found))
+    only_paused_count, paused_count, total = tx.execute(select(*counts)).one()
 
     page = Page.nearest(number, size, total)
+    groups = (
+        (failing, failing_count),
+        (found.where(is_retrying), retrying_count),
+        (only_paused, only_paused_count),
+        (rest, total),
+    )
     shown: list[TriggerView] = []
     skip = page.start
-    for group, count in ((failing, failing_count), (only_paused, only_paused_count), (rest, total)):
+    for group, count in groups:
         if skip < count and (wanted := page.end - page.start - len(shown)):
             ids = group.order_by(*_NAME).offset(skip).limit(wanted).correlate(None)
             shown += by_name(tx, now, [triggers.c.id.in_(ids)])
         skip = max(0, skip - count)
-    return Overview(list(zip(shown, recent_runs(tx, shown), strict=True)), page, failing_count, paused_count)
+    rows = list(zip(shown, recent_runs(tx, shown), strict=True))
+    return Overview(rows, page, failures + retries, failing_count, retrying_count, paused_count)
+
+
+def of_problem(tx: Transaction, search: Search, key: str) -> Search:
+    """Narrow a search to the triggers of one of its problems. It finds none if that problem is over."""
+    found = [*problems.failing(tx, search.conditions()), *problems.retrying(tx, search.conditions())]
+    members = [member for problem in found if problem.key == key for member in problem.members]
+    return search._replace(more=[*search.more, tx.among(triggers.c.id, members)])
 
 
 def recent_runs(tx: Transaction, views: Sequence[TriggerView]) -> list[RecentRuns]:
@@ -93,15 +113,19 @@ def recent_runs(tx: Transaction, views: Sequence[TriggerView]) -> list[RecentRun
     query = select(triggers.c.id, tx.packed(_RECENT)).where(triggers.c.id.in_(ids))
     newest_first = {trigger_id: sorted(unpack(packed), reverse=True) for trigger_id, packed in tx.execute(query)}
     # Adding 0 keeps the planner on the few runs that are open, and off the triggers' whole history.
-    open_runs = select(runs.c.trigger_id, runs.c.retry_at.is_not(None)).where((runs.c.trigger_id + 0).in_(ids))
-    both = union(*map(open_runs.where, (IS_CALLING, IS_WAITING, IS_WORKING)))
-    going_on = {(trigger_id, bool(retrying)) for trigger_id, retrying in tx.execute(both)}
+    open_runs = select(runs.c.trigger_id, runs.c.id).where((runs.c.trigger_id + 0).in_(ids))
+    going_on = tx.execute(union(*map(open_runs.where, (IS_CALLING, IS_WAITING, IS_WORKING)))).all()
+    open_ids = [run_id for _, run_id in going_on]
+    by_id = (
+        {run.id: run for run in newest(tx, [runs.c.id.in_(open_ids)], len(open_ids), _LONGEST_CAUSE)}
+        if open_ids
+        else {}
+    )
     return [
         RecentRuns(
             outcomes=tuple(outcome for _, _, outcome, _ in newest_first.get(view.id, ())),
             last_to_end=_last_to_end(newest_first.get(view.id, []), view.uid),
-            running=(view.id, False) in going_on,
-            retrying=(view.id, True) in going_on,
+            open_runs=[by_id[run_id] for trigger_id, run_id in sorted(going_on) if trigger_id == view.id],
         )
         for view in views
     ]

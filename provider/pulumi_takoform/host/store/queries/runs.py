@@ -4,17 +4,31 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, func, select
+from sqlalchemy import ColumnElement, FromClause, select, union_all
 
 from pulumi_takoform.form.operator_models import Run, RunFilter
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
-from pulumi_takoform.host.store.db.schema import resources, runs, triggers, triggers_with_workers, within, workers
+from pulumi_takoform.host.store.db.excerpts import excerpt
+from pulumi_takoform.host.store.db.run_states import State
+from pulumi_takoform.host.store.db.schema import (
+    IS_CALLING,
+    IS_WAITING,
+    resources,
+    runs,
+    triggers,
+    triggers_with_workers,
+    within,
+    workers,
+)
 from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
 from pulumi_takoform.host.store.scheduling import names
 from pulumi_takoform.protocol import UNTIMED
 from pulumi_takoform.text import timestamp
 
+_IDS = select(runs.c.id).correlate(None)
+IS_BEING_RETRIED = runs.c.id.in_(union_all(_IDS.where(IS_WAITING), _IDS.where(IS_CALLING, runs.c.tries > 0)))
+"""A run that is between two tries, or in one after its first. Each half has an index."""
 _NAMED = {"name": runs.c.trigger_name, "worker": runs.c.worker_name}
 
 
@@ -34,13 +48,14 @@ class RunView(NamedTuple):
     url: str | None
     tries: int
     retry_at: float | None
+    state: str
     program_name: str | None
     detail: str
 
     @classmethod
     def columns(cls, table: FromClause, longest_detail: int | None = None) -> list[ColumnElement[Any]]:
-        """The columns to make one from. A detail is cut one character past `longest_detail`, so that a cut shows."""
-        detail = table.c.detail if longest_detail is None else func.substr(table.c.detail, 1, longest_detail + 1)
+        """The columns to make one from. With `longest_detail`, it has an excerpt of the detail."""
+        detail = table.c.detail if longest_detail is None else excerpt(table.c.detail, longest_detail)
         program_name = select(resources.c.program_name).where(resources.c.id == table.c.trigger_id).scalar_subquery()
         computed = {"detail": detail, "program_name": program_name}
         return [(computed[name] if name in computed else table.c[name]).label(None) for name in cls._fields]
@@ -51,6 +66,11 @@ class RunView(NamedTuple):
         if self.started_at is None or self.finished_at is None or self.outcome in UNTIMED:
             return None
         return self.finished_at - self.started_at
+
+    @property
+    def is_being_retried(self) -> bool:
+        """As IS_BEING_RETRIED."""
+        return self.state == State.WAITING or (self.state in (State.QUEUED, State.SENT) and self.tries > 0)
 
     @property
     def document(self) -> Run:

@@ -1,16 +1,24 @@
-"""Narrow a list of triggers by space and name, and cut it into pages."""
+"""Narrow a list of triggers by space, service and text, and cut it into pages."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, union_all
 
 from pulumi_takoform.host.access import Spaces
-from pulumi_takoform.host.store.db.schema import live_triggers, resources, schedules, triggers, within
+from pulumi_takoform.host.store.db.schema import (
+    live_triggers,
+    resources,
+    runs,
+    schedules,
+    trigger_health,
+    triggers,
+    within,
+)
 from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.queries.runs import IS_BEING_RETRIED
 from pulumi_takoform.host.store.scheduling import names
 
-_WORKERS_IN_USE = select(resources.c.id).where(resources.c.id.in_(select(schedules.alias().c.worker_id)))
 _SPACES = select(resources.c.space).distinct().subquery()
 # One look in the index for each space. For EXISTS, PostgreSQL joins every trigger to its schedule.
 _FIRST_TRIGGER = (
@@ -27,22 +35,31 @@ class Search(NamedTuple):
     visible: Spaces
     space: str = ""
     text: str = ""
-    """Part of the name of a trigger or of its worker, on the host or in its program."""
-    worker: str = ""
-    """The exact name of a worker."""
+    """Part of a trigger's name or its worker's, of SPACE/NAME, of its service's address, or of its cause."""
+    service: str = ""
+    """The exact origin of a service."""
     more: Sequence[ColumnElement[bool]] = ()
 
     def conditions(self) -> list[ColumnElement[bool]]:
         found = [within(triggers.c.space, self.visible), *self.more]
-        if self.worker:
-            found.append(schedules.c.worker_id.in_(select(resources.c.id).where(resources.c.name == self.worker)))
+        if self.service:
+            found.append(schedules.c.worker_id.in_(select(resources.c.id).where(resources.c.service == self.service)))
         if self.space:
             found.append(triggers.c.space == self.space)
         if self.text:
-            trigger, worker = (names.contains(table, self.text) for table in (triggers, resources))
-            named = _WORKERS_IN_USE.where(worker).cte()
-            found.append(trigger | schedules.c.worker_id.in_(select(named)))
+            found.append(_has_text(self.text))
         return found
+
+
+def _has_text(text: str) -> ColumnElement[bool]:
+    worker = names.contains(resources, text) | resources.c.service.icontains(text, autoescape=True)
+    found_workers = select(resources.c.id).where(resources.c.service.is_not(None), worker).correlate(None)
+    with_cause = select(runs.c.trigger_id).where(runs.c.detail.icontains(text, autoescape=True)).correlate(None)
+    is_failure = runs.c.id.in_(select(trigger_health.c.failed_run).correlate(None))
+    found = names.contains(triggers, text) | schedules.c.worker_id.in_(found_workers)
+    found |= triggers.c.id.in_(union_all(with_cause.where(is_failure), with_cause.where(IS_BEING_RETRIED)))
+    space, slash, name = text.partition("/")
+    return found | ((triggers.c.space == space) & names.contains(triggers, name)) if slash else found
 
 
 class Page(NamedTuple):

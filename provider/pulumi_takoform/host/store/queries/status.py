@@ -1,11 +1,14 @@
 """Whether all is well: what is failing, what is paused, and whether the scheduler keeps up."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from pulumi_takoform.form.operator_models import NamedPause, SchedulerStatus, Status
+from pulumi_takoform.form.operator_models import NamedPause, Problem, SchedulerStatus, Status
+from pulumi_takoform.host import grouping
 from pulumi_takoform.host.access import Spaces
+from pulumi_takoform.host.store.alerts import channels
 from pulumi_takoform.host.store.db.schema import (
     live_triggers,
     replicas,
@@ -16,15 +19,18 @@ from pulumi_takoform.host.store.db.schema import (
     within,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.queries import problems
 from pulumi_takoform.host.store.queries.runs import newest, optional_timestamp
 from pulumi_takoform.host.store.queries.search import spaces_with_triggers
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling import pauses
 from pulumi_takoform.host.store.scheduling.pauses import Pause
-from pulumi_takoform.text import shorten
+from pulumi_takoform.text import timestamp
 
 _BEHIND_SECONDS = 30
 _MOST_SHOWN = 1000
+_MOST_PROBLEMS = 100
+_NAMED_OF_A_PROBLEM = 5
 _MOST_SPACES = 100
 _LONGEST_DETAIL = 1000
 _HEARTBEAT_AND_OLDEST_DUE = select(
@@ -50,6 +56,11 @@ def failing_names(tx: Transaction, visible: Spaces) -> list[tuple[str, str]]:
     return [(row.space, row.name) for row in tx.execute(failing)]
 
 
+def spaces_without_channel(tx: Transaction, visible: Spaces) -> list[str]:
+    """Return the spaces that have triggers, and whose failures the host's channels are not told of."""
+    return channels.unheard_spaces(tx, spaces_with_triggers(tx, visible))
+
+
 def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Status:
     """Return what `takoform-cron status` shows, for one space or for all that are `visible`."""
     now = tx.now()
@@ -62,6 +73,8 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Statu
         triggers, (triggers.c.space == holding.c.space) & (triggers.c.name == holding.c.name)
     )
     first_paused = tx.execute(named.order_by(holding.c.space, holding.c.name).limit(_MOST_SHOWN)).all()
+    in_scope = [within(triggers.c.space, asked)]
+    retrying = problems.retrying(tx, in_scope)
     count = _count_triggers(tx, asked)
     behind, heartbeat_at = scheduler_state(tx, now)
     return Status(
@@ -75,8 +88,26 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Statu
             for row in first_paused
         ],
         failing_count=len(failing),
-        failing=[run._replace(detail=shorten(run.detail, _LONGEST_DETAIL)).document for run in shown],
+        failing=[run.document for run in shown],
+        retrying_count=problems.count_triggers(retrying),
+        problems=_documents(tx, [*problems.failing(tx, in_scope)[:_MOST_PROBLEMS], *retrying[:_MOST_PROBLEMS]]),
+        spaces_without_channel=spaces_without_channel(tx, asked),
     )
+
+
+def _documents(tx: Transaction, found: Sequence[grouping.Problem]) -> list[Problem]:
+    named = problems.first_triggers(tx, found, _NAMED_OF_A_PROBLEM)
+    return [
+        Problem(
+            service=problem.service,
+            outcome=problem.outcome,
+            cause=problem.cause,
+            since=timestamp(problem.since),
+            count=len(problem.members),
+            triggers=[f"{trigger.space}/{trigger.title}" for trigger in first],
+        )
+        for problem, first in zip(found, named, strict=True)
+    ]
 
 
 def _count_triggers(tx: Transaction, spaces: Spaces) -> int:

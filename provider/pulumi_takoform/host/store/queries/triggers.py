@@ -43,7 +43,7 @@ _VIEW_COLUMNS = select(
     *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, schedules.c.edited_at, schedules.c.paused_in_program),
     *(triggers.c.program_name, workers.c.program_name.label("worker_program_name"), workers.c.service),
     *pauses.COLUMNS,
-    trigger_health.c.failed_run.label("failing_run"),
+    trigger_health.c.failed_at.label("failing_since"),
     *_LAST_RUN,
 )
 
@@ -63,9 +63,13 @@ class TriggerView(NamedTuple):
     next_at: int | None
     """Its next call, which is after any pause."""
     pause: Pause | None
-    failing: bool
+    failing_since: float | None
     last_run: RunView | None
     """The run that makes it failing, or else its newest that was accepted or skipped."""
+
+    @property
+    def failing(self) -> bool:
+        return self.failing_since is not None
 
     @property
     def failure(self) -> RunView | None:
@@ -142,6 +146,6 @@ def _view(row: Row[Any]) -> TriggerView:
         *(row.program_name, row.worker_program_name, row.service),
         next_at=pause.match_after(timing) if pause else row.next_at,
         pause=pause,
-        failing=row.failing_run is not None,
+        failing_since=row.failing_since,
         last_run=last_run if last_run.id else None,
     )

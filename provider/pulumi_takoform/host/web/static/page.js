@@ -7,14 +7,16 @@ const day = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric",
 const clock = new Intl.DateTimeFormat("en-GB", { hour: "2-digit", minute: "2-digit" });
 
 // data-own is the instant, and data-offset the minutes from UTC in which the server has shown it.
+// In data-words, DATE is always filled in, and DAY only if it differs from the one shown.
 function addOwnTimes(root) {
   for (const element of root.querySelectorAll("[data-own]")) {
     const moment = new Date(element.dataset.own);
     if (-moment.getTimezoneOffset() === Number(element.dataset.offset)) continue;
     const shown = new Date(moment.getTime() + element.dataset.offset * 60_000);
-    const otherDay = shown.getUTCDate() === moment.getDate() ? "" : `${day.format(moment).replace(",", "")}, `;
+    const date = `${day.format(moment).replace(",", "")}, `;
     element.textContent = element.dataset.words
-      .replace("DAY ", otherDay)
+      .replace("DATE ", date)
+      .replace("DAY ", shown.getUTCDate() === moment.getDate() ? "" : date)
       .replace("TIME", clock.format(moment));
     element.removeAttribute("hidden");
   }
@@ -72,6 +74,26 @@ addEventListener("pageshow", (event) => {
   document.getElementById("search")?.reset();
   document.getElementById("spaces")?.removeAttribute("open");
   if (document.body.dataset.every) refresh();
+});
+
+// The menu of spaces closes as a menu does, and a choice in it keeps the search that has been typed.
+const openMenu = () => document.querySelector("#spaces[open]");
+for (const type of ["click", "focusin"]) {
+  addEventListener(type, ({ target }) => target.closest?.("#spaces") || openMenu()?.removeAttribute("open"));
+}
+addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape" || !openMenu()) return;
+  openMenu().querySelector("summary").focus();
+  openMenu().open = false;
+});
+addEventListener("click", ({ target }) => {
+  const choice = target.closest?.("#spaces a");
+  if (!choice) return;
+  const address = new URL(choice.href);
+  const typed = document.getElementById("search").elements.q.value;
+  if (typed) address.searchParams.set("q", typed);
+  else address.searchParams.delete("q");
+  choice.href = address;
 });
 
 // A double click must not start two runs.

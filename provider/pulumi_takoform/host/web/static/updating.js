@@ -44,17 +44,44 @@ function arrange(parent, wanted) {
   wanted[place].after(...wanted.slice(place + 1));
 }
 
-// Make a change. If the focused element was in view, it stays there, clear of the banner, with the focus.
+// Make a change, and keep what the reader was looking at, and the focus, where they were.
 export function keepingPlace(change) {
   const focused = document.activeElement === document.body ? null : document.activeElement;
-  const before = focused?.getBoundingClientRect();
+  const focusWasInView = focused && isInView(focused);
+  const nearby = focused ? rowsByDistance(focused) : [];
+  const landmarks = [...document.querySelectorAll("main [id]")].filter(isInView).map((one) => [one, topOf(one)]);
   change();
-  const banner = document.getElementById("stale").offsetHeight;
-  document.documentElement.style.scrollPaddingTop = `${banner + 8}px`;
+  document.documentElement.style.scrollPaddingTop = `${document.getElementById("stale").offsetHeight + 8}px`;
+  if (scrollY > 0) scrollBy(0, usualShift(landmarks));
   if (!focused) return;
-  const successor = focused.isConnected ? focused : document.getElementById(focused.id);
+  const successor = focused.isConnected
+    ? focused
+    : (document.getElementById(focused.id) ?? nearby.find((link) => link.isConnected));
   (successor ?? document.getElementById("main")).focus({ preventScroll: true });
-  if (successor?.id !== "main" && successor && before.bottom > 0 && before.top < innerHeight) {
-    successor.scrollIntoView({ block: "nearest" });
-  }
+  if (successor && successor.id !== "main" && focusWasInView) successor.scrollIntoView({ block: "nearest" });
+}
+
+function topOf(element) {
+  return element.getBoundingClientRect().top;
+}
+
+function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+// The median, since one row that moves to the top of the list must not take the view with it.
+function usualShift(landmarks) {
+  const staying = landmarks.filter(([element, top]) => element.isConnected && top >= 0);
+  const shifts = staying.map(([element, top]) => topOf(element) - top).sort((a, b) => a - b);
+  return shifts[Math.floor(shifts.length / 2)] ?? 0;
+}
+
+// The first link of each row that stands beside this element's, the nearest first.
+function rowsByDistance(element) {
+  const row = element.closest("tr, li, .day");
+  const rows = [...(row?.parentElement.children ?? [])];
+  const distance = (other) => Math.abs(rows.indexOf(other) - rows.indexOf(row) - 0.25);
+  const inOrder = rows.toSorted((a, b) => distance(a) - distance(b));
+  return inOrder.map((other) => other.querySelector("a, summary")).filter(Boolean);
 }
