@@ -14,7 +14,7 @@ from sqlalchemy import func, select
 
 from benchmarks.seed import MIDNIGHT, seed
 from benchmarks.usage import peak_megabytes
-from benchmarks.worker import Workers
+from benchmarks.worker import REPORT_PATH, Workers
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.schema import runs
 from scripts import sandbox
@@ -43,11 +43,11 @@ def fire(
     reading: bool = False,
     polled: tuple[str, ...] = (),
 ) -> Fired:
-    """Raises unless each trigger was called once, and its run recorded."""
+    """Raises unless each trigger was called once, and its run recorded. Endpoints answer with 2 KB of JSON."""
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=folder)))
         database_url = database_url or f"sqlite:///{scratch}/host.db"
-        seed(database_url, workers.urls, calls, endpoints=endpoints)
+        seed(database_url, [url + REPORT_PATH * endpoints for url in workers.urls], calls, endpoints=endpoints)
         fleet = Fleet(database_url, scratch, MIDNIGHT - 3600)
         hosts = [stack.enter_context(fleet.replica(**workers.environment)) for _ in range(replicas)]
         for path in polled:

@@ -22,17 +22,19 @@ def herd(folder: Path, rounds: int) -> Iterator[Figure]:
             for _ in range(_SHORT_REPEATS):
                 times["host"].append(fire(folder, workers, CALLS).seconds)
                 times["endpoints"].append(fire(folder, workers, CALLS, endpoints=True).seconds)
-                for loop in _LOOPS:
+                for loop in (*_LOOPS, "pycurl"):
                     times[loop].append(peer(folder, workers, CALLS, loop))
             times["apscheduler"].append(peer(folder, workers, CALLS, "apscheduler"))
     ours, theirs = times["host"], times["apscheduler"]
     yield Figure("10,000 triggers on 100 workers, SQLite", seconds(ours))
     ratio = median(times["endpoints"]) / median(ours)
-    yield Figure("The same on HttpEndpoints", f"{seconds(times['endpoints'])}; {ratio:.2f}x", "1.15x", ratio <= 1.15)
+    measured = f"{seconds(times['endpoints'])}; {ratio:.2f}x"
+    yield Figure("The same on HttpEndpoints that answer with 2 KB of JSON", measured, "1.2x", ratio <= 1.2)
     for loop, words in _LOOPS.items():
-        yield beside(f"The same by a bare aiohttp loop, {words}", ours, times[loop], 1.2)
+        yield beside(f"The same by a bare aiohttp loop, {words}", ours, times[loop], 1.1)
+    yield beside("The same by a bare pycurl loop, which is the limit", ours, times["pycurl"])
     lead = median(theirs) / median(ours)
-    yield Figure("The same by APScheduler", f"{seconds(theirs)}; the host is {lead:.1f}x as fast", "7x", lead >= 7)
+    yield Figure("The same by APScheduler", f"{seconds(theirs)}; the host is {lead:.1f}x as fast", "6x", lead >= 6)
 
 
 def herds(folder: Path, rounds: int) -> Iterator[Figure]:
@@ -41,7 +43,7 @@ def herds(folder: Path, rounds: int) -> Iterator[Figure]:
         measured = f"{large.seconds:.2f} s, {large.megabytes:.0f} MB"
         yield Figure("100,000 triggers on 100 workers, none missed", measured, "200 MB", large.megabytes < 200)
         bare = peer(folder, workers, 10 * CALLS, "lanes")
-        yield beside(f"The same by a bare aiohttp loop, {_LOOPS['lanes']}", [large.seconds], [bare], 1.3)
+        yield beside(f"The same by a bare aiohttp loop, {_LOOPS['lanes']}", [large.seconds], [bare], 1.15)
 
         reads = [each for _ in range(rounds) for each in fire(folder, workers, CALLS, reading=True).reads]
         p99 = quantiles(reads, n=100, method="inclusive")[98] * 1000

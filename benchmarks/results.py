@@ -17,9 +17,10 @@ class Figure:
         return f"| {self.work} | {self.measured} | {verdict} |"
 
 
-def beside(work: str, ours: Sequence[float], theirs: Sequence[float], most: float) -> Figure:
+def beside(work: str, ours: Sequence[float], theirs: Sequence[float], most: float | None = None) -> Figure:
     ratio = median(ours) / median(theirs)
-    return Figure(work, f"{seconds(theirs)}; the host takes {ratio:.2f}x", f"{most}x", ratio <= most)
+    measured = f"{seconds(theirs)}; the host takes {ratio:.2f}x"
+    return Figure(work, measured, f"{most}x", ratio <= most) if most else Figure(work, measured)
 
 
 def seconds(samples: Sequence[float]) -> str:

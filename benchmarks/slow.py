@@ -17,12 +17,13 @@ def tls(folder: Path, rounds: int) -> Iterator[Figure]:
     with slow_origins(folder, 500, 0.1, tls=True) as workers:
         for _ in range(rounds):
             times["host"].append(fire(folder, workers, 10_000).seconds)
-            for loop in _LOOPS:
+            for loop in (*_LOOPS, "pycurl"):
                 times[loop].append(peer(folder, workers, 10_000, loop))
             times["polled"].append(fire(folder, workers, 10_000, polled=API_AND_PAGE).seconds)
     yield Figure("10,000 calls to 500 TLS origins that answer in 100 ms", seconds(times["host"]))
     for loop, words in _LOOPS.items():
-        yield beside(f"The same by a bare aiohttp loop, {words}", times["host"], times[loop], 1.2)
+        yield beside(f"The same by a bare aiohttp loop, {words}", times["host"], times[loop], 1)
+    yield beside("The same by a bare pycurl loop, one handle an origin", times["host"], times["pycurl"])
     yield _polled("The same while two clients poll the API and the page", times["polled"], times["host"])
 
 

@@ -1,5 +1,6 @@
 """Any number of workers, each on a port of its own. Their log says when each call arrived."""
 
+import json
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,9 +15,21 @@ events {{ worker_connections 10000; }}
 http {{
     log_format arrival $msec; access_log arrivals.log arrival buffer=64k flush=100ms;
     {temporary}
-    server {{ {listen} default_type application/json; return 200 "{{}}"; }}
+    server {{ {listen} default_type application/json; location / {{ return 200 "{{}}"; }}
+        location = {report_path} {{ return 200 '{report}'; }} }}
 }}
 """
+REPORT_PATH = "/report"
+_REPORT = {
+    "ok": True,
+    "processed": 24,
+    "failed": 0,
+    "seconds": 1.25,
+    "orders": [
+        {"id": 1000 + n, "customer": f"customer-{n:02}@shop.example", "state": "sent", "total": 9.5} for n in range(24)
+    ],
+}
+"""What a job answers at REPORT_PATH: 2 KB of JSON."""
 _LINE_BYTES = len("1800000000.000\n")
 
 
@@ -44,6 +57,8 @@ def nginx(folder: Path, workers: int) -> Iterator[Workers]:
     (folder / "nginx.conf").write_text(
         _CONFIG.format(
             user=f"{folder.owner()} {folder.group()}",
+            report_path=REPORT_PATH,
+            report=json.dumps(_REPORT),
             listen="".join(f"listen 127.0.0.1:{port};\n" for port in ports),
             temporary=" ".join(f"{use}_temp_path tmp;" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")),
         )
