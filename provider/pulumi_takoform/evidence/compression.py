@@ -57,9 +57,9 @@ class _Brotli(Decompressor):
         self._has_begun = False
 
     def pieces(self, data: bytes) -> Iterator[bytes]:
-        self._has_begun = True
+        self._has_begun |= bool(data)
         try:
-            while piece := self._stream.process(data, output_buffer_limit=_PIECE_BYTES):
+            while self._has_begun and (piece := self._stream.process(data, output_buffer_limit=_PIECE_BYTES)):
                 data = b""
                 yield piece
         except brotli.error:
@@ -75,7 +75,9 @@ class _Unreadable(Decompressor):
         self._codings = " and ".join(codings[:3])
 
     def pieces(self, data: bytes) -> Iterator[bytes]:
-        raise CompressionError(f"is compressed with {self._codings}, which was not asked for and cannot be read")
+        if data:
+            raise CompressionError(f"is compressed with {self._codings}, which was not asked for and cannot be read")
+        return iter(())
 
 
 _PLAIN = Decompressor()

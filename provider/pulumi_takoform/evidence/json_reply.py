@@ -12,6 +12,7 @@ _RESULT_KEYS = ("status", "result")
 _COUNT_KEYS = ("error", "errors", "failed", "failures")
 _FAILURE_WORDS = ("error", "fail", "failed", "failure")
 _FIELD_NAME = re.compile(r"[\w -]{1,40}")  # Any other key may be data, such as an address.
+_FIGURES = (int, float, bool)
 _MOST_FIGURES = 20
 _MOST_TRIES_AT_THE_END = 500
 
@@ -32,7 +33,7 @@ class JsonReply(NamedTuple):
         shown = [
             f"{key}: {str(value).lower()}"
             for key, value in self.members.items()
-            if isinstance(value, int | float) and _FIELD_NAME.fullmatch(key)
+            if type(value) in _FIGURES and _FIELD_NAME.fullmatch(key)
         ]
         return ", ".join(shown[:_MOST_FIGURES])
 

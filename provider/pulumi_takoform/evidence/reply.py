@@ -51,30 +51,40 @@ class Reply:
     def media_type(self) -> str:
         return _parse_content_type(self.headers.get("content-type", ""))[0]
 
+    @property
+    def found(self) -> str:
+        """What its search has found. A body that is kept whole is searched only now, since few need it."""
+        if self._search is None:
+            return ""
+        return self._search.find(self.text) if self.is_whole else self._search.found
+
     def add(self, piece: bytes) -> None:
         """Take in the next piece of the decompressed body."""
         if not piece:
             return
         if self._decoder is None:
             self._decoder = self._new_decoder(piece)
-        text = self._decoder.decode(piece)
-        was_whole, self.size = self.is_whole, self.size + len(piece)
-        if was_whole:
-            self.text = self.text + text if self.text else text.removeprefix("\ufeff")
-        if not self.is_whole:
-            self.end = (self.text if was_whole else self.end + text)[-_KEPT_AT_THE_END:]
-        if self._search:
-            self._search.feed(text)
+        try:
+            text = self._decoder.decode(piece)
+        except UnicodeError:  # Even with "replace", those for ISO-2022 raise this at an escape that never ends.
+            text, self._decoder = "\ufffd", None
+        if self.size <= KEPT_BYTES:
+            text = self.text = self.text + text if self.text else text.removeprefix("\ufeff")
+        self.size += len(piece)
+        if self.size > KEPT_BYTES:
+            self.end = (self.end + text)[-_KEPT_AT_THE_END:]
+            if self._search:
+                self._search.feed(text)
 
     def _new_decoder(self, first_piece: bytes) -> codecs.IncrementalDecoder:
-        charset = _parse_content_type(self.headers.get("content-type", ""))[1]
-        if charset in _BYTE_ORDER_MARKS and not first_piece.startswith(_BYTE_ORDER_MARKS[charset]):
-            charset += "-le"  # As browsers read it. Python's decoder would raise an error.
-        return codecs.getincrementaldecoder(charset)("replace")
+        codec = _parse_content_type(self.headers.get("content-type", ""))[1]
+        if codec.name in _BYTE_ORDER_MARKS and not first_piece.startswith(_BYTE_ORDER_MARKS[codec.name]):
+            codec = codecs.lookup(f"{codec.name}-le")  # As browsers read it. Python's decoder would raise an error.
+        return codec.incrementaldecoder("replace")
 
 
 @lru_cache(maxsize=256)
-def _parse_content_type(value: str) -> tuple[str, str]:
+def _parse_content_type(value: str) -> tuple[str, codecs.CodecInfo]:
     """Return the media type, and the codec for the declared charset: UTF-8 if there is none, or it is unknown."""
     message = Message()
     message["Content-Type"] = value[:200]
@@ -83,4 +93,4 @@ def _parse_content_type(value: str) -> tuple[str, str]:
         "".encode(charset)  # This refuses a codec that is not for text, such as zlib.
     except (LookupError, ValueError):
         charset = "utf-8"
-    return message.get_content_type(), "utf-8" if charset in _NOT_CHARSETS else charset
+    return message.get_content_type(), codecs.lookup("utf-8" if charset in _NOT_CHARSETS else charset)

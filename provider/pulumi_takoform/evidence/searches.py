@@ -6,7 +6,7 @@ from functools import lru_cache
 
 _LONGEST_ESCAPE = len(r"\ud83d\ude00")
 _PHP_FATAL_ERROR = re.compile(
-    r"error(?:(?<=Fatal error)|(?<=Parse error))(?:</b>)?: +(?:Uncaught |[^\n]{0,500}? on line (?:<b>|<i>)?\d)"
+    r"error(?:(?<=Fatal error)|(?<=Parse error))(?:</b>)?: (?: ?Uncaught |[^\n]{0,500}? on line (?:<b>|<i>)?\d)"
 )
 _PYTHON_TRACEBACK = "Traceback (most recent call last):"
 _LONGEST_CRASH = 600  # Characters that either can take.
@@ -23,24 +23,25 @@ class Search:
     def feed(self, piece: str) -> None:
         if not self.found:
             window = self._carried + piece
-            self.found, self._carried = self._find(window), window[-self._overlap :]
+            self.found, self._carried = self.find(window), window[-self._overlap :]
 
-    def _find(self, window: str) -> str:
+    def find(self, window: str) -> str:
+        """Return words for what is in `window`, or nothing."""
         raise NotImplementedError
 
 
 class TextSearch(Search):
     """Finds a text as it is, or as any JSON encoder escapes it."""
 
-    __slots__ = ("text",)
+    __slots__ = ("_text",)
 
     def __init__(self, text: str) -> None:
         super().__init__(_LONGEST_ESCAPE * len(text))
-        self.text = text
+        self._text = text
 
-    def _find(self, window: str) -> str:
-        is_there = self.text in window or ("\\" in window and _in_json(self.text).search(window))
-        return self.text if is_there else ""
+    def find(self, window: str) -> str:
+        is_there = self._text in window or ("\\" in window and _in_json(self._text).search(window))
+        return self._text if is_there else ""
 
 
 class CrashSearch(Search):
@@ -51,7 +52,7 @@ class CrashSearch(Search):
     def __init__(self) -> None:
         super().__init__(_LONGEST_CRASH)
 
-    def _find(self, window: str) -> str:
+    def find(self, window: str) -> str:
         if _PYTHON_TRACEBACK in window:
             return "a Python traceback"
         return "a fatal error of PHP" if _PHP_FATAL_ERROR.search(window) else ""

@@ -26,13 +26,12 @@ _REMEDIES = {
 class EndpointJudge:
     """Judges one reply, once it has been read into `reply`."""
 
-    __slots__ = "_accept_statuses", "_crash", "_expected", "reply"
+    __slots__ = "_accept_statuses", "_expect", "reply"
 
     def __init__(self, expect: str | None, accept_statuses: Collection[int], hide: Hide) -> None:
         self._accept_statuses = accept_statuses
-        self._expected = None if expect is None else TextSearch(expect)
-        self._crash = CrashSearch()
-        self.reply = Reply(hide, self._expected or self._crash)
+        self._expect = expect
+        self.reply = Reply(hide, CrashSearch() if expect is None else TextSearch(expect))
 
     def verdict(self) -> Verdict:
         reply = self.reply
@@ -64,14 +63,14 @@ class EndpointJudge:
     def _failure(self, said: JsonReply | None) -> Verdict | None:
         """Judge a reply that does not say how the work went."""
         reply = self.reply
-        if self._expected:
-            if self._expected.found:
+        if self._expect is not None:
+            if reply.found:
                 return None
-            problem = f"does not contain {quote(start_of(self._expected.text, 150, reply.hide))}."
+            problem = f"does not contain {quote(start_of(self._expect, 150, reply.hide))}."
         elif said:
             return protocol.counted_failure(said)
-        elif self._crash.found:
-            problem = f"has {self._crash.found} in it."
+        elif crash := reply.found:
+            problem = f"has {crash} in it."
         elif reply.media_type.endswith(("/json", "+json")) and reply.text.strip():
             problem = "is declared as JSON, and does not parse."
         elif reply.status < 300 and _HTML_DOCUMENT.match(reply.text):  # A framework puts a page in each redirect.

@@ -118,6 +118,16 @@ async def test_a_connection_is_used_again_only_after_a_2xx(caller, reply):
 
 
 @pytest.mark.slow
+@pytest.mark.anyio
+async def test_a_connection_that_has_been_idle_for_a_second_is_not_used_again(caller):
+    async with scripted() as server:
+        await caller.call(CallTarget(server.url), 30)
+        await asyncio.sleep(1.1)
+        await caller.call(CallTarget(server.url), 30)
+    assert server.requests == [0, 1]
+
+
+@pytest.mark.slow
 def test_a_job_that_raises_under_uvicorn_loses_no_other_job_its_run(sqlite_url):
     ran = []
 

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import itertools
 import json
+import random
 import tracemalloc
 import zlib
 from contextlib import closing
@@ -28,6 +29,7 @@ NOT_OK = b'{"ok":false}'
 LOGIN = "\ufeff<!-- app -->\n<!DOCTYPE html><html><body>Sign in</body></html>"
 LOG = "".join(f"Sent mail {number}\n" for number in range(6000)) + "All done"
 ROWS = [{"ok": False, "text": "x" * 100}] * (KEPT_BYTES // 100)
+NOISE = random.Random(1).randbytes(600_000)
 PHP_FATAL = "<br />\n<b>Fatal error</b>:  Uncaught Error: No class in /a.php:3\nStack trace:\n#0 {main}"
 DATABASE_PAGE = (
     f"<!DOCTYPE html><html><head><title>Database Error</title><style>{'body { margin: 0 } ' * 4000}</style>"
@@ -100,6 +102,7 @@ REPLIES = {
         f"charset-{name}": (having("Content-Type", f"text/plain; charset={name}", NOT_OK), None, "fault", "")
         for name in ("unknown", "zlib", "rot13", "idna", "undefined")
     },
+    "large-gzip": (encoded("gzip", gzip.compress(json.dumps({"a": NOISE.hex(), "ok": 0}).encode())), None, "fault", ""),
     # The receiver's header.
     "busy": (having("Cyclic-Trigger", "skipped;reason=busy", {"errors": 1}), "Done", "skipped", "still busy"),
     # `expect`.
@@ -138,6 +141,9 @@ REPLIES = {
     "strings": (saying(to="ann"), None, "accepted", "The reply had 13 bytes."),
     "empty": (Response(204, b"", {"Content-Encoding": "gzip"}), None, "accepted", "0 bytes"),
     "binary": (having("Content-Type", "image/gif", b"GIF89a\0\0"), None, "accepted", "8 bytes"),
+    "empty-brotli": (encoded("br", b""), None, "accepted", "0 bytes"),
+    "large-brotli": (encoded("br", brotli.compress(NOISE + b"Done", quality=0)), "Done", "accepted", "bytes"),
+    "bad-escape": (having("Content-Type", "a/b; charset=iso-2022-jp", b"\x1b" + b"(" * 12), "Done", "failed", "Done"),
     "many-headers": (Response(headers={f"X-{number}": "1" for number in range(150)}), None, "accepted", ""),
     "odd-header": (having("Not a header", "1"), None, "accepted", ""),
 }
@@ -172,6 +178,7 @@ def test_a_text_is_found_wherever_the_pieces_of_a_reply_end():
     ]:
         judge = EndpointJudge(expect, (), str)
         judge.reply.status = 200
+        judge.reply.add(b"." * (KEPT_BYTES - 8))
         for byte in body:
             judge.reply.add(bytes([byte]))
         assert judge.verdict().outcome == outcome

@@ -140,17 +140,16 @@ class Client:
                 ending, left_in_turn = transfer.ending, _BYTES_PER_TURN
                 reply.status, reply.headers = transfer.status, transfer.headers
                 decompressor = decompressor or decompressor_for(transfer.headers.get("content-encoding"))
-                for data in transfer.take_body():
-                    for piece in decompressor.pieces(data):
-                        reply.add(piece)
-                        if reply.size > reply.most_bytes:
-                            return _READ_ENOUGH
-                        left_in_turn -= max(len(piece), 1024)  # Even an empty piece takes time.
-                        if left_in_turn <= 0:
-                            left_in_turn = _BYTES_PER_TURN
-                            await asyncio.sleep(0)
-                            if transfer.ending is _OVERDUE:
-                                return _OVERDUE
+                for piece in decompressor.pieces(transfer.take_body()):
+                    reply.add(piece)
+                    if reply.size > reply.most_bytes:
+                        return _READ_ENOUGH
+                    left_in_turn -= max(len(piece), 1024)  # Even an empty piece takes time.
+                    if left_in_turn <= 0:
+                        left_in_turn = _BYTES_PER_TURN
+                        await asyncio.sleep(0)
+                        if transfer.ending is _OVERDUE:
+                            return _OVERDUE
                 if ending:
                     if not ending[0]:
                         decompressor.finish()

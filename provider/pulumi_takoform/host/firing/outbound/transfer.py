@@ -14,7 +14,7 @@ import pycurl
 from pulumi_takoform.host.firing.outbound.multi import Ending
 from pulumi_takoform.host.firing.outbound.trust import TrustStore
 
-_MOST_UNREAD_BYTES = 256 * 1024
+_MOST_UNREAD_BYTES = 128 * 1024
 _METHODS_WITHOUT_A_BODY = ("GET", "OPTIONS")
 _OPTIONS = {
     pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
@@ -69,8 +69,7 @@ class Transfer:
         self.ending: Ending | None = None
         self._socket_errno = 0
         self._header_lines: list[bytes] = []
-        self._unread: list[bytes] = []
-        self._unread_bytes = 0
+        self._unread = bytearray()
         self._is_paused = False
         self._waiter: asyncio.Future[None] | None = None
 
@@ -111,9 +110,10 @@ class Transfer:
             self.curl.pause(pycurl.PAUSE_CONT)
         return waiter
 
-    def take_body(self) -> list[bytes]:
+    def take_body(self) -> bytes:
         """Return what has come of the body since the last time."""
-        taken, self._unread, self._unread_bytes = self._unread, [], 0
+        taken = bytes(self._unread)
+        self._unread.clear()
         return taken
 
     def on_end(self, ending: Ending) -> None:
@@ -173,10 +173,9 @@ class Transfer:
             self._pool.retired.add(self.connection)
 
     def _on_body(self, data: bytes) -> int | None:
-        if self._unread_bytes >= _MOST_UNREAD_BYTES:
+        if len(self._unread) >= _MOST_UNREAD_BYTES:
             self._is_paused = True
             self._wake()
             return pycurl.WRITEFUNC_PAUSE
-        self._unread.append(data)
-        self._unread_bytes += len(data)
+        self._unread += data
         return None
