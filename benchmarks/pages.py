@@ -110,6 +110,6 @@ def _fill(url: str, triggers: int) -> None:
         for age in range(_RUNS_EACH, 0, -1):
             connection.execute(text(_RUNS), {"age": age, "match": _NOW - age * 3600})
         tx = Transaction(connection, database.clock, database.keys)
-        health.record_ended(tx, runs.c.id > triggers * (_RUNS_EACH - 1), _NOW)
+        health.take_in(tx, runs.c.id > triggers * (_RUNS_EACH - 1), _NOW)
         if connection.dialect.name == "postgresql":  # As autovacuum would have by now.
             connection.execute(text("ANALYZE"))

@@ -9,7 +9,7 @@ from unittest import mock
 from sqlalchemy import select
 
 from pulumi_takoform.form.call_settings import CallSettings
-from pulumi_takoform.form.operator_models import Selection
+from pulumi_takoform.form.operator_models import DismissRequest, FireRequest, Selection
 from pulumi_takoform.host.access import Principal, Role
 from pulumi_takoform.host.firing.attempts import Attempt
 from pulumi_takoform.host.firing.limits import Limits
@@ -17,12 +17,12 @@ from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store.db.keys import Keys
 from pulumi_takoform.host.store.db.schema import runs
+from pulumi_takoform.host.store.operating import dismiss, pause
 from pulumi_takoform.host.store.queries import status
 from pulumi_takoform.host.store.resources import worker_settings
 from pulumi_takoform.host.store.resources.changes import Changes, NewResource
 from pulumi_takoform.host.store.resources.operations import ChangeRequest
 from pulumi_takoform.host.store.runs import reports
-from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import ACCEPTED
 from tests.support.api import TRIGGER, WORKER, ZONED, trigger_spec, worker_spec
 from tests.support.clocks import StillClock
@@ -66,6 +66,10 @@ class Replica:
         await self.settle()
         if any(self.dispatcher.done(1)):
             await self.scheduler.step()
+
+    async def fire(self, name=None, **how):
+        """Returns the run's id."""
+        return await self.scheduler.fire(OPERATOR, FireRequest(name=name, **how))
 
     async def settle(self):
         async with asyncio.timeout(30):
@@ -169,8 +173,17 @@ class Rig:
     async def beat(self, ticket):
         await self.database.write(reports.record_job_heartbeat, await self.database.read(reports.run_of, ticket))
 
-    async def pause(self, name, seconds=None):
-        await self.database.write(pausing.pause, OPERATOR, Selection(name=name), None, seconds)
+    async def pause(self, name=(), seconds=None, **many):
+        await self.database.write(pause.pause, OPERATOR, Selection(name=name or [], **many), None, seconds)
+
+    async def resume(self, name=(), **many):
+        return await self.database.write(pause.resume, OPERATOR, Selection(name=name or [], **many))
+
+    async def fire(self, name=None, **how):
+        return await self.replicas[0].fire(name, **how)
+
+    async def dismiss(self, name):
+        return await self.database.write(dismiss.dismiss, OPERATOR, DismissRequest(name=name, reason="Too late."))
 
     async def _change(self, action, name, *arguments):
         made = self._made.setdefault(name, [uuid.uuid4().hex, 0])

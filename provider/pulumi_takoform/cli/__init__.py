@@ -15,6 +15,7 @@ from pulumi_takoform.cli import (
     change_history,
     check,
     explain,
+    fire,
     history,
     pauses,
     probe,
@@ -40,7 +41,8 @@ app.command()(check.check)
 app.command()(serve.serve)
 app.command("list")(triggers.list_triggers)
 app.command()(history.runs)
-app.command()(history.fire)
+app.command()(fire.fire)
+app.command()(fire.dismiss)
 app.command()(change_history.changes)
 app.command()(pauses.pause)
 app.command()(pauses.resume)

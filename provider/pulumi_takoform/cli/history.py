@@ -1,4 +1,4 @@
-"""`takoform-cron runs` and `fire`."""
+"""`takoform-cron runs`."""
 
 import sys
 from itertools import islice
@@ -9,24 +9,22 @@ import typer
 from pulumi_takoform.cli.connection import (
     AnySpace,
     Endpoint,
-    OneSpace,
     Service,
-    choose_space,
     connect_embedded,
     typed_name,
 )
-from pulumi_takoform.cli.output import Format, FormatOption, finish, print_json, print_table, short_time
+from pulumi_takoform.cli.output import Format, FormatOption, print_json, print_table, short_time
 from pulumi_takoform.protocol import Outcome
-from pulumi_takoform.text import duration, printable
+from pulumi_takoform.text import duration
 
 if TYPE_CHECKING:
     from pulumi_takoform.form.operator_models import Run
 
-_NAME_HELP = "A trigger's name, on the host or in its program."
+NAME_HELP = "A trigger's name, on the host or in its program."
 
 
 def runs(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", callback=typed_name, help=_NAME_HELP)] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", callback=typed_name, help=NAME_HELP)] = None,
     worker: Annotated[
         str | None, typer.Option(metavar="NAME", callback=typed_name, help="Only this worker's runs.")
     ] = None,
@@ -54,40 +52,20 @@ def runs(
         print(f"There are older runs: add --before {shown[-1].id}", file=sys.stderr)
 
 
-def fire(
-    name: Annotated[str, typer.Argument(metavar="NAME", callback=typed_name, help=_NAME_HELP)],
-    wait: Annotated[bool, typer.Option(help="Wait for the outcome.")] = True,
-    endpoint: Endpoint = None,
-    space: OneSpace = None,
-    output: FormatOption = Format.TEXT,
-) -> None:
-    """Run a trigger now. The run is recorded as manual."""
-    from pulumi_takoform.form.operator_models import FireRequest
-
-    routes = connect_embedded(endpoint)
-    run = routes.fire(FireRequest(space=space or choose_space(routes, name), name=name))
-    while wait and run.outcome == Outcome.RUNNING:
-        if run.detail:
-            print(f"{printable(run.detail)} Waiting; Ctrl-C leaves run {run.id} going.", file=sys.stderr)
-        run = routes.wait_for_change(run)
-    if output is Format.JSON:
-        print_json(run.model_dump())
-    else:
-        print_runs([run])
-    finish(ok=run.outcome in (Outcome.ACCEPTED, Outcome.RUNNING))
-
-
 def print_runs(shown: "list[Run]") -> None:
     headings = ["ID", "TRIGGER", "SPACE", "SCHEDULED (UTC)", "STARTED", "TOOK", "OUTCOME", "DETAIL"]
     print_table(headings, list(map(_row, shown)))
 
 
 def _row(run: "Run") -> list[str]:
-    manual = f"(manual, by {run.asked_by}) " if run.asked_by else "(manual) "
+    for_run = f" for run {run.makes_good}" if run.makes_good else ""
+    manual = f"(manual{for_run}, by {run.asked_by}) " if run.asked_by else "(manual) "
     tries = f"({run.tries} tries) " if run.tries > 1 else ""
     detail = f"{manual * run.manual}{tries}{run.detail}"
     if run.missed_until not in (None, run.scheduled_for):
         detail += f" The gap lasts to the match at {short_time(run.missed_until)}."
+    if run.next_try_at:
+        detail += f" The next try is due at {short_time(run.next_try_at)}."
     time_of_day = run.started_at.partition("T")[2].removesuffix("Z") if run.started_at else "-"
     took = "-" if run.duration_seconds is None else duration(run.duration_seconds)
     name = run.program_name or run.trigger

@@ -81,11 +81,13 @@ def resume(
         return
     if done.triggers:
         print(f"Resumed {quote_all(done.triggers)} in space {quote(done.space)}.")
-    elif whole_space:
+    elif whole_space or done.still_paused:
         print(f"Nothing to resume in space {quote(done.space)}.")
     else:
         named, is_or_are = quote_all(names or [worker or service or ""]), "are" if len(selection.name) > 1 else "is"
         print(f"Nothing to resume: {named} in space {quote(done.space)} {is_or_are} not paused.")
+    if done.still_paused:
+        print(f"Still paused, by a pause of their own, which `resume NAME` ends: {quote_all(done.still_paused, 100)}.")
     if done.paused_in_program:
         print(f"Still paused, by paused=True in the program: {quote_all(done.paused_in_program)}.")
 

@@ -19,16 +19,20 @@ class RunIdentity(NamedTuple):
     """What a call tells an endpoint about its run."""
 
     run_id: int
+    """That of the first run for its match."""
     trigger_uid: str
     trigger: str
     """SPACE/NAME."""
     scheduled_for: int
 
     @property
-    def headers(self) -> dict[str, str]:
+    def key(self) -> str:
         # A run's id alone would come again on another host, or after a restore.
-        key = uuid.uuid5(uuid.NAMESPACE_URL, f"{self.trigger_uid}/{self.scheduled_for}/{self.run_id}")
-        return dict(zip(RUN_HEADERS, (str(key), self.trigger, _cached_timestamp(self.scheduled_for)), strict=True))
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self.trigger_uid}/{self.scheduled_for}/{self.run_id}"))
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return dict(zip(RUN_HEADERS, (self.key, self.trigger, _cached_timestamp(self.scheduled_for)), strict=True))
 
 
 def check_route(url: str) -> str:

@@ -12,6 +12,7 @@ from pulumi_takoform.form.names import IDENTIFIER_PATTERN, LONGEST_PROGRAM_NAME
 _Identifier = Annotated[str, Field(pattern=IDENTIFIER_PATTERN)]
 _Typed = Annotated[str, Field(min_length=1, max_length=LONGEST_PROGRAM_NAME, pattern=r"^[^\x00]*$")]
 """A name or a service as a person types it. The host works out what it stands for."""
+_RunId = Annotated[int, Field(ge=1, lt=2**63)]
 _OneOrSeveral = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
@@ -28,8 +29,19 @@ class _Reply(BaseModel):
 
 class FireRequest(_Request):
     space: _Identifier | None = None
-    """None is the token's default space."""
-    name: _Typed
+    """With a name, None is the token's default space."""
+    name: _Typed | None = None
+    new: bool = False
+    run: _RunId | None = None
+    """Call for the match of this earlier run."""
+    only_for: _RunId | None = None
+    """Do nothing unless this is still the run that the trigger owes, or is failing by."""
+
+    @model_validator(mode="after")
+    def _has_one_way(self) -> Self:
+        if (self.name is None) == (self.run is None) or (self.new and self.run):
+            raise ValueError("Give either a trigger's name, with or without new: true, or the id of a run.")
+        return self
 
 
 class RunFilter(_Request):
@@ -60,6 +72,13 @@ class Run(_Reply):
     missed_until: str | None
     url: str | None
     tries: int
+    next_try_at: str | None
+    makes_good: int | None
+    """Of a manual run for an earlier match: the id of that match's first run."""
+    status: int | None
+    """The HTTP status of its last reply."""
+    request_id: str | None
+    idempotency_key: str | None
 
 
 # Pauses
@@ -111,6 +130,29 @@ class Resumed(_Reply):
     triggers: list[str]
     paused_in_program: list[str]
     """The triggers that stay paused, since their program says so."""
+    still_paused: list[str]
+    """The triggers that stay paused, by a pause of their own."""
+
+
+# Dismissals
+
+
+class DismissRequest(Selection):
+    reason: str
+    only_for: list[_RunId] | None = None
+    """Leave out each trigger that owes, or is failing by, another run than these."""
+
+
+class Dismissal(_Reply):
+    trigger: str
+    run: int
+    scheduled_for: str | None
+    """The match that was given up. None for the failure of a manual run."""
+
+
+class Dismissed(_Reply):
+    space: str
+    dismissed: list[Dismissal]
 
 
 # Triggers and status

@@ -15,10 +15,16 @@ ADOPT_HEADER = "Takoform-Cron-Adopt"
 """On an update, with the value `true`: the one who asks becomes the owner, whoever was."""
 
 REPLACES_HEADER = "Takoform-Cron-Replaces"
-"""On a trigger's create: the uid of the trigger that has the name, and gives way to the new one in one transaction."""
+"""On a trigger's create: the uid of the trigger that gives way to the new one, in one transaction."""
 
 PAUSED_HEADER = "Takoform-Cron-Paused"
 """On a trigger's create or update, `true` or `false`: whether its program declares it paused."""
+
+CATCH_UP_HEADER = "Takoform-Cron-Catch-Up"
+"""On a trigger's create or update: its `catch_up` in seconds, or 0 for none."""
+
+SUCCESSOR_HEADER = "Takoform-Cron-Awaits-Successor"
+"""On a trigger's delete, with the value `true`: a create with the same lineage is to follow, and keeps what it has."""
 
 OWNED_BY_ANOTHER = "owned_by_another"
 
@@ -72,3 +78,5 @@ class Ownership(BaseModel):
     """Of a worker: the triggers that call it."""
     paused: bool = False
     """Of a trigger: whether its program declares it paused."""
+    catch_up: int | None = None
+    """Of a trigger: its `catch_up`, in seconds."""

@@ -15,6 +15,7 @@ from pulumi_takoform.text import parse_duration, quote
 MAX_VALUE_LENGTH = 8000
 MAX_HEADERS = 32
 MAX_HEADERS_LENGTH = 16_000
+MIN_CATCH_UP, MAX_CATCH_UP = 120, 86_400
 MAX_RETRY_FOR = 86_400
 MAX_RETRIES = 10
 

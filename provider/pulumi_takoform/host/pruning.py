@@ -3,8 +3,8 @@
 from pulumi_takoform.host.store import change_log
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.resources import operations
-from pulumi_takoform.host.store.runs import health, retention
-from pulumi_takoform.host.store.scheduling import pauses, succession
+from pulumi_takoform.host.store.runs import retention
+from pulumi_takoform.host.store.scheduling import succession
 from pulumi_takoform.host.store.workers import answering
 
 PRUNE_SECONDS = 3600
@@ -18,7 +18,7 @@ async def prune(database: Database, keep_days: float) -> None:
         pass
     while await database.write(change_log.prune, keep_days * 86_400, _BATCH) == _BATCH:
         pass
-    for leftovers in (health, pauses, succession, answering):
+    for leftovers in (succession, answering):
         await database.write(leftovers.prune)
     after: int | None = 0
     while after is not None:

@@ -68,7 +68,7 @@ class Alerting:
     async def fire(self, verdict, name="t"):
         """Run a trigger now, with that result."""
         self._rig.verdict = verdict
-        await self._rig.replicas[0].scheduler.fire("default", name, "ana")
+        await self._rig.replicas[0].fire(name)
         await self._rig.step()
 
 

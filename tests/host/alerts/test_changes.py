@@ -45,11 +45,11 @@ async def test_failed_runs_in_a_row_are_one_failure_however_late_they_are_seen(r
         await rig.edit("t", f"{minute} 3 * * *")
         rig.verdict = FAULT
         await rig.step_at(f"2027-01-05 03:{minute:02}")
-        await rig.replicas[0].scheduler.fire("default", "t", "ana")
+        await rig.replicas[0].fire("t")
         await rig.step()
         await alerting.wait(50)
         rig.verdict = ACCEPTED
-        await rig.replicas[0].scheduler.fire("default", "t", "ana")
+        await rig.replicas[0].fire("t")
         await alerting.wait(50)
     assert webhook.titles() == [FAILING, RECOVERED] * 2
 
@@ -137,7 +137,7 @@ async def test_a_lapsed_failure_that_was_never_told_is_not_told_of_a_new_trigger
 async def test_a_failure_its_recovery_and_another_in_one_transaction_are_taken_in_order(rig, alerting, webhook):
     def fail_the_first_and_the_last(tx):
         tx.execute(update(runs).where(runs.c.id != 2).values(outcome="fault", detail="No disk."))
-        health.record_ended(tx, true(), tx.now())
+        health.take_in(tx, true(), tx.now())
 
     for _ in range(3):
         await alerting.fire(ACCEPTED)

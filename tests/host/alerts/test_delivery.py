@@ -130,7 +130,7 @@ async def test_healthy_triggers_and_their_runs_cost_alerts_nothing(rig, alerting
         await rig.step_at(f"2027-01-{day} 02:00")
         for rig.verdict in (FAULT, ACCEPTED):
             await rig.step()
-            await rig.replicas[0].scheduler.fire("default", "t", "ana")
+            await rig.replicas[0].fire("t")
             await rig.step()
             executed.clear()
             for _ in range(4):

@@ -53,6 +53,7 @@ EXPECTED = {
     f"GET {OWN}/changes": ("read", 200, 403),
     f"POST {OWN}/runs": ("operate", 202, 403),
     f"POST {OWN}/pauses": ("operate", 200, 403),
+    f"POST {OWN}/dismissals": ("operate", 200, 403),
     f"DELETE {OWN}/pauses": ("operate", 200, 403),
     f"GET {OWN}/tokens": ("host", 200, 403),
     f"POST {OWN}/tokens": ("host", 201, 403),
@@ -113,6 +114,7 @@ def request_for(host, method, path, url):
         "POST /workers/verifications": {"spec": spec, "settings": settings},
         "POST /runs": trigger,
         "POST /pauses": trigger,
+        "POST /dismissals": trigger | {"reason": "Too late."},
         "POST /tokens": {"name": name, "role": "read"},
     }.get(f"{method} {route}")
     query = {

@@ -77,7 +77,8 @@ def test_it_neither_ends_nor_is_ended_by_an_operators_pause(host):
         return paused["paused"]["by"]
 
     pause_all()
-    assert resume(host, all="true").json() == {"space": "default", "triggers": ["free"], "paused_in_program": ["held"]}
+    resumed = resume(host, all="true").json()
+    assert resumed == {"space": "default", "triggers": ["free"], "paused_in_program": ["held"], "still_paused": []}
     assert paused_by(host) == {"held": "its program"}
     host.clock.advance(0.5)
     assert [run["trigger"] for run in wait_for(lambda: host.finished_runs(1))] == ["free"]

@@ -74,7 +74,7 @@ def test_a_swap_that_is_refused_leaves_the_old_trigger(hosts):
     for name, calls, headers, code in [
         ("t", unfit, replacing(old), "invalid_spec"),
         ("t", worker, replacing(old, generation=2), "generation_conflict"),
-        ("another-name", worker, replacing(old), "not_found"),
+        ("w", worker, replacing(old), "name_conflict"),
         ("w", worker, replacing(worker), "not_found"),
         ("t", worker, replacing("not a uid"), "invalid_request"),
     ]:
@@ -86,7 +86,7 @@ def test_a_swap_that_is_refused_leaves_the_old_trigger(hosts):
     ("successor", "seconds_later", "outcomes"),
     [
         ({"owner_id": "a-2", "resource": "renamed"}, 60, ["accepted"]),
-        ({"owner_id": "forced-1"}, 60, ["accepted"]),
+        ({"owner_id": "afresh-1"}, 60, []),
         ({"owner_id": "a-2"}, 180, ["accepted", "missed"]),
         ({"owner_id": "a-2"}, 20, []),
         ({"owner_id": "a-2"}, 3660, []),

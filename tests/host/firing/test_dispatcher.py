@@ -13,7 +13,7 @@ from pulumi_takoform.protocol import ACCEPTED, Outcome, Verdict, failed, timed_o
 from tests.support.clocks import at
 
 pytestmark = pytest.mark.anyio
-FEW_FILES = 85  # They allow 16 lanes.
+FEW_FILES = 84  # They allow 16 lanes.
 FAULT = Verdict(Outcome.FAULT, "No disk.")
 
 
@@ -98,7 +98,7 @@ async def test_lanes_are_kept_for_a_worker_whose_last_call_got_a_reply_on_any_re
     assert (("t", at("2027-01-07 03:01")) in rig.calls) == (not isinstance(last, Attempt))
     missed = [run.detail for run in await rig.runs() if run.outcome == "missed"]
     assert len(missed) == 8
-    assert "limit of 85 open files allows 16" in missed[0]
+    assert "limit of 84 open files allows 16" in missed[0]
 
 
 @pytest.mark.slow
@@ -162,13 +162,13 @@ async def test_a_replica_that_was_frozen_does_not_go_on_with_a_retry(rig):
 async def test_a_replica_that_has_beaten_since_it_was_found_silent_stays(rig):
     rig.start()
     await rig.step()
-    seen = (await rig.database.write(replicas.heartbeat, "watcher", stopping=True)).others
+    seen = (await rig.database.write(replicas.heartbeat, "watcher", (), stopping=True)).others
     await rig.step_for(2)
     await rig.database.write(replicas.remove_silent, seen)
-    now = (await rig.database.write(replicas.heartbeat, "watcher", stopping=True)).others
+    now = (await rig.database.write(replicas.heartbeat, "watcher", (), stopping=True)).others
     assert now.keys() == seen.keys() != set()
     await rig.database.write(replicas.remove_silent, now)
-    assert (await rig.database.write(replicas.heartbeat, "watcher", stopping=True)).others == {}
+    assert (await rig.database.write(replicas.heartbeat, "watcher", (), stopping=True)).others == {}
 
 
 async def test_a_claimed_call_waits_for_its_minute_when_the_clock_steps_back(rig):

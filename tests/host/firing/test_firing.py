@@ -102,9 +102,9 @@ async def test_a_manual_run_uses_up_no_match(rig):
     await rig.add("t", "0 3 * * *")
     replica = rig.start()
     await rig.step_at("2027-01-05 02:59:59")
-    rig.clock.advance(1)
     for _ in range(2):
-        await replica.scheduler.fire("default", "t", "ana")
+        await replica.fire("t", new=True)
+    rig.clock.advance(1)
     await rig.step()
     assert [(run.manual, run.outcome) for run in await rig.runs()] == [(True, "accepted")] * 2 + [(False, "accepted")]
 

@@ -49,7 +49,7 @@ async def test_a_match_is_skipped_on_any_replica_while_the_previous_call_is_in_f
 async def test_no_match_is_held_back_by_a_report_a_manual_run_or_a_dead_host(rig, replica):
     await each_minute(rig, STARTED)
     replica.answering.clear()
-    await replica.scheduler.fire("default", "t", "ana")
+    await replica.fire("t")
     await rig.step()
     await each_minute(rig, ACCEPTED)
     await replica.crash()
@@ -68,18 +68,18 @@ async def test_an_outage_of_years_is_one_row_from_a_few_searches(rig, replica):
     assert searches.call_count <= 3
 
 
-@pytest.mark.parametrize(("reported", "minutes"), [(ACCEPTED, (3, 4, 5, 7, 8)), (FAULT, (1, 3, 4, 7, 8))])
-async def test_a_trim_keeps_the_newest_of_each_kind_and_the_run_that_fails_it(rig, replica, reported, minutes):
+@pytest.mark.parametrize("reported", [ACCEPTED, FAULT])
+async def test_a_trim_keeps_the_newest_of_each_kind_and_the_run_that_fails_it(rig, replica, reported):
     await rig.add("closed", "0 3 * * *")
     await rig.step()
     for _ in range(4):
-        await replica.scheduler.fire("default", "closed", "ana")
+        await replica.fire("closed", new=True)
     await rig.step()
     await each_minute(rig, STARTED, *[ACCEPTED] * 3, FAULT, *[SKIPPED] * 3)
     await rig.report(TICKET, reported)
     await trim(rig.database, 2)
     kept = [(run.trigger_name, (run.scheduled_for - MONDAY_NOON) // 60) for run in await rig.runs()]
-    assert kept == [("closed", 0)] * 4 + [("t", minute) for minute in minutes]
+    assert kept == [("closed", 0)] * 4 + [("t", minute) for minute in (3, 4, 5, 7, 8)]
     assert await rig.failing() == {"t": "fault"}
 
 

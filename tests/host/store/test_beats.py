@@ -82,17 +82,31 @@ async def test_silence_adds_up_over_a_host_that_keeps_restarting(rig):
 
 async def test_a_manual_run_is_skipped_too(rig):
     await start_work(rig)
-    assert await rig.replicas[0].scheduler.fire("default", "often", "ana") == 2
+    assert await rig.replicas[0].fire("often") == 2
     await rig.step()
     assert await rig.outcomes() == ["running", "skipped"]
     assert len(rig.calls) == 1
 
 
-async def test_work_that_beats_past_its_time_limit_stays_failed_and_still_holds_back_matches(rig):
+async def test_work_that_beats_past_its_time_limit_stays_failed_and_fails_the_matches_that_it_holds_back(rig):
     await start_work(rig, time_limit=200)
     await wait(rig, 300, beating=True)
-    assert await rig.failing() == {"t": "failed"}
+    assert await rig.outcomes() == ["failed", *["skipped"] * 3, "failed", "failed"]
+    assert await rig.failing() == {"t": "failed", "often": "failed"}
     assert len(rig.calls) == 1
+
+
+async def test_overdue_work_that_beats_again_after_a_match_was_served_fails_the_next(rig):
+    await rig.add("t", "* * * * *", form=STANDARD)
+    rig.start()
+    rig.verdict = Verdict(Outcome.RUNNING, "", Promise(TICKET, 60, True))
+    await rig.step_at("2027-01-04 12:01")
+    rig.verdict = ACCEPTED
+    await wait(rig, 246, beating=False)
+    assert await rig.failing() == {}
+    await wait(rig, 60, beating=True)
+    assert await rig.failing() == {"t": "failed"}
+    assert "past its time limit" in (await rig.runs())[-1].detail
 
 
 async def test_work_that_promises_no_beats_holds_back_nothing_and_has_its_whole_time_limit(rig):

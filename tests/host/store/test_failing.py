@@ -6,8 +6,8 @@ from sqlalchemy import update
 from pulumi_takoform import protocol
 from pulumi_takoform.host.pruning import prune
 from pulumi_takoform.host.store.db.schema import schedules
-from pulumi_takoform.host.store.runs import calls
-from pulumi_takoform.host.store.runs.calls import Call, CallResult
+from pulumi_takoform.host.store.runs import tries
+from pulumi_takoform.host.store.runs.call import Call, CallResult
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.support.api import STANDARD
 from tests.support.clocks import at
@@ -45,7 +45,7 @@ async def test_one_skip_of_a_monthly_job_is_a_failure_after_twelve_hours(rig):
         await rig.step_at(f"2027-01-05 {time}")
         assert await rig.failing() == failing
     rig.verdict = ACCEPTED
-    await replica.scheduler.fire("default", "t", "ana")
+    await replica.fire("t")
     await rig.step()
     assert await rig.failing() == {}
 
@@ -53,7 +53,7 @@ async def test_one_skip_of_a_monthly_job_is_a_failure_after_twelve_hours(rig):
 async def test_a_skipped_manual_run_is_no_failure(rig, replica):
     rig.verdict = SKIPPED
     await rig.step()
-    await replica.scheduler.fire("default", "t", "ana")
+    await replica.fire("t")
     await rig.step()
     await rig.step_at("2027-01-05 02:00")
     assert await rig.outcomes() == ["skipped"]
@@ -117,7 +117,7 @@ async def test_a_failure_outlasts_the_success_of_a_run_that_began_before_it_and_
 async def test_a_late_report_takes_back_only_its_own_runs_failure(rig, replica, meanwhile, failing):
     await on_days(rig, Verdict(Outcome.RUNNING, "", Promise(TICKET, 25 * 3600)), meanwhile)
     await rig.step_at("2027-01-06 04:00")
-    assert await rig.failing() == {"t": "failed"}
+    assert await rig.failing() == (failing or {"t": "failed"})
     await rig.report(TICKET)
     assert await rig.failing() == failing
 
@@ -125,7 +125,7 @@ async def test_a_late_report_takes_back_only_its_own_runs_failure(rig, replica, 
 async def test_a_trigger_with_no_schedule_stays_failing_after_a_manual_run(rig, replica):
     await rig.database.write(lambda tx: tx.execute(update(schedules).values(cron="damaged")))
     assert await on_days(rig, ACCEPTED) == ["failed"]
-    await replica.scheduler.fire("default", "t", "ana")
+    await replica.fire("t")
     await rig.step()
     assert await rig.outcomes() == ["failed", "accepted"]
     assert await rig.failing() == {"t": "failed"}
@@ -136,10 +136,10 @@ async def test_a_result_that_is_recorded_late_or_twice_undoes_nothing(rig, repli
     rig.clock.advance(1)
     await rig.report(TICKET, FAULT)
     again = [
-        CallResult(Call(run.id, 0, None, 0), verdict, "http://t", run.started_at, run.started_at - 1)
+        CallResult(Call(run.id, 0, None, 0, 60), verdict, "http://t", run.started_at, run.started_at - 1)
         for run, verdict in zip(await rig.runs(), (STARTED, ACCEPTED), strict=True)
     ]
-    await rig.database.write(calls.record, replica.scheduler.replica, again)
+    await rig.database.write(tries.record, replica.scheduler.replica, again)
     assert (await rig.outcomes(), await rig.failing()) == (["fault", "accepted"], {"t": "fault"})
 
 
@@ -185,7 +185,7 @@ async def test_after_a_crash_only_a_call_that_was_sent_is_interrupted(rig, secon
 async def test_a_manual_run_is_not_repeated_after_a_crash(rig, replica):
     replica.answering.clear()
     await rig.step()
-    await replica.scheduler.fire("default", "t", "ana")
+    await replica.fire("t")
     await rig.step()
     await replica.crash()
     rig.start()

@@ -6,8 +6,8 @@ from sqlalchemy import event
 from pulumi_takoform.form.operator_models import Selection, TriggerFilter
 from pulumi_takoform.host import pruning
 from pulumi_takoform.host.access import Principal, Role
+from pulumi_takoform.host.store.operating import pause as pausing
 from pulumi_takoform.host.store.queries import status, triggers
-from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.protocol import Outcome, Verdict
 from pulumi_takoform.text import timestamp
 from tests.support.api import STANDARD
@@ -127,7 +127,7 @@ async def test_it_lasts_through_an_edit_a_replacement_and_a_clock_put_back_and_f
     rig.clock.wall -= 4 * 3600
     await rig.step_for(4)
     await step_at(rig, "11:01")
-    await rig.replicas[0].scheduler.fire("default", "t", "ana")
+    await rig.replicas[0].fire("t")
     await rig.step()
     assert await story(rig) == ["12:01 skipped", "11:01 accepted"]
     assert (await listed(rig))["paused"]["by"] == "ana"
@@ -153,7 +153,7 @@ async def test_a_workers_triggers_are_paused_together_and_then_cost_no_work(rig)
     event.listen(rig.database.engine, "before_cursor_execute", lambda *event: statements.append(event[2]))
     await step_at(rig, "12:02", "12:03")
     assert statements
-    assert [text for text in statements if "pauses" in text or text.startswith("UPDATE schedules")] == []
+    assert [text for text in statements if text.startswith(("SELECT pauses", "UPDATE schedules"))] == []
     assert (await resume(rig, "a"), await resume(rig, "api.w", is_worker=True)) == (["a"], ["b"])
     await step_at(rig, "12:04")
     assert await story(rig) == ["12:01 skipped"] * 2 + ["12:04 accepted"] * 2

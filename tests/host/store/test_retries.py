@@ -6,7 +6,7 @@ import pytest
 
 from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.host.store.queries import runs
-from pulumi_takoform.host.store.scheduling import retries
+from pulumi_takoform.host.store.scheduling import waiting
 from pulumi_takoform.protocol import ACCEPTED, failed
 from tests.support.clocks import at
 
@@ -49,17 +49,16 @@ async def test_tries_end_with_the_minute(rig):
 
 
 @pytest.mark.parametrize("in_flight", [False, True], ids=["between tries", "during a try"])
-@pytest.mark.parametrize(("change", "word"), [("pause", "paused"), ("remove", "deleted")])
-async def test_a_pause_or_a_delete_ends_the_tries(rig, change, word, in_flight):
+async def test_a_delete_ends_the_tries(rig, in_flight):
     rig.hung = {"t"} if in_flight else set()
     await rig.step_at("2027-01-05 03:00")
-    await getattr(rig, change)("t")
+    await rig.remove("t")
     rig.hung = set()
     await rig.step_for(10)
     run = await first_run(rig)
     assert len(rig.calls) == 1
     assert run.outcome == "failed"
-    assert run.detail == f"No connection. It was not tried again, because the trigger was {word}."
+    assert run.detail == "No connection. It was not tried again, because the trigger was deleted."
 
 
 async def test_an_interrupted_run_has_no_duration(rig):
@@ -75,7 +74,7 @@ async def test_an_interrupted_run_has_no_duration(rig):
 
 async def step_to_each_retry(rig, until):
     """Step as a host would, but leave out the times at which nothing is due."""
-    while (due_at := await rig.database.read(retries.next_due_at)) and due_at < until:
+    while (due_at := await rig.database.read(waiting.next_due_at)) and due_at < until:
         rig.clock.advance(max(due_at - rig.clock.wall, 0))
         await rig.step()
 
@@ -125,22 +124,33 @@ async def test_the_next_match_ends_the_tries(rig):
     assert await rig.failing() == {}
 
 
-@pytest.mark.parametrize(("marked", "outcome"), [(False, "accepted"), (True, "interrupted")])
-async def test_after_a_crash_a_retry_goes_on_unless_its_call_may_have_been_sent(rig, marked, outcome):
-    await rig.set_retry_for("t", 7200)
+@pytest.mark.parametrize(
+    ("got_to", "retries", "outcome", "calls"),
+    [
+        ("taken", 0, "accepted", 2),
+        ("marked", 0, "accepted", 3),
+        ("left", 0, "interrupted", 2),
+        ("left", 1, "accepted", 3),
+    ],
+)
+async def test_after_a_crash_a_call_that_is_known_to_have_left_needs_retries(rig, got_to, retries, outcome, calls):
+    await rig.set_settings("t", retry_for=7200, retries=retries)
     await rig.step_at("2027-01-05 03:00")
     doomed, _ = rig.replicas
     rig.clock.advance(120)
     rig.verdict = ACCEPTED
     doomed.answering.clear()
-    if marked:
-        await doomed.step()
+    if got_to == "taken":
+        await rig.database.write(waiting.take_due, doomed.scheduler.replica, 1, [])
     else:
-        await rig.database.write(retries.take_due, doomed.scheduler.replica, 1, [])
+        await doomed.step()
+    if got_to == "left":
+        await rig.step_for(2)
     await doomed.crash()
     await rig.step_for(20)
+    await step_to_each_retry(rig, MATCH + 7200)
     assert await rig.outcomes() == [outcome]
-    assert len(rig.calls) == 2
+    assert len(rig.calls) == (await first_run(rig)).tries == calls
 
 
 @pytest.mark.parametrize(

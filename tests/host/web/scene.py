@@ -100,7 +100,7 @@ def add_runs(host, space, name, results):
             times = {"scheduled_for": match, "started_at": match, "finished_at": match + seconds}
             rows.append(common | times | {"manual": False, "outcome": outcome, "detail": detail})
         tx.execute(runs.insert(), rows[::-1])
-        health.record_ended(tx, runs.c.trigger_id == common["trigger_id"], host.clock.now())
+        health.take_in(tx, runs.c.trigger_id == common["trigger_id"], host.clock.now())
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.form.operator_models import (
     Change,
     ChangeFilter,
+    Dismissed,
+    DismissRequest,
     FireRequest,
     ListedTrigger,
     NewToken,
@@ -52,19 +54,24 @@ class OperatorRoutes:
         return reply.parse(Status)
 
     def fire(self, wanted: FireRequest) -> Run:
-        """Start a manual run. The request is never retried, because a second one would start a second run."""
+        """Call a trigger. The request is never retried, because a second one would start a second run."""
         body = _given(wanted)
         reply = self._transport.request("POST", f"{self._root}/runs", body=body, expect=(202,), replay_seconds=0)
         return reply.parse(Run)
 
     def wait_for_change(self, run: Run) -> Run:
-        """Poll a run until its outcome or its detail changes, and return it."""
+        """Poll a run until its outcome, its detail or its next try changes, and return it."""
         seconds, latest = 0.05, run
-        while (latest.outcome, latest.detail) == (run.outcome, run.detail):
+        while (latest.outcome, latest.detail, latest.next_try_at) == (run.outcome, run.detail, run.next_try_at):
             time.sleep(seconds)
             seconds = min(seconds * 1.5, 1)
             latest = self._transport.request("GET", f"{self._root}/runs/{run.id}").parse(Run)
         return latest
+
+    def dismiss(self, wanted: DismissRequest) -> Dismissed:
+        """The request is never retried, because a second one could give up a later failure that nobody has seen."""
+        reply = self._transport.request("POST", f"{self._root}/dismissals", body=_given(wanted), replay_seconds=0)
+        return reply.parse(Dismissed)
 
     def pause(self, wanted: PauseRequest) -> Paused:
         return self._transport.request("POST", f"{self._root}/pauses", body=_given(wanted)).parse(Paused)

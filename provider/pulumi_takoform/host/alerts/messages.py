@@ -4,18 +4,20 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pulumi_takoform.host.grouping import gist
-from pulumi_takoform.host.store.alerts.changes import CALM_SECONDS, FLAPPING_STREAK, Ending
+from pulumi_takoform.host.store.alerts.failures import CALM_SECONDS, FLAPPING_STREAK, Ending
 from pulumi_takoform.host.store.alerts.outbox import Alert, AlertedProblem, Digest, Topic
 from pulumi_takoform.text import printable, shorten, timestamp
 
 _ENDINGS: dict[str | None, str] = {
     Ending.RECOVERED: "has recovered",
     Ending.DELETED: "was deleted before any run succeeded",
+    Ending.DISMISSED: "is no longer failing, because an operator gave up what it owed",
     Ending.CLEARED: "no longer counts as failing, but has had no success yet",
 }
 _ENDINGS_OF_MANY: dict[str | None, str] = {
     Ending.RECOVERED: "have recovered",
     Ending.DELETED: "were deleted before any run succeeded",
+    Ending.DISMISSED: "are no longer failing, because an operator gave up what they owed",
     Ending.CLEARED: "no longer count as failing, but have had no success yet",
 }
 _LONGEST_NAME = 100

@@ -10,7 +10,7 @@ from pulumi_takoform.host.access import Principal
 from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import principal_of
 from pulumi_takoform.host.store.db.database import Database
-from pulumi_takoform.host.store.scheduling import pausing
+from pulumi_takoform.host.store.operating import pause
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +25,25 @@ class PauseRoutes:
     async def _pause(self, request: web.Request) -> web.Response:
         requests.query_of(request)
         wanted, principal = requests.parse(PauseRequest, await requests.json_body(request)), principal_of(request)
-        names, pause = await self._database.write(pausing.pause, principal, wanted, wanted.reason, wanted.seconds)
+        names, made = await self._database.write(pause.pause, principal, wanted, wanted.reason, wanted.seconds)
         space = wanted.space or principal.default_space
         _log("paused", wanted, space, principal)
-        return requests.reply(Paused(space=space, triggers=names, paused=pause.document))
+        return requests.reply(Paused(space=space, triggers=names, paused=made.document))
 
     async def _resume(self, request: web.Request) -> web.Response:
         wanted, _ = requests.parse_query(Selection, request)
         principal = principal_of(request)
-        done = await self._database.write(pausing.resume, principal, wanted)
+        done = await self._database.write(pause.resume, principal, wanted)
         space = wanted.space or principal.default_space
         _log("resumed", wanted, space, principal)
-        return requests.reply(Resumed(space=space, triggers=done.names, paused_in_program=done.paused_in_program))
+        return requests.reply(
+            Resumed(
+                space=space,
+                triggers=done.names,
+                paused_in_program=done.paused_in_program,
+                still_paused=done.still_paused,
+            )
+        )
 
 
 def _log(action: str, wanted: Selection, space: str, principal: Principal) -> None:

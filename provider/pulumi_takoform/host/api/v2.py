@@ -10,7 +10,14 @@ from aiohttp import web
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.form.names import IDENTIFIER_PATTERN
-from pulumi_takoform.form.ownership import ADOPT_HEADER, PAUSED_HEADER, REPLACES_HEADER
+from pulumi_takoform.form.ownership import (
+    ADOPT_HEADER,
+    CATCH_UP_HEADER,
+    PAUSED_HEADER,
+    REPLACES_HEADER,
+    SUCCESSOR_HEADER,
+)
+from pulumi_takoform.form.setting_rules import MAX_CATCH_UP, MIN_CATCH_UP
 from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
 from pulumi_takoform.host.errors import ApiError, invalid_request
 from pulumi_takoform.host.http import requests
@@ -171,7 +178,8 @@ def _change_request(request: web.Request, action: str, uid: str, expected: int, 
     asked = [request.method, request.path, expected, body, *([owner.id, adopts] if owner else [])]
     if (paused := request.headers.get(PAUSED_HEADER)) not in (None, "true", "false"):
         raise invalid_request(f"{PAUSED_HEADER} must be true or false.")
-    asked += [paused] if paused else []
+    catch_up = _catch_up(request.headers.get(CATCH_UP_HEADER))
+    asked += [value for value in (paused, catch_up) if value is not None]
     principal = principal_of(request)
     return ChangeRequest(
         idempotency_key=operations.key_prefix(principal) + key,
@@ -182,8 +190,17 @@ def _change_request(request: web.Request, action: str, uid: str, expected: int, 
         owner=owner,
         adopts=adopts and action == "update",
         paused=None if paused is None else paused == "true",
+        catch_up=catch_up,
+        awaits_successor=request.headers.get(SUCCESSOR_HEADER) == "true",
+        spaces=principal.spaces,
         asked_by=principal.name,
     )
+
+
+def _catch_up(header: str | None) -> int | None:
+    if header is None:
+        return None
+    return 0 if header == "0" else requests.whole_number(header, CATCH_UP_HEADER, MIN_CATCH_UP, MAX_CATCH_UP)
 
 
 def _fingerprint(value: object) -> str:

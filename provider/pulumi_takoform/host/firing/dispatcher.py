@@ -14,7 +14,8 @@ from pulumi_takoform.host.firing.lanes import TURN_SECONDS, Backlog, Lanes
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.marker import Mark, Marker
 from pulumi_takoform.host.store.db.clock import Clock
-from pulumi_takoform.host.store.runs.calls import WINDOW_CLOSED, Call, CallResult
+from pulumi_takoform.host.store.runs.call import Call, CallResult
+from pulumi_takoform.host.store.runs.tries import WINDOW_CLOSED
 from pulumi_takoform.protocol import failed
 
 log = logging.getLogger(__name__)
@@ -68,6 +69,11 @@ class Dispatcher:
     def queued_workers(self) -> list[int]:
         """The ids of the workers whose calls are waiting for a lane."""
         return [worker_id for worker_id, backlog in self._backlogs.items() if backlog.waiting]
+
+    @property
+    def newly_left(self) -> set[int]:
+        """The runs whose calls have left, which the database has yet to be told. Whoever tells it removes them."""
+        return self._delivery.newly_left
 
     def submit(self, calls: Iterable[Call]) -> None:
         """Queue calls. A run that is held already is not queued again."""

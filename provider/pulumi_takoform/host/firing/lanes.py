@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pulumi_takoform.host.firing.limits import Limits
-from pulumi_takoform.host.store.runs.calls import Call
+from pulumi_takoform.host.store.runs.call import Call
 
 TURN_SECONDS = 0.01
 _LANES_PER_TURN = 16

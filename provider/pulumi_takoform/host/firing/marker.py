@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from pulumi_takoform.host.firing.leases import LEASE_SECONDS
 from pulumi_takoform.host.store.db.clock import Clock
-from pulumi_takoform.host.store.runs.calls import Call
+from pulumi_takoform.host.store.runs.call import Call
 
 Mark = Callable[[list[int]], Awaitable[set[int] | None]]
 """Stores the marks. Returns the runs that are no longer this replica's, or None if it could not tell."""

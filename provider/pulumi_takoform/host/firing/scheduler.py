@@ -7,6 +7,8 @@ import uuid
 from contextlib import suppress
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.form.operator_models import FireRequest
+from pulumi_takoform.host.access import Principal
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.delivery import Send
 from pulumi_takoform.host.firing.dispatcher import Dispatcher
@@ -14,9 +16,11 @@ from pulumi_takoform.host.firing.leases import HEARTBEAT_SECONDS, LeaseWatch
 from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.monitoring import Monitor
 from pulumi_takoform.host.store.db.database import OUTAGES, Database, cause_of
-from pulumi_takoform.host.store.runs import calls, replicas, reports, skips
-from pulumi_takoform.host.store.runs.calls import CallResult
-from pulumi_takoform.host.store.scheduling import claims, retries, schedules
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.operating import fire
+from pulumi_takoform.host.store.runs import replicas, reports, skips, tries
+from pulumi_takoform.host.store.runs.call import CallResult
+from pulumi_takoform.host.store.scheduling import claims, schedules, takeover, waiting
 from pulumi_takoform.host.store.scheduling.matches import minute_of
 from pulumi_takoform.host.store.workers.key_holders import KeyShortfall
 from pulumi_takoform.protocol import failed
@@ -41,7 +45,7 @@ class Scheduler:
         """Set once the first step has been tried."""
         self._database = database
         self._clock = database.clock
-        self.dispatcher = Dispatcher(self._clock, send, self._mark_started, limits)
+        self.dispatcher = Dispatcher(self._clock, send, self._mark_sent, limits)
         self._monitor = monitor
         self._leases = LeaseWatch()
         self._lock = asyncio.Lock()
@@ -117,20 +121,20 @@ class Scheduler:
         until_retry = max(self._retry_due_at - now, _GATHER_SECONDS)
         return max(0, min(self._next_heartbeat - self._stepped_at, next_minute - now, until_retry))
 
-    async def fire(self, space: str, name: str, asked_by: str) -> int | None:
-        """Start a manual run, and return its id; None if there is no such trigger."""
+    async def fire(self, principal: Principal, wanted: FireRequest) -> int:
+        """Call a trigger by hand, and return the id of the run that says what came of that."""
         if why := self.why_not_ready:
             raise ApiError("temporarily_unavailable", why)
         async with self._lock:
             try:
-                run_id, to_call = await self._database.write(
-                    claims.start_manual_run, self.replica, space, name, asked_by
-                )
+                fired = await self._database.write(fire.fire, self.replica, principal, wanted)
+            except ApiError:
+                raise
             except BaseException:
                 self._mark_uncertain()
                 raise
-            self.dispatcher.submit(to_call)
-        return run_id
+            self.dispatcher.submit(fired.calls)
+        return fired.run_id
 
     def _mark_uncertain(self) -> None:
         """Have the next heartbeat ask the database which runs are ours.
@@ -146,7 +150,7 @@ class Scheduler:
         more = self._clock.monotonic() >= self._next_heartbeat and await self._heartbeat()
         done = self.dispatcher.done(_RECORD_BATCH)
         if done.unsent:
-            await self._database.write(replicas.release, self.replica, done.unsent)
+            await self._database.write(tries.release, self.replica, done.unsent)
         if done.results:  # Before the claim, or a call that has ended would seem in flight.
             await self._record(done.results)
         self.dispatcher.forget(done)
@@ -162,15 +166,17 @@ class Scheduler:
 
     async def _take_retries(self) -> None:
         """Queue the retries that are due. Those of a worker that has a queue already stay in the database."""
-        due_at = await self._database.read(retries.next_due_at)
+        due_at = await self._database.read(waiting.next_due_at)
         self._retry_due_at = due_at or math.inf
         if self._retry_due_at <= self._clock.now():
             left = self._key_shortfall.worker_ids.union(self.dispatcher.queued_workers)
-            self.dispatcher.submit(await self._database.write(retries.take_due, self.replica, _RETRY_BATCH, left))
+            self.dispatcher.submit(await self._database.write(waiting.take_due, self.replica, _RETRY_BATCH, left))
 
     async def _heartbeat(self) -> bool:
         """Stay alive, and tidy up after dead replicas, lost reports, skips and clocks. Returns whether more is left."""
-        beat = await self._database.write(replicas.heartbeat, self.replica, stopping=self._stopping)
+        left = set(self.dispatcher.newly_left)
+        beat = await self._database.write(replicas.heartbeat, self.replica, left, stopping=self._stopping)
+        self.dispatcher.newly_left.difference_update(left)
         self._key_shortfall = beat.key_shortfall
         if self._fires_while_stopping(has_successor=beat.has_successor):
             self.dispatcher.resume()
@@ -178,7 +184,7 @@ class Scheduler:
             self.dispatcher.stop()
         was_away = self._uncertain or self._clock.monotonic() - self._stepped_at >= _STALLED_SECONDS
         if self._uncertain or not beat.was_counted:
-            self.dispatcher.submit(await self._database.read(replicas.calls_of, self.replica))
+            self.dispatcher.submit(await self._database.read(tries.calls_of, self.replica))
             self._uncertain = False
         if silent := self._leases.silent(beat.others, self._clock.monotonic()):
             await self._database.write(replicas.remove_silent, silent)
@@ -188,7 +194,7 @@ class Scheduler:
             more |= await self._take_over()
             more |= await self._plan_again()
         if not self._stopping:  # Its port is closed by then, so it can tell nothing from silence.
-            more |= await self._judge_background_work(was_away=was_away)
+            more |= await self._judge_what_waits(was_away=was_away)
         self._next_heartbeat = self._clock.monotonic() + (0 if more else HEARTBEAT_SECONDS)
         return more
 
@@ -204,7 +210,7 @@ class Scheduler:
     async def _take_over(self) -> bool:
         """Queue the runs that no replica has. Returns whether more may be left."""
         left = self._key_shortfall.worker_ids
-        taken = await self._database.write(replicas.take_over, self.replica, _BATCH, left)
+        taken = await self._database.write(takeover.take_over, self.replica, _BATCH, left)
         self.dispatcher.submit(taken.calls)
         return taken.more
 
@@ -216,12 +222,10 @@ class Scheduler:
             log.info("the zone rules changed", extra={"fields": {"triggers_planned_again": rezoned}})
         return max(rewound, rezoned) >= _BATCH
 
-    async def _judge_background_work(self, *, was_away: bool) -> bool:
-        """Fail work that is silent or overdue, and skips that no work explains. Returns whether more may be left."""
+    async def _judge_what_waits(self, *, was_away: bool) -> bool:
+        """Fail what is late, silent or overdue, and skips that no work explains. Returns whether more may be left."""
         await self._database.write(reports.note_listening, was_away=was_away)
-        more = await self._database.write(reports.fail_unreported, _BATCH)
-        await self._database.write(skips.judge, _SKIP_BATCH)
-        return more
+        return await self._database.write(_judge_deadlines)
 
     async def _rest(self, seconds: float) -> None:
         until = self._clock.monotonic() + seconds
@@ -246,21 +250,27 @@ class Scheduler:
                 log.error("result cannot be stored", extra={"fields": fields})
 
     async def _store(self, results: list[CallResult]) -> None:
-        await self._database.write(calls.record, self.replica, results)
+        await self._database.write(tries.record, self.replica, results)
         for call, _, _, started_at, *_ in results:
             if started_at is not None and not call.manual and not call.tries:
                 self._monitor.lateness.observe(started_at - call.scheduled_for)
 
-    async def _mark_started(self, run_ids: list[int]) -> set[int] | None:
+    async def _mark_sent(self, run_ids: list[int]) -> set[int] | None:
         try:
-            return await self._database.write(calls.mark_started, self.replica, run_ids)
+            return await self._database.write(tries.mark_sent, self.replica, run_ids)
         except Exception as error:
             if not isinstance(error, OUTAGES):  # `run` logs those.
                 log.exception("marking calls failed")
             return None
 
 
+def _judge_deadlines(tx: Transaction) -> bool:
+    more = [reports.fail_unreported(tx, _BATCH), waiting.mark_late(tx, _BATCH)]
+    skips.judge(tx, _SKIP_BATCH)
+    return any(more)
+
+
 def _as_unstorable(result: CallResult) -> CallResult:
     """Return a failure of the same run, with none of the text that came from the worker."""
     detail = f"The call ended as {result.verdict.outcome}, but its result could not be stored. See the host's log."
-    return result._replace(verdict=failed(detail), url=None, retry_at=None)
+    return result._replace(verdict=failed(detail), url=None, request_id=None, next_try=None)

@@ -21,6 +21,7 @@ _STATUSES = {
     409: [
         "name_conflict",
         "paused_in_program",
+        "not_owed",
         "generation_conflict",
         "dependency_conflict",
         "idempotency_conflict",

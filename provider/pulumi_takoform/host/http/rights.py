@@ -56,6 +56,7 @@ BEARER_RIGHTS: Rights = {
     ("GET", f"{OWN_ROOT}/runs/{{id}}"): Role.READ,
     ("GET", f"{OWN_ROOT}/changes"): Role.READ,
     ("POST", f"{OWN_ROOT}/runs"): Role.OPERATE,
+    ("POST", f"{OWN_ROOT}/dismissals"): Role.OPERATE,
     ("POST", f"{OWN_ROOT}/pauses"): Role.OPERATE,
     ("DELETE", f"{OWN_ROOT}/pauses"): Role.OPERATE,
     ("POST", f"{OWN_ROOT}/reports"): OPEN,  # The ticket is its credential.

@@ -9,7 +9,7 @@ from sqlalchemy import delete, literal, select
 from pulumi_takoform.host.store.db.schema import change_log, triggers, triggers_with_workers, workers
 from pulumi_takoform.host.store.db.transaction import Transaction
 
-Action = Literal["created", "edited", "replaced", "deleted", "paused", "resumed"]
+Action = Literal["created", "edited", "replaced", "deleted", "paused", "resumed", "dismissed"]
 Fields = Mapping[str, str | None]
 """What a resource is like, in words, by the name of each field. One that is not set is None, or left out."""
 

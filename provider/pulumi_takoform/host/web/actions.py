@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from pulumi_takoform.form.operator_models import Selection
-from pulumi_takoform.host.errors import not_found
+from pulumi_takoform.form.operator_models import FireRequest, Selection
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.operating import pause, selection
 from pulumi_takoform.host.store.queries.runs import RunView, of_trigger
 from pulumi_takoform.host.store.queries.triggers import TriggerView
-from pulumi_takoform.host.store.scheduling import pausing
 from pulumi_takoform.host.web.forms import fields_of, trigger_named
 from pulumi_takoform.host.web.rendering import address, pause_mark, redirect, render
 from pulumi_takoform.protocol import Outcome
@@ -59,8 +58,9 @@ class ActionRoutes:
         fields, found = await fields_of(request), await self._database.read(_situation, request)
         if found.running and fields.get("seen") != str(found.running.id):
             return _question("run.html", request, found, fields)
-        if await self._scheduler.fire(found.trigger.space, found.trigger.name, principal_of(request).name) is None:
-            raise not_found("The trigger has just been deleted, so nothing was run.")
+        await self._scheduler.fire(
+            principal_of(request), FireRequest(space=found.trigger.space, name=found.trigger.uid)
+        )
         return redirect(address(found.trigger))
 
     async def _pause(self, request: web.Request) -> web.Response:
@@ -71,7 +71,7 @@ class ActionRoutes:
         if "seconds" in fields:
             seconds = requests.whole_number(fields["seconds"], "The length of a pause", 1, requests.MAX_INTEGER)
         selection = Selection(space=trigger.space, name=[trigger.uid])
-        await self._database.write(pausing.pause, principal, selection, fields.get("reason"), seconds)
+        await self._database.write(pause.pause, principal, selection, fields.get("reason"), seconds)
         log.info("paused", extra={"fields": {"space": trigger.space, "name": trigger.name, "by": principal.name}})
         return redirect(address(trigger))
 
@@ -80,7 +80,7 @@ class ActionRoutes:
         if found.has_unseen_pause(fields):
             return _question("resume.html", request, found, fields)
         trigger, principal = found.trigger, principal_of(request)
-        await self._database.write(pausing.resume, principal, Selection(space=trigger.space, name=[trigger.uid]))
+        await self._database.write(pause.resume, principal, Selection(space=trigger.space, name=[trigger.uid]))
         log.info("resumed", extra={"fields": {"space": trigger.space, "name": trigger.name, "by": principal.name}})
         return redirect(address(trigger))
 
@@ -96,5 +96,5 @@ def _question(
     template: str, request: web.Request, found: _Situation, posted: dict[str, str] | None = None
 ) -> web.Response:
     """Ask whether to go ahead. `posted` is a form that was out of date, whose fields are kept."""
-    values = {"reader": principal_of(request), "posted": posted, "longest_reason": pausing.MAX_REASON}
+    values = {"reader": principal_of(request), "posted": posted, "longest_reason": selection.MAX_REASON}
     return render(template, 200 if posted is None else 409, **found._asdict(), **values)

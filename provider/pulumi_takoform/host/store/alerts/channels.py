@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 
-from pulumi_takoform.host.store.alerts import changes, outbox
+from pulumi_takoform.host.store.alerts import failures, outbox
 from pulumi_takoform.host.store.alerts.outbox import Digest, Subscription
 from pulumi_takoform.host.store.db.schema import alert_channels, alerts, replicas, runs, trigger_health
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -17,14 +17,14 @@ _IN_USE_SECONDS = 180  # A replica registers its channels each minute.
 
 def register(tx: Transaction, subscriptions: Sequence[Subscription]) -> None:
     """Store a replica's channels, and forget those that no replica has had for a day."""
-    changes.lock_alerts(tx)
+    failures.lock_alerts(tx)
     now = tx.now()
     for key, space, alert_after, _ in subscriptions:
         values = {"seen_at": now, "alert_after": alert_after}
         if not tx.execute(update(alert_channels).where(alert_channels.c.key == key).values(values)).rowcount:
             tx.execute(alert_channels.insert().values(key=key, space=space, **values))
             failing_now = runs.c.id.in_(select(trigger_health.c.failed_run))
-            changes.begin_failures(tx, failing_now & (alert_channels.c.key == key), now)
+            failures.begin_failures(tx, failing_now & (alert_channels.c.key == key), now)
     unseen = delete(alert_channels).where(alert_channels.c.seen_at < now - _UNSEEN_SECONDS)
     if forgotten := tx.scalars(unseen.returning(alert_channels.c.key)).all():
         tx.execute(delete(alerts).where(alerts.c.channel.in_(forgotten)))
@@ -51,7 +51,7 @@ def take_turn(tx: Transaction, subscription: Subscription, replica: str) -> bool
 
 def record_sent(tx: Transaction, subscription: Subscription, replica: str, digest: Digest) -> None:
     """Store that the channel has had a message, unless another replica has taken its turn over."""
-    changes.lock_alerts(tx)
+    failures.lock_alerts(tx)
     if tx.scalar(select(exists().where(_is_turn_of(subscription, replica)))):
         outbox.mark_told(tx, subscription, digest)
 

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, func, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.store.alerts import outbox
-from pulumi_takoform.host.store.alerts.changes import lock_alerts
+from pulumi_takoform.host.store.alerts.failures import lock_alerts
 from pulumi_takoform.host.store.alerts.outbox import Digest, Subscription, Topic
 from pulumi_takoform.host.store.db.schema import alerts, host_identity
 from pulumi_takoform.host.store.db.transaction import Transaction

@@ -8,17 +8,16 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, case, delete, exists, false, func, select, update
 
 from pulumi_takoform.host.grouping import Failure, Problem, problems_among
-from pulumi_takoform.host.store.alerts.changes import STREAK_SECONDS, Ending, is_flapping, lock_alerts
+from pulumi_takoform.host.store.alerts.failures import STREAK_SECONDS, Ending, is_flapping, lock_alerts
 from pulumi_takoform.host.store.db.schema import alert_channels, alerts, is_live, service_of_trigger, triggers
 from pulumi_takoform.host.store.db.transaction import Transaction
 
 GATHER_SECONDS = 10
 """An alert waits this long for others to share its message."""
 _MOST_LISTED = 10
-_IS_LIVE = is_live(alerts.c.space, alerts.c.name)
-_OF_ALERT = (triggers.c.space == alerts.c.space) & (triggers.c.name == alerts.c.name)
-_PROGRAM_NAME = select(triggers.c.program_name).where(_OF_ALERT).scalar_subquery()
-_SERVICE = service_of_trigger(select(triggers.c.id).where(_OF_ALERT).correlate(alerts).scalar_subquery())
+_IS_LIVE = is_live(alerts.c.trigger_id)
+_PROGRAM_NAME = select(triggers.c.program_name).where(triggers.c.id == alerts.c.trigger_id).scalar_subquery()
+_SERVICE = service_of_trigger(alerts.c.trigger_id)
 
 
 class Subscription(NamedTuple):

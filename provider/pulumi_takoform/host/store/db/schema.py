@@ -15,13 +15,16 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    case,
     false,
+    func,
     literal_column,
     select,
     text,
     true,
 )
 
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.store.db.run_states import IN_A_STATE, State
 
@@ -120,33 +123,39 @@ schedules = Table(
     Column("zone", Text),  # Null for UTC.
     Column("zone_rules", Text),  # With a zone: the version of the rules by which next_at was worked out.
     Column("paused_in_program", Boolean, nullable=False, server_default=false()),  # If so, next_at is null.
+    Column("catch_up", Integer),  # In seconds. Null if a missed match is never called.
     _partial_index("schedules_zone_rules", "zone_rules", where="zone_rules IS NOT NULL"),
     Index("schedules_due", "next_at"),
     Index("schedules_planned", "planned_at"),
     Index("schedules_worker", "worker_id"),
 )
 
-deleted_triggers = Table(  # Kept for an hour, so that a successor knows of a match that fell in between.
+deleted_triggers = Table(  # Kept for a while, so that a successor can have its id.
     "deleted_triggers",
     metadata,
-    Column("lineage", Text, primary_key=True),  # Of its owner.
-    Column("place", Text, nullable=False),  # JSON: its space and name, and its owner's project, stack and resource.
+    Column("trigger_id", _Id, primary_key=True, autoincrement=False),
+    Column("lineage", Text),  # Of its owner, if it had one.
+    Column("space", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("cron", Text),  # Null if an earlier release deleted it.
+    Column("zone", Text),
     Column("next_at", BigInteger),  # Its first match that has no run.
     Column("deleted_at", Double, nullable=False),
-    Index("deleted_triggers_place", "place"),
+    Column("awaited", Boolean, nullable=False),  # Its delete said that a successor is to come.
+    Index("deleted_triggers_lineage", "lineage"),
+    Index("deleted_triggers_name", "space", "name"),
 )
 
 pauses = Table(
     "pauses",
     metadata,
-    Column("space", Text, primary_key=True),
-    Column("name", Text, primary_key=True),
+    Column("trigger_id", _Id, primary_key=True, autoincrement=False),
+    Column("scope", Text, primary_key=True),  # Empty for the trigger's own. Otherwise it says which many were paused.
     Column("paused_by", Text, nullable=False),  # A token's name.
     Column("reason", Text),
     Column("paused_at", Double, nullable=False),
     Column("until", Double),  # Null for "until it is resumed". The row outlasts this, for the matches that it covered.
     Column("has_run", Boolean, nullable=False),  # Its skipped run has been written.
-    Column("freed_at", Double),  # Set while no trigger has the name.
 )
 
 # Runs
@@ -155,30 +164,47 @@ runs = Table(
     "runs",
     metadata,
     Column("id", _Id, primary_key=True),
+    # Whose it is
     Column("trigger_id", _Id, nullable=False),
-    Column("trigger_uid", Text, nullable=False),
+    Column("trigger_uid", Text, nullable=False),  # As it was at the match.
     Column("trigger_name", Text, nullable=False),
     Column("space", Text, nullable=False),
     Column("worker_id", _Id, nullable=False),
     Column("worker_name", Text, nullable=False),
+    Column("to_endpoint", Boolean, nullable=False, server_default=false()),  # Its calls have an Idempotency-Key.
+    # What it is for
     Column("scheduled_for", BigInteger, nullable=False),
     Column("claimed_match", BigInteger),  # Null for a manual run and for a gap, which use up no match.
     Column("missed_until", BigInteger),  # The last match of a gap.
     Column("manual", Boolean, nullable=False),
-    Column("state", Text, nullable=False, server_default=State.ENDED.value),  # Only `runs.moves` changes it.
+    Column("makes_good", _Id),  # Of a manual run for an earlier match: that match's first run.
+    Column("asked_by", Text),  # The name of the token that fired it, or that made the pause which skipped it.
+    # Where it stands. Only `runs.moves` changes the state and the outcome.
+    Column("state", Text, nullable=False, server_default=State.ENDED.value),
     Column("outcome", Text, nullable=False),
+    Column("started_at", Double),  # When its first try began, or was about to.
+    Column("finished_at", Double),
+    Column("settled_at", Double),  # When its match was dismissed or made good. Its failure counts no more.
+    # Its last try
     Column("detail", Text, nullable=False),
     Column("url", Text),
-    Column("started_at", Double),  # Stored before the call is sent, so a running run without it has had no call.
-    Column("finished_at", Double),
-    Column("replica", Text),  # Who is to make the call. Null while a running run waits for anyone.
-    Column("repeated", Boolean, nullable=False, server_default=false()),  # A replica that died may have called.
+    Column("status", Integer),
+    Column("request_id", Text),
+    Column("replica", Text),
+    Column("sent_at", Double),
+    Column("has_left", Boolean, nullable=False, server_default=false()),  # Of a sent call: a heartbeat saw it leave.
+    # Its next try
+    Column("tries", Integer, nullable=False, server_default="0"),  # Those that have ended.
+    Column("retries_used", Integer, nullable=False, server_default="0"),
+    Column("repeated", Boolean, nullable=False, server_default=false()),  # An earlier try may have started work.
+    Column("retry_at", Double),
+    Column("waits_for", _Id),  # An earlier run, whose call must end first.
+    Column("closes_at", Double),  # See CLOSES_AT.
+    Column("late_at", Double),  # Null once its trigger's health has been told.
+    # Its background work
     Column("ticket", Text),  # The digest of the ticket that a report must bring.
-    Column("report_by", Double),  # The end of its time limit. Null once that has passed, or it has reported.
-    Column("asked_by", Text),  # The name of the token that fired it, or that made the pause which skipped it.
-    Column("tries", Integer, nullable=False, server_default="0"),  # The calls whose end has been stored.
-    Column("retry_at", Double),  # Set only between two tries: when the next one is due.
-    Column("beat_at", Double),  # Set only while its background work sends signs of life: the time of the last.
+    Column("report_by", Double),  # The end of its time limit. Null once that has passed.
+    Column("beat_at", Double),  # Set only while the work sends signs of life: the time of the last.
     CheckConstraint(IN_A_STATE, name="runs_state"),
     UniqueConstraint("trigger_id", "claimed_match", name="runs_once"),
     Index("runs_history", "trigger_name", "space", "id"),
@@ -186,14 +212,23 @@ runs = Table(
     _partial_index("runs_ticket", "ticket", where="ticket IS NOT NULL"),
     _partial_index("runs_awaiting", "report_by", where="report_by IS NOT NULL"),
     _partial_index("runs_retrying", "retry_at", where="retry_at IS NOT NULL"),
+    _partial_index("runs_late", "late_at", where="late_at IS NOT NULL"),
     _partial_index("runs_beating", "beat_at", where="beat_at IS NOT NULL"),
     sqlite_autoincrement=True,
 )
 IS_RUNNING = runs.c.outcome == "running"
-# Each of these is written as its partial index is, or the index goes unused.
+# Each of these three is written as its partial index is, or the index goes unused.
 IS_CALLING = runs.c.state.in_([literal_column("'queued'"), literal_column("'sent'")])
 IS_WAITING = runs.c.retry_at.is_not(None)
 IS_WORKING = runs.c.report_by.is_not(None) & (runs.c.state == State.WORKING.value)
+CLOSES_AT = func.coalesce(runs.c.closes_at, runs.c.scheduled_for + WINDOW_SECONDS)
+"""The moment after which a run's next try does not start."""
+MATCH = case(
+    (~runs.c.manual | runs.c.makes_good.is_not(None), func.coalesce(runs.c.missed_until, runs.c.scheduled_for))
+)
+"""The match that a run is for. Of a gap it is the last, and a manual run has one only if it makes it good."""
+FIRST_RUN = func.coalesce(runs.c.makes_good, runs.c.id)
+"""The id of the first run for the same match."""
 
 report_secrets = Table(  # A run has a row from its call until its report, if its worker has secrets.
     "report_secrets",
@@ -202,15 +237,15 @@ report_secrets = Table(  # A run has a row from its call until its report, if it
     Column("sealed", JSON, nullable=False),  # The worker's sealed bindings at the call.
 )
 
-trigger_health = Table(  # A name has a row while it is failing, or a skip by its receiver is still to be judged.
-    "troubles",
+trigger_health = Table(  # A trigger has a row while it is failing, or a skip by its receiver is still to be judged.
+    "trigger_health",
     metadata,
-    Column("space", Text, primary_key=True),
-    Column("name", Text, primary_key=True),
+    Column("trigger_id", _Id, primary_key=True, autoincrement=False),
     Column("failed_run", _Id),  # The run that makes it failing.
-    Column("failed_at", Double),  # When that was known.
+    Column("failed_at", Double),  # When its latest failure was known.
+    Column("failed_match", BigInteger),  # That run's MATCH.
+    Column("failing_since", Double),
     Column("skipped_since", BigInteger),  # The first skipped match that is still to be judged.
-    Column("name_used_at", Double, nullable=False),  # Once no trigger has the name: when it was freed.
 )
 
 replicas = Table(
@@ -241,14 +276,16 @@ alert_channels = Table(
     Column("replica", Text),  # Whose turn it is to send to it.
 )
 
-alerts = Table(  # A name's latest failure, and what one channel has been told of it. A message carries any number.
+alerts = Table(  # A trigger's latest failure, and what one channel has been told of it. A message carries any number.
     "alerts",
     metadata,
     Column("id", _Id, primary_key=True),
     Column("channel", Text, nullable=False),
+    Column("trigger_id", _Id, nullable=False),
     Column("space", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("cause", Text, nullable=False),
+    Column("scheduled_for", BigInteger),  # The match that failed, if one did.
     Column("failed_at", Double, nullable=False),
     Column("streak", Integer, nullable=False, server_default="1"),  # Failures that each began soon after the last.
     Column("ending", Text),  # This and ended_at are null while the failure lasts.
@@ -257,7 +294,7 @@ alerts = Table(  # A name's latest failure, and what one channel has been told o
     Column("told", Boolean, nullable=False, server_default=false()),  # The last that it heard was of a failure.
     Column("recoveries", Integer, nullable=False, server_default="0"),  # Those that it missed, before this failure.
     Column("incident", Text),  # The key of its incident, in a service that has them.
-    UniqueConstraint("space", "name", "channel", name="alerts_name"),
+    UniqueConstraint("trigger_id", "channel", name="alerts_trigger"),
     Index("alerts_failures", "channel", "failure_due_at"),
     Index("alerts_told", "channel", "told", "ended_at"),
     sqlite_autoincrement=True,  # A sender holds ids while it sends, so none may come again.
@@ -295,15 +332,22 @@ live_triggers = schedules.join(triggers, triggers.c.id == schedules.c.trigger_id
 triggers_with_workers = live_triggers.join(workers, workers.c.id == schedules.c.worker_id)
 
 
-def is_live(space: ColumnElement[str], name: ColumnElement[str]) -> ColumnElement[bool]:
-    """Whether a trigger has this name. It is a look-up for each row: for EXISTS, PostgreSQL can read every trigger."""
-    named = select(triggers.c.id).where(triggers.c.space == space, triggers.c.name == name)
-    found = named.where(schedules.c.trigger_id == triggers.c.id).correlate_except(triggers, schedules)
-    return found.scalar_subquery().is_not(None)
+def is_live(trigger_id: ColumnElement[int]) -> ColumnElement[bool]:
+    """Whether a trigger has this id. It is a look-up for each row: for EXISTS, PostgreSQL can read every trigger."""
+    return _worker_of(trigger_id).is_not(None)
 
 
 def service_of_trigger(trigger_id: ColumnElement[int]) -> ColumnElement[str]:
-    """A trigger's service, or null if it has been deleted. As in `is_live`, it is a look-up for each row."""
-    schedule, worker = schedules.alias(), resources.alias()
-    worker_id = select(schedule.c.worker_id).where(schedule.c.trigger_id == trigger_id).correlate_except(schedule)
-    return select(worker.c.service).where(worker.c.id == worker_id.scalar_subquery()).scalar_subquery()
+    """A trigger's service, or null if it has been deleted."""
+    worker = resources.alias()
+    return select(worker.c.service).where(worker.c.id == _worker_of(trigger_id)).scalar_subquery()
+
+
+def _worker_of(trigger_id: ColumnElement[int]) -> ColumnElement[int]:
+    schedule = schedules.alias()
+    return (
+        select(schedule.c.worker_id)
+        .where(schedule.c.trigger_id == trigger_id)
+        .correlate_except(schedule)
+        .scalar_subquery()
+    )

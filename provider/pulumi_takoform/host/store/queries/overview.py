@@ -6,7 +6,7 @@ Open tabs ask for this while the host fires. So there are few statements, and no
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, select, tuple_, union
+from sqlalchemy import exists, func, select, union
 
 from pulumi_takoform.host.grouping import Problem
 from pulumi_takoform.host.store.db.schema import (
@@ -32,7 +32,7 @@ _LONGEST_CAUSE = 500
 
 _NAME = (triggers.c.space, triggers.c.name)
 _RECENT = (
-    select(runs.c.id, runs.c.trigger_uid, runs.c.outcome, runs.c.finished_at)
+    select(runs.c.id, runs.c.trigger_id, runs.c.outcome, runs.c.finished_at)
     .where(runs.c.space == triggers.c.space, runs.c.trigger_name == triggers.c.name)
     .order_by(runs.c.id.desc())
     .limit(RECENT_RUNS)
@@ -46,7 +46,7 @@ class RecentRuns(NamedTuple):
     outcomes: tuple[str, ...] = ()
     """Newest first."""
     last_to_end: str | None = None
-    """The outcome of the one that ended last, among this very trigger's and not those of one that it replaced."""
+    """The outcome of the one that ended last, leaving out those of an earlier trigger with its name."""
     open_runs: Sequence[RunView] = ()
     """Those that have not ended, oldest first."""
 
@@ -71,11 +71,9 @@ def overview(tx: Transaction, now: float, search: Search, number: int, size: int
     found = select(triggers.c.id).select_from(live_triggers).where(*search.conditions())
     is_failing = exists().where(health.OF_TRIGGER, health.IS_FAILING)
     is_retrying = tx.among(triggers.c.id, [member for problem in retries for member in problem.members])
-    failing = found.where(
-        tuple_(*_NAME).in_(select(trigger_health.c.space, trigger_health.c.name).where(health.IS_FAILING))
-    )
+    failing = found.where(triggers.c.id.in_(select(trigger_health.c.trigger_id).where(health.IS_FAILING)))
     holding = pauses.holding(now)
-    paused = found.where(tuple_(*_NAME).in_(select(holding.c.space, holding.c.name)))
+    paused = found.where(triggers.c.id.in_(select(holding.c.trigger_id)))
     only_paused = paused.where(~is_failing, ~is_retrying)
     rest = found.where(~is_failing, ~is_retrying, ~schedules.c.paused_in_program)
     rest = rest.where(~exists().where(pauses.OF_TRIGGER, pauses.in_force(now)))
@@ -124,13 +122,15 @@ def recent_runs(tx: Transaction, views: Sequence[TriggerView]) -> list[RecentRun
     return [
         RecentRuns(
             outcomes=tuple(outcome for _, _, outcome, _ in newest_first.get(view.id, ())),
-            last_to_end=_last_to_end(newest_first.get(view.id, []), view.uid),
+            last_to_end=_last_to_end(newest_first.get(view.id, []), view.id),
             open_runs=[by_id[run_id] for trigger_id, run_id in sorted(going_on) if trigger_id == view.id],
         )
         for view in views
     ]
 
 
-def _last_to_end(rows: Sequence[Sequence[Any]], uid: str) -> str | None:
-    ended = [(ended_at, run_id, outcome) for run_id, whose, outcome, ended_at in rows if whose == uid and ended_at]
+def _last_to_end(rows: Sequence[Sequence[Any]], trigger_id: int) -> str | None:
+    ended = [
+        (ended_at, run_id, outcome) for run_id, whose, outcome, ended_at in rows if whose == trigger_id and ended_at
+    ]
     return max(ended)[2] if ended else None

@@ -25,7 +25,7 @@ _ALIKE = select(
     # Only the time tells one outage of the host from another.
     case((runs.c.outcome.in_([Outcome.MISSED.value, Outcome.INTERRUPTED.value]), _AT), else_=null()).label("outage"),
 )
-_FAILING = _ALIKE.add_columns(trigger_health.c.failed_at.label("since")).select_from(
+_FAILING = _ALIKE.add_columns(trigger_health.c.failing_since.label("since")).select_from(
     triggers_with_workers.join(trigger_health, health.OF_TRIGGER).join(runs, runs.c.id == trigger_health.c.failed_run)
 )
 _ONLY_RETRYING = (

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, FromClause, select, union_all
 
+from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.form.operator_models import Run, RunFilter
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
@@ -49,6 +50,12 @@ class RunView(NamedTuple):
     tries: int
     retry_at: float | None
     state: str
+    closes_at: float | None
+    sent_at: float | None
+    makes_good: int | None
+    to_endpoint: bool
+    status: int | None
+    request_id: str | None
     program_name: str | None
     detail: str
 
@@ -73,6 +80,13 @@ class RunView(NamedTuple):
         return self.state == State.WAITING or (self.state in (State.QUEUED, State.SENT) and self.tries > 0)
 
     @property
+    def idempotency_key(self) -> str | None:
+        """The key that its calls had. None if it made none, or they went to an HttpWorker."""
+        if not self.to_endpoint or self.started_at is None:
+            return None
+        return RunIdentity(self.makes_good or self.id, self.trigger_uid, "", self.scheduled_for).key
+
+    @property
     def document(self) -> Run:
         return Run(
             id=self.id,
@@ -92,6 +106,11 @@ class RunView(NamedTuple):
             missed_until=optional_timestamp(self.missed_until),
             url=self.url,
             tries=max(self.tries, int(self.started_at is not None)),
+            next_try_at=optional_timestamp(self.retry_at),
+            makes_good=self.makes_good,
+            status=self.status,
+            request_id=self.request_id,
+            idempotency_key=self.idempotency_key,
         )
 
 

@@ -14,7 +14,6 @@ from pulumi_takoform.host.store.db.schema import (
     replicas,
     runs,
     schedules,
-    trigger_health,
     triggers,
     within,
 )
@@ -52,7 +51,7 @@ def scheduler_state(tx: Transaction, now: float) -> SchedulerState:
 
 def failing_names(tx: Transaction, visible: Spaces) -> list[tuple[str, str]]:
     """Return the space and the name of each trigger that is failing."""
-    failing = health.failing().where(within(trigger_health.c.space, visible))
+    failing = health.failing().where(within(triggers.c.space, visible))
     return [(row.space, row.name) for row in tx.execute(failing)]
 
 
@@ -65,13 +64,13 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Statu
     """Return what `takoform-cron status` shows, for one space or for all that are `visible`."""
     now = tx.now()
     asked = frozenset([space]) if space else visible
-    failing = sorted(row.run for row in tx.execute(health.failing().where(within(trigger_health.c.space, asked))))
-    shown = newest(tx, [runs.c.id.in_(failing[-_MOST_SHOWN:])], _MOST_SHOWN, _LONGEST_DETAIL)
+    found = tx.fetch_many(health.failing().where(within(triggers.c.space, asked)))
+    # Under the trigger's own name, since its run may have been made in another space.
+    failing = {run_id: {"space": its_space, "trigger_name": name} for its_space, name, run_id in found}
+    shown = newest(tx, [runs.c.id.in_(sorted(failing)[-_MOST_SHOWN:])], _MOST_SHOWN, _LONGEST_DETAIL)
     holding = pauses.holding(now)
     paused = select(holding).where(within(holding.c.space, asked))
-    named = paused.add_columns(triggers.c.program_name).join(
-        triggers, (triggers.c.space == holding.c.space) & (triggers.c.name == holding.c.name)
-    )
+    named = paused.add_columns(triggers.c.program_name).join(triggers, triggers.c.id == holding.c.trigger_id)
     first_paused = tx.execute(named.order_by(holding.c.space, holding.c.name).limit(_MOST_SHOWN)).all()
     in_scope = [within(triggers.c.space, asked)]
     retrying = problems.retrying(tx, in_scope)
@@ -88,7 +87,7 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Statu
             for row in first_paused
         ],
         failing_count=len(failing),
-        failing=[run.document for run in shown],
+        failing=[run._replace(**failing[run.id]).document for run in shown],
         retrying_count=problems.count_triggers(retrying),
         problems=_documents(tx, [*problems.failing(tx, in_scope)[:_MOST_PROBLEMS], *retrying[:_MOST_PROBLEMS]]),
         spaces_without_channel=spaces_without_channel(tx, asked),

@@ -143,7 +143,7 @@ def due_at(tx: Transaction, search: Search, minute: int) -> Search:
 def _group_schedules(tx: Transaction, now: float, search: Search) -> list[list[Any]]:
     """Count the triggers that will fire, by service, schedule and the end of their pause."""
     alike = (workers.c.service, schedules.c.cron, schedules.c.zone, pauses.c.until)
-    paused_with_no_end = pauses.c.name.is_not(None) & pauses.c.until.is_(None)
+    paused_with_no_end = pauses.c.trigger_id.is_not(None) & pauses.c.until.is_(None)
     query = select(*alike, func.count()).select_from(triggers_with_pauses(now)).where(*search.conditions())
     query = query.where(~paused_with_no_end, schedules.c.next_at.is_not(None))
     return tx.fetch_many(query.group_by(*alike).order_by(*alike).limit(MOST_SCHEDULES + 1))

@@ -28,7 +28,7 @@ _LAST_RUN = RunView.columns(_last, _LONGEST_CAUSE)
 # It searches by the name alone and joins nothing, which leaves a planner no choice but to step along an index. That
 # is enough, since a trigger's runs all come after those of any other that had its name.
 _NEWEST_HARMLESS_RUN = (
-    select(case((_earlier.c.trigger_uid == triggers.c.uid, _earlier.c.id)))
+    select(case((_earlier.c.trigger_id == triggers.c.id, _earlier.c.id)))
     .where(_earlier.c.trigger_name == triggers.c.name, _earlier.c.space == triggers.c.space)
     .where(_earlier.c.outcome.in_([Outcome.ACCEPTED.value, Outcome.SKIPPED.value]))
     .order_by(_earlier.c.id.desc())

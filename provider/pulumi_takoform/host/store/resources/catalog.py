@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row, exists, select
 
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.errors import not_found
@@ -15,11 +15,11 @@ from pulumi_takoform.host.store.workers.settings import StoredSettings
 from pulumi_takoform.text import timestamp
 
 _NO_SUCH = "There is no such resource."
+_HAS_PAUSE = exists().where(pauses.c.trigger_id == resources.c.id)
 _RESOURCES = (
     select(resources, schedules.c.cron, schedules.c.zone, schedules.c.next_at)
-    .add_columns(schedules.c.paused_in_program, pauses.c.paused_by)
+    .add_columns(schedules.c.paused_in_program, schedules.c.catch_up, _HAS_PAUSE.label("has_pause"))
     .outerjoin_from(resources, schedules, schedules.c.trigger_id == resources.c.id)
-    .outerjoin(pauses, (pauses.c.space == resources.c.space) & (pauses.c.name == resources.c.name))
 )
 
 
@@ -59,6 +59,7 @@ def owned_page(
         _document(row, now)
         | {
             "paused": bool(row.paused_in_program),
+            "catchUp": row.catch_up,
             "owner": json.loads(row.owner),
             "settingsRevision": StoredSettings.parse(row.settings).revision,
         }
@@ -80,7 +81,7 @@ def _document(row: Row[Any], now: float) -> dict[str, Any]:
             "scheduleReady": timing.readable,
         }
         # A pause puts off the planned match, but changes nothing that a provider sees.
-        next_at = next_match(timing, minute_of(now)) if row.paused_by or row.paused_in_program else row.next_at
+        next_at = next_match(timing, minute_of(now)) if row.has_pause or row.paused_in_program else row.next_at
         if next_at is not None:
             observed["nextMatchAt"] = timestamp(next_at)
     return {

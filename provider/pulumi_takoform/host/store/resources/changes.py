@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 from sqlalchemy import Row, delete, select, update
+from sqlalchemy.exc import IntegrityError
 
 from pulumi_takoform.form.addresses import service_of
 from pulumi_takoform.form.gate import gate_problem, in_use_problem
@@ -35,8 +36,7 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.resources import operations, owners, worker_settings
 from pulumi_takoform.host.store.resources.descriptions import describe
 from pulumi_takoform.host.store.resources.operations import ChangeRequest
-from pulumi_takoform.host.store.runs import health
-from pulumi_takoform.host.store.scheduling import pauses, schedules, succession
+from pulumi_takoform.host.store.scheduling import schedules, succession
 from pulumi_takoform.host.store.scheduling.matches import Timing
 from pulumi_takoform.host.store.scheduling.schedules import Declared
 from pulumi_takoform.text import quote
@@ -71,26 +71,31 @@ class Changes:
             return operation
         spec = self.valid_spec(new.form, new.spec)
         worker_id = _lock_fit_worker(tx, new.space, spec) if isinstance(spec, TriggerSpec) else None
-        identity = {"uid": request.resource_uid, "form": new.form, "space": new.space, "name": new.name}
-        row = tx.insert(resources).values(identity | _changed_columns(request, operation, spec))
-        made = tx.scalar(row.on_conflict_do_nothing().returning(resources.c.id))
-        if made is None:
-            raise ApiError("name_conflict", f"The name {quote(new.name)} is taken in space {quote(new.space)}.")
+        identity: Document = {"uid": request.resource_uid, "form": new.form, "space": new.space, "name": new.name}
+        predecessor = None
         if worker_id is not None:
-            now = tx.now()
-            due_at = succession.inherit_match(tx, request.owner, new.space, new.name, now) if request.owner else None
-            schedules.add(tx, made, worker_id, Declared(_timing(new.spec), bool(request.paused)), now, due_at)
-            health.name_taken(tx, new.space, new.name, now)
-            pauses.name_taken(tx, new.space, new.name, now)
+            predecessor = succession.take_predecessor(tx, request.owner, request.spaces, new.space, new.name)
+            identity |= {"id": predecessor.trigger_id} if predecessor else {}
+        row = tx.insert(resources).values(identity | _changed_columns(request, operation, spec))
+        if (made := tx.scalar(row.on_conflict_do_nothing().returning(resources.c.id))) is None:
+            raise _name_taken(new)
+        if worker_id is not None:
+            declared, now = _declared(request, new.spec), tx.now()
+            schedules.add(tx, made, worker_id, declared, now)
+            if predecessor:
+                succession.follow(tx, made, predecessor.space, predecessor.name, predecessor.deleted_at)
+            if predecessor and not declared.paused:
+                succession.inherit_matches(tx, predecessor, declared.timing, now)
         _log(tx, request, "created", made, {})
         return operation
 
     def swap(
         self, tx: Transaction, request: ChangeRequest, new: NewResource, old_uid: str, old_generation: int
     ) -> Document:
-        """Create a trigger in the place of an old one with the same name.
+        """Create a trigger in the place of an old one, whatever its name and space.
 
-        The new one takes over the old one's row, so the rule of one run a match holds across both.
+        The new one takes over the old one's row, so it keeps all that goes by its id, and the rule of one run a match
+        holds across both.
         """
         operation, is_first = operations.begin(tx, request)
         if not is_first:
@@ -100,15 +105,24 @@ class Changes:
             raise invalid_spec("Only a trigger can take the place of another.")
         worker_id = _lock_fit_worker(tx, new.space, spec)
         old = _lock(tx, old_uid)
-        if old is None or old.form in WORKER_SPECS or (old.space, old.name) != (new.space, new.name):
-            raise not_found(f"Space {quote(new.space)} has no trigger {quote(new.name)} with the uid to be replaced.")
+        if old is None or old.form in WORKER_SPECS or (request.spaces is not None and old.space not in request.spaces):
+            raise not_found("There is no trigger with the uid to be replaced.")
         _require_generation(old, old_generation)
         before = describe(tx, old.id).fields
-        identity = {"uid": request.resource_uid, "form": new.form, "owner": None, "program_name": None}
-        successor = identity | _changed_columns(request, operation, spec)
-        tx.execute(update(resources).where(resources.c.id == old.id).values(successor))
-        schedules.move(tx, old.id, worker_id, Declared(_timing(new.spec), bool(request.paused)))
-        _log(tx, request, "replaced", old.id, before)
+        identity = {"uid": request.resource_uid, "form": new.form, "space": new.space, "name": new.name}
+        successor = identity | {"owner": None, "program_name": None} | _changed_columns(request, operation, spec)
+        schedules.edit(tx, old.id, _declared(request, new.spec), worker_id)
+        try:
+            tx.execute(update(resources).where(resources.c.id == old.id).values(successor))
+        except IntegrityError:
+            raise _name_taken(new) from None
+        succession.follow(tx, old.id, old.space, old.name, tx.now())
+        subject, after = describe(tx, old.id)
+        before, after = (
+            {**before, "name": old.name, "space": old.space},
+            {**after, "name": new.name, "space": new.space},
+        )
+        change_log.record(tx, request.asked_by, "replaced", subject, before, after)
         return operation
 
     def update(self, tx: Transaction, request: ChangeRequest, raw: Document) -> Document:
@@ -122,8 +136,7 @@ class Changes:
             if raw["worker"] != old["worker"]:
                 raise invalid_spec("worker: a trigger's worker cannot change. Delete the trigger, and make another.")
             stored = schedules.declared_for(tx, current.id)
-            declared = Declared(_timing(raw), stored.paused if request.paused is None else request.paused)
-            if declared != stored:
+            if (declared := _declared(request, raw, stored)) != stored:
                 schedules.edit(tx, current.id, declared)
         else:
             if gate_problem(current.name, spec.handlers):
@@ -144,12 +157,7 @@ class Changes:
         if current.form in WORKER_SPECS:
             _refuse_if_in_use(tx, current, "be deleted")
         else:
-            next_at = schedules.remove(tx, current.id)
-            now = tx.now()
-            if owner := owners.parse(current.owner):
-                succession.remember(tx, owner, current.space, current.name, next_at, now)
-            health.name_freed(tx, current.space, current.name, now)
-            pauses.name_freed(tx, current.space, current.name, now)
+            succession.remember(tx, current, owners.parse(current.owner), awaited=request.awaits_successor)
         tx.execute(delete(resources).where(resources.c.id == current.id))
         return operation
 
@@ -172,8 +180,21 @@ def _log(tx: Transaction, request: ChangeRequest, action: Action, resource_id: i
     change_log.record(tx, request.asked_by, action, subject, before, after)
 
 
-def _timing(spec: Document) -> Timing:
-    return Timing(spec["cron"], spec.get("timezone"))
+def _declared(request: ChangeRequest, spec: Document, stored: Declared | None = None) -> Declared:
+    """Return a trigger's schedule. What an update's request does not say stays as it is `stored`."""
+    timing = Timing(spec["cron"], spec.get("timezone"))
+    if request.catch_up and timing.zone is None:
+        raise invalid_spec("catch_up: only a TimezoneSchedule has it. A WorkerCronTrigger skips a missed window.")
+    _, paused, catch_up = stored or Declared(timing)
+    return Declared(
+        timing,
+        paused if request.paused is None else request.paused,
+        catch_up if request.catch_up is None else request.catch_up or None,
+    )
+
+
+def _name_taken(new: NewResource) -> ApiError:
+    return ApiError("name_conflict", f"The name {quote(new.name)} is taken in space {quote(new.space)}.")
 
 
 def _changed_columns(request: ChangeRequest, operation: Document, spec: TriggerSpec | AnyWorkerSpec) -> Document:

@@ -10,9 +10,10 @@ from pulumi_takoform.host.store.change_log import Fields, Subject
 from pulumi_takoform.host.store.db.schema import resources, schedules, workers
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.resources import owners
+from pulumi_takoform.text import duration
 
 _RESOURCES = (
-    select(resources, workers.c.name.label("worker"), schedules.c.paused_in_program)
+    select(resources, workers.c.name.label("worker"), schedules.c.paused_in_program, schedules.c.catch_up)
     .outerjoin_from(resources, schedules, schedules.c.trigger_id == resources.c.id)
     .outerjoin(workers, workers.c.id == schedules.c.worker_id)
 )
@@ -32,6 +33,7 @@ def describe(tx: Transaction, resource_id: int) -> Description:
     else:
         fields = {"cron": spec["cron"], "timezone": spec.get("timezone"), "worker": row.worker}
         fields["paused"] = "true" if row.paused_in_program else None
+        fields["catch_up"] = duration(row.catch_up) if row.catch_up else None
     fields["stack"] = f"{owner.project}/{owner.stack}" if owner else None
     return Description(Subject(row.space, row.name, row.worker), fields)
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Row, delete, select
 
 from pulumi_takoform.form.ownership import Owner
-from pulumi_takoform.host.access import HOST_NAME, Principal, Role
+from pulumi_takoform.host.access import HOST_NAME, Principal, Role, Spaces
 from pulumi_takoform.host.errors import ApiError, not_found
 from pulumi_takoform.host.store.db.schema import operations
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -31,6 +31,12 @@ class ChangeRequest:
     """Whether `owner` takes the resource from the recorded one."""
     paused: bool | None = None
     """Whether a trigger's program declares it paused. With None, an update leaves that as it is."""
+    catch_up: int | None = None
+    """A trigger's `catch_up` in seconds, or 0 for none. With None, an update leaves that as it is."""
+    awaits_successor: bool = False
+    """Whether a trigger's delete is the first half of a replacement."""
+    spaces: Spaces = None
+    """Those of the token that asks."""
     asked_by: str = HOST_NAME
     """The name of the token that asks."""
 

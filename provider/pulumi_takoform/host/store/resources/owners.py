@@ -30,11 +30,17 @@ def attached_to(tx: Transaction, worker_id: int) -> list[AttachedTrigger]:
 
 
 def ownership(tx: Transaction, uid: str) -> Ownership:
-    query = select(resources.c.id, resources.c.owner, schedules.c.paused_in_program).where(resources.c.uid == uid)
+    query = select(resources.c.id, resources.c.owner, schedules.c.paused_in_program, schedules.c.catch_up)
+    query = query.where(resources.c.uid == uid)
     found = tx.execute(query.outerjoin_from(resources, schedules, schedules.c.trigger_id == resources.c.id)).first()
     if found is None:
         raise not_found("There is no such resource.")
-    return Ownership(owner=parse(found.owner), triggers=attached_to(tx, found.id), paused=bool(found.paused_in_program))
+    return Ownership(
+        owner=parse(found.owner),
+        triggers=attached_to(tx, found.id),
+        paused=bool(found.paused_in_program),
+        catch_up=found.catch_up,
+    )
 
 
 def program_names(tx: Transaction, space: str, after: str, limit: int) -> list[ProgramName]:

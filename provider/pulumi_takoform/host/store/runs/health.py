@@ -1,11 +1,11 @@
 """The one rule for whether a trigger is failing.
 
-A trigger is failing from the moment that one of its runs ends badly, until a run that started after that is accepted.
-A skipped run is neither bad nor accepted, unless `skips` later finds that it stands for work that was never done.
+A trigger is failing from the moment that one of its runs ends badly or is late. That lasts until a run for the same
+match is accepted, or one for a later match that started after the failure was known, or until it is dismissed. A
+skipped run is neither bad nor accepted, unless `skips` later finds that it stands for work that was never done.
 
-`moves.finish` calls `record_ended`, which keeps `trigger_health` up to date. So the
-cost of asking grows with the number of failing triggers, and not with the history. Each start and end of a failure is
-written as an alert here too.
+`trigger_health` keeps the result, so the cost of asking grows with the number of failing triggers, and not with the
+history. Each start and end of a failure is written as an alert here too.
 """
 
 from collections import defaultdict
@@ -13,36 +13,21 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, literal, select, tuple_, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, select, update
 
 from pulumi_takoform.cron.api import read_stored
-from pulumi_takoform.host.store.alerts.changes import Ending, begin_failures, end_failures
-from pulumi_takoform.host.store.db.schema import (
-    IS_RUNNING,
-    is_live,
-    runs,
-    schedules,
-    trigger_health,
-    triggers,
-)
+from pulumi_takoform.host.store.alerts.failures import Ending, begin_failures, end_failures
+from pulumi_takoform.host.store.db.schema import FIRST_RUN, IS_RUNNING, MATCH, runs, schedules, trigger_health, triggers
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.protocol import WENT_WRONG, Outcome
+from pulumi_takoform.protocol import Outcome
 
-LAPSE_SECONDS = 3600
-"""A failure or a pause goes by space and name. It lapses this long after the name is freed."""
-
-OF_TRIGGER = (trigger_health.c.space == triggers.c.space) & (trigger_health.c.name == triggers.c.name)
+OF_TRIGGER = trigger_health.c.trigger_id == triggers.c.id
 IS_FAILING = trigger_health.c.failed_run.is_not(None)
-_OF_RUN = (trigger_health.c.space == runs.c.space) & (trigger_health.c.name == runs.c.trigger_name)
-
-Name = tuple[str, str]
-"""A space, and a trigger's name in it."""
-
-_IS_LIVE = is_live(trigger_health.c.space, trigger_health.c.name)
+_MOST_REPLAYED = 100
 
 
 class EndedRun(NamedTuple):
-    """A run that has just finished."""
+    """A run that has just finished, or has just become late."""
 
     id: int
     trigger_id: int
@@ -52,169 +37,170 @@ class EndedRun(NamedTuple):
     detail: str
     url: str | None
     manual: bool
-    scheduled_for: int
     started_at: float | None
-    finished_at: float
+    finished_at: float | None
+    ticket: str | None
+    settled_at: float | None
+    match: int | None
 
 
 class Health(NamedTuple):
-    """A name's row in `trigger_health`. With no field set, all is well and there is no row."""
+    """A trigger's row in `trigger_health`. With no field set, all is well and there is no row."""
 
     failed_run: int | None = None
     failed_at: float | None = None
+    failed_match: int | None = None
+    failing_since: float | None = None
     skipped_since: int | None = None
 
     def after(self, run: EndedRun, now: float) -> "Health":
-        """Return what a run that has ended makes of this."""
+        """Return what a run makes of this."""
         if run.outcome == Outcome.SKIPPED:
             by_receiver = run.url is not None
             is_news = by_receiver and not run.manual and self == Health()
-            return Health(skipped_since=run.scheduled_for) if is_news else self
+            return Health(skipped_since=run.match) if is_news else self
         if run.outcome == Outcome.ACCEPTED:
-            return self if self._failed_after(run.started_at or run.finished_at, now) else Health()
-        return self if self._failed_after(run.finished_at, now) else Health(run.id, run.finished_at)
+            return Health() if self._is_put_right_by(run, now) else self
+        if run.settled_at is not None:
+            return self
+        failed_at = run.finished_at or now
+        if self._failed_after(failed_at, now):
+            failed_at = self.failed_at or failed_at
+        if self._owes_later_match(run, now):
+            return self._replace(failed_at=failed_at)
+        return Health(run.id, failed_at, run.match, min(self.failing_since or failed_at, failed_at))
+
+    def _is_put_right_by(self, run: EndedRun, now: float) -> bool:
+        if run.match is not None and run.match == self.failed_match:
+            return True
+        return not self._owes_later_match(run, now) and not self._failed_after(run.started_at or now, now)
+
+    # A failure in the future was timed by a clock that has since been put back, so it counts as earlier.
+
+    def _owes_later_match(self, run: EndedRun, now: float) -> bool:
+        return self.failed_match is not None and (run.match or 0) < self.failed_match <= now
 
     def _failed_after(self, moment: float, now: float) -> bool:
-        """A failure in the future was timed by a clock that has since been put back, so it counts as earlier."""
         return self.failed_at is not None and moment < self.failed_at <= now
 
 
+_RUNS = select(*(runs.c[name] for name in EndedRun._fields[:-1]), MATCH)
 _HEALTH = [trigger_health.c[field] for field in Health._fields]
+_IS_ACCEPTED = runs.c.outcome == Outcome.ACCEPTED.value
 
 
 def failing() -> Select[str, str, int]:
     """The `space`, `name` and `run` of each live trigger that is failing."""
-    columns = (trigger_health.c.space, trigger_health.c.name, trigger_health.c.failed_run.label("run"))
-    return select(*columns).where(IS_FAILING, _IS_LIVE)
+    columns = (triggers.c.space, triggers.c.name, trigger_health.c.failed_run.label("run"))
+    return select(*columns).join_from(trigger_health, triggers, OF_TRIGGER).where(IS_FAILING)
 
 
 def is_evidence(run_id: ColumnElement[int]) -> ColumnElement[bool]:
-    """Whether a run makes a name failing, and so must be kept."""
+    """Whether a run makes a trigger failing, and so must be kept."""
     return run_id.in_(select(trigger_health.c.failed_run).where(IS_FAILING))
 
 
-def record_ended(tx: Transaction, which: ColumnElement[bool], now: float) -> list[EndedRun]:
-    """Take in the finished runs among `which`, and return those that were not accepted."""
-    which &= ~IS_RUNNING
-    corrected = select(runs.c.id).where(which, runs.c.outcome == Outcome.ACCEPTED.value, runs.c.ticket.is_not(None))
-    for run_id in tx.scalars(corrected).all():
-        retract(tx, run_id)
-    names = select(runs.c.space, runs.c.trigger_name, literal(now)).distinct()
-    names = names.where(which, runs.c.outcome != Outcome.ACCEPTED.value).order_by(runs.c.space, runs.c.trigger_name)
-    blank = tx.insert(trigger_health).from_select(["space", "name", "name_used_at"], names)
+def take_in(tx: Transaction, which: ColumnElement[bool], now: float) -> list[EndedRun]:
+    """Judge triggers by runs that have just finished or become late. Returns those of them that were not accepted."""
+    _settle_what_is_made_good(tx, which, now)
+    troubled = select(runs.c.trigger_id).distinct().where(which, ~_IS_ACCEPTED).order_by(runs.c.trigger_id)
+    blank = tx.insert(trigger_health).from_select(["trigger_id"], troubled)
     # An update, so that a row which is there already is locked, and no other replica deletes it meanwhile.
-    tx.execute(blank.on_conflict_do_update(index_elements=["space", "name"], set_={"name_used_at": now}))
-    query = select(*(runs.c[name] for name in EndedRun._fields), *_HEALTH).join_from(runs, trigger_health, _OF_RUN)
+    unchanged = {"failed_run": trigger_health.c.failed_run}
+    tx.execute(blank.on_conflict_do_update(index_elements=["trigger_id"], set_=unchanged))
+    query = _RUNS.add_columns(*_HEALTH).join_from(
+        runs, trigger_health, trigger_health.c.trigger_id == runs.c.trigger_id
+    )
     query = query.where(which).order_by(runs.c.finished_at, runs.c.id).with_for_update(of=trigger_health)
     ended = [(EndedRun(*row[: -len(_HEALTH)]), Health(*row[-len(_HEALTH) :])) for row in tx.execute(query)]
-    unscheduled = _with_unreadable_schedule(tx, [run.trigger_id for run, _ in ended if run.outcome == Outcome.ACCEPTED])
-    found: dict[Name, Health] = {}
-    turning_points = defaultdict[Name, list[EndedRun]](list)
+    unscheduled = with_unreadable_schedule(tx, [run.trigger_id for run, _ in ended if run.outcome == Outcome.ACCEPTED])
+    found: dict[int, Health] = {}
+    turning_points = defaultdict[int, list[EndedRun]](list)
     for run, stored in ended:
-        before = found.get((run.space, run.trigger_name), stored)
-        after = before if run.trigger_id in unscheduled else before.after(run, now)
-        found[run.space, run.trigger_name] = after
-        began = before.failed_run is None and after.failed_run is not None
-        if began or (before != Health() and after == Health()):
-            turning_points[run.space, run.trigger_name].append(run)
+        before = found.get(run.trigger_id, stored)
+        if run.trigger_id in unscheduled:
+            after = before
+        elif run.id == before.failed_run and run.ticket and run.outcome == Outcome.ACCEPTED:
+            after = _replay(tx, run.trigger_id, now)  # A late report. The failure of another run may still stand.
+        else:
+            after = before.after(run, now)
+        found[run.trigger_id] = after
+        if (before.failed_run is None) != (after.failed_run is None):
+            turning_points[run.trigger_id].append(run)
     _write(tx, found)
     _alert_in_order(tx, turning_points.values(), now)
     return [run for run, _ in ended if run.outcome != Outcome.ACCEPTED]
 
 
-def retract(tx: Transaction, run_id: int) -> None:
-    """Take back a run's failure, once the run has been corrected or deleted. An earlier failure may still stand."""
-    caused = select(trigger_health.c.space, trigger_health.c.name).where(trigger_health.c.failed_run == run_id)
-    for space, name in tx.execute(caused.with_for_update()).all():
-        history = (runs.c.space == space) & (runs.c.trigger_name == name)
-        accepted = history & (runs.c.outcome == Outcome.ACCEPTED.value)
-        last_good_start = tx.scalar(select(func.max(runs.c.started_at)).where(accepted)) or 0
-        standing = select(runs.c.id, runs.c.finished_at).where(history, runs.c.outcome.in_(WENT_WRONG))
-        standing = standing.where(runs.c.finished_at > last_good_start).order_by(runs.c.finished_at.desc())
-        latest = tx.execute(standing.limit(1)).first()
-        _write(tx, {(space, name): Health(*latest) if latest else Health()})
-        if latest is None:
-            succeeded = tx.scalar(select(exists().where(accepted, runs.c.id == run_id)))
-            end_failures(tx, Ending.RECOVERED if succeeded else Ending.CLEARED, {(space, name): tx.now()})
+def retract(tx: Transaction, run_id: int, trigger_id: int) -> None:
+    """Take back the failure of a run that is running again, or is deleted. The failure of another may still stand."""
+    caused = (trigger_health.c.trigger_id == trigger_id) & (trigger_health.c.failed_run == run_id)
+    if tx.scalar(select(trigger_health.c.trigger_id).where(caused).with_for_update()):
+        store(tx, {trigger_id: _replay(tx, trigger_id, tx.now())})
 
 
-def record_paused(tx: Transaction, trigger_ids: Collection[int]) -> None:
-    """Forget these triggers' unjudged skips: a paused trigger has no later run to make up for them."""
-    names = select(triggers.c.space, triggers.c.name).where(tx.among(triggers.c.id, trigger_ids))
-    named = tuple_(trigger_health.c.space, trigger_health.c.name).in_(names)
-    _forget(tx, named & ~IS_FAILING, Ending.CLEARED)
-
-
-def name_freed(tx: Transaction, space: str, name: str, now: float) -> None:
-    """Start the hour after which a deleted trigger's failure lapses."""
-    tx.execute(update(trigger_health).where(_named(space, name)).values(name_used_at=now))
-
-
-def name_taken(tx: Transaction, space: str, name: str, now: float) -> None:
-    """Give a new trigger the failure of the last one with its name, unless that has lapsed."""
-    _forget(tx, _named(space, name) & _lapsed(now), Ending.DELETED)
-
-
-def prune(tx: Transaction) -> None:
-    """End the failures of triggers that were deleted over an hour ago."""
-    _forget(tx, _lapsed(tx.now()) & ~_IS_LIVE, Ending.DELETED)
-
-
-def store(tx: Transaction, found: Mapping[Name, Health]) -> None:
-    """Store a verdict on names whose rows this transaction has locked, where no run's end is the cause."""
+def store(tx: Transaction, found: Mapping[int, Health]) -> None:
+    """Store a verdict on triggers whose rows this transaction has locked, where no run's end is the cause."""
     if not found:
         return
     _write(tx, found)
     now = tx.now()
     if failed := [state.failed_run for state in found.values() if state.failed_run]:
         begin_failures(tx, tx.among(runs.c.id, failed), now)
-    end_failures(tx, Ending.CLEARED, {name: now for name, state in found.items() if state.failed_run is None})
+    end_failures(tx, Ending.CLEARED, {key: now for key, state in found.items() if state.failed_run is None})
 
 
-def _alert_in_order(tx: Transaction, turning_points: Iterable[Sequence[EndedRun]], now: float) -> None:
-    """Write alerts for the runs that began or ended each name's failures: all names' first, then all their second."""
-    for together in zip_longest(*turning_points):
-        accepted = {(r.space, r.trigger_name): r.finished_at for r in together if r and r.outcome == Outcome.ACCEPTED}
-        end_failures(tx, Ending.RECOVERED, accepted)
-        if failed := [run.id for run in together if run and run.outcome != Outcome.ACCEPTED]:
-            begin_failures(tx, tx.among(runs.c.id, failed), now)
-
-
-def _forget(tx: Transaction, which: ColumnElement[bool], ending: Ending) -> None:
+def forget(tx: Transaction, which: ColumnElement[bool], ending: Ending) -> None:
     """Delete rows of `trigger_health`, and end their alerts."""
-    deleted = delete(trigger_health).where(which).returning(trigger_health.c.space, trigger_health.c.name)
-    if names := [(space, name) for space, name in tx.execute(deleted)]:
-        end_failures(tx, ending, dict.fromkeys(names, tx.now()))
+    if ids := tx.scalars(delete(trigger_health).where(which).returning(trigger_health.c.trigger_id)).all():
+        end_failures(tx, ending, dict.fromkeys(ids, tx.now()))
 
 
-def _write(tx: Transaction, found: Mapping[Name, Health]) -> None:
-    named = _named(bindparam("in_space"), bindparam("of_name"))
-    over, lasting = [], []
-    for (space, name), state in found.items():
-        key = {"in_space": space, "of_name": name}
-        if state == Health():
-            over.append(key)
-        else:
-            lasting.append(key | state._asdict())
-    for statement, rows in (
-        (delete(trigger_health).where(named), over),
-        (update(trigger_health).where(named), lasting),
-    ):
-        if rows:
-            tx.execute(statement, rows)
+def forget_skips(tx: Transaction, trigger_ids: Collection[int]) -> None:
+    """Forget these triggers' unjudged skips: a paused trigger has no later run to make up for them."""
+    forget(tx, tx.among(trigger_health.c.trigger_id, trigger_ids) & ~IS_FAILING, Ending.CLEARED)
 
 
-def _with_unreadable_schedule(tx: Transaction, trigger_ids: Collection[int]) -> set[int]:
-    """Return those of the triggers that no longer fire. An accepted manual run does not put that right."""
+def with_unreadable_schedule(tx: Transaction, trigger_ids: Collection[int]) -> set[int]:
+    """Return those of the triggers that no longer fire. They are failing until they have a schedule again."""
     if not trigger_ids:
         return set()
     stopped = select(schedules).where(schedules.c.next_at.is_(None), tx.among(schedules.c.trigger_id, trigger_ids))
     return {row.trigger_id for row in tx.execute(stopped) if read_stored(row.cron, row.zone) is None}
 
 
-def _named(space: object, name: object) -> ColumnElement[bool]:
-    return (trigger_health.c.space == space) & (trigger_health.c.name == name)
+def _settle_what_is_made_good(tx: Transaction, which: ColumnElement[bool], now: float) -> None:
+    """Once a match has an accepted run, no word that comes later from its other runs counts against it."""
+    made_good = select(runs.c.trigger_id, runs.c.makes_good).where(which, _IS_ACCEPTED, runs.c.makes_good.is_not(None))
+    if found := tx.fetch_many(made_good):
+        trigger_ids, first_runs = zip(*found, strict=True)
+        same_match = tx.among(runs.c.trigger_id, trigger_ids) & tx.among(FIRST_RUN, first_runs)
+        tx.execute(update(runs).where(same_match, runs.c.settled_at.is_(None)).values(settled_at=now))
 
 
-def _lapsed(now: float) -> ColumnElement[bool]:
-    return trigger_health.c.name_used_at <= now - LAPSE_SECONDS
+def _replay(tx: Transaction, trigger_id: int, now: float) -> Health:
+    """Work out a trigger's health anew, from its latest runs."""
+    judged = _RUNS.where(runs.c.trigger_id == trigger_id, ~IS_RUNNING, runs.c.outcome != Outcome.SKIPPED.value)
+    latest = judged.order_by(func.coalesce(runs.c.settled_at, runs.c.finished_at).desc(), runs.c.id.desc())
+    state = Health()
+    for run in map(EndedRun._make, reversed(tx.execute(latest.limit(_MOST_REPLAYED)).all())):
+        state = state.after(run, now)
+        if run.settled_at is not None and not state._owes_later_match(run, now):
+            state = Health()
+    return state
+
+
+def _alert_in_order(tx: Transaction, turning_points: Iterable[Sequence[EndedRun]], now: float) -> None:
+    """Write alerts for the runs that began or ended each trigger's failures: all their first, then all their second."""
+    for together in zip_longest(*turning_points):
+        accepted = {run.trigger_id: run.finished_at for run in together if run and run.outcome == Outcome.ACCEPTED}
+        end_failures(tx, Ending.RECOVERED, accepted)
+        if failed := [run.id for run in together if run and run.outcome != Outcome.ACCEPTED]:
+            begin_failures(tx, tx.among(runs.c.id, failed), now)
+
+
+def _write(tx: Transaction, found: Mapping[int, Health]) -> None:
+    if over := [trigger_id for trigger_id, state in found.items() if state == Health()]:
+        tx.execute(delete(trigger_health).where(tx.among(trigger_health.c.trigger_id, over)))
+    if lasting := [{"of_trigger": key, **state._asdict()} for key, state in found.items() if state != Health()]:
+        tx.execute(update(trigger_health).where(trigger_health.c.trigger_id == bindparam("of_trigger")), lasting)

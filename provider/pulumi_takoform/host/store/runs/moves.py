@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Insert, cast, func, literal, select, update
 
+from pulumi_takoform.form.specs import ENDPOINT_FORM
 from pulumi_takoform.host.store.db.run_states import State
 from pulumi_takoform.host.store.db.schema import IS_CALLING, runs, triggers, triggers_with_workers, workers
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -39,15 +40,17 @@ def queue_new(tx: Transaction, which_triggers: Which, replica: str | None, **val
     """An INSERT of a queued run for each of these triggers, unless its match has a run already."""
     values = {"outcome": Outcome.RUNNING.value, "detail": "", "manual": False} | values
     values |= {"state": State.QUEUED.value, "replica": replica}
-    columns = {
+    columns: dict[str, ColumnElement[Any]] = {
         "trigger_id": triggers.c.id,
         "trigger_uid": triggers.c.uid,
         "trigger_name": triggers.c.name,
         "space": triggers.c.space,
         "worker_id": workers.c.id,
         "worker_name": workers.c.name,
-        **{name: literal(value, runs.c[name].type) for name, value in values.items()},
+        "to_endpoint": workers.c.form == ENDPOINT_FORM,
     }
+    for name, value in values.items():
+        columns[name] = value if isinstance(value, ColumnElement) else literal(value, runs.c[name].type)
     source = select(*columns.values()).select_from(triggers_with_workers).where(which_triggers)
     return tx.insert(runs).from_select(list(columns), source).on_conflict_do_nothing()
 
@@ -55,32 +58,32 @@ def queue_new(tx: Transaction, which_triggers: Which, replica: str | None, **val
 def queue(tx: Transaction, which: Which, replica: str | None, **values: object) -> list[int]:
     """Give runs to a replica to call or, with None, leave them to any. Returns their ids."""
     sources = (State.QUEUED, State.SENT, State.WAITING)
-    return _move(tx, which, sources, State.QUEUED, {"replica": replica, "retry_at": None} | values)
+    return _move(tx, which, sources, State.QUEUED, {"replica": replica, "retry_at": None, "has_left": False} | values)
 
 
 def send(tx: Transaction, which: Which) -> int:
     """Store that these runs' calls are about to be sent. Returns how many there are."""
-    started_at = func.coalesce(runs.c.started_at, tx.now())
-    return tx.execute(
-        update(runs).where(which, IS_CALLING).values(state=State.SENT.value, started_at=started_at)
-    ).rowcount
+    now = tx.now()
+    sent = {"state": State.SENT.value, "started_at": func.coalesce(runs.c.started_at, now), "sent_at": now}
+    return tx.execute(update(runs).where(which, IS_CALLING).values(sent)).rowcount
 
 
 def wait(tx: Transaction, which: Which, each: PerRun | None = None, **values: object) -> list[int]:
     """Leave runs in the database until their `retry_at`. Returns their ids."""
-    return _move(tx, which, (State.QUEUED, State.SENT), State.WAITING, {"replica": None} | values, each)
+    blank = dict.fromkeys(("replica", "report_by", "beat_at"))
+    return _move(tx, which, (State.QUEUED, State.SENT, State.WORKING), State.WAITING, blank | values, each)
 
 
 def work(tx: Transaction, which: Which, each: PerRun) -> list[int]:
     """Await the reports of runs whose work has started in the background. Returns their ids."""
-    return _move(tx, which, (State.QUEUED, State.SENT), State.WORKING, {}, each)
+    return _move(tx, which, (State.QUEUED, State.SENT), State.WORKING, {"late_at": None}, each)
 
 
 def revive(tx: Transaction, which: Which, detail: str) -> None:
     """Take back the failure of silent runs, whose work has shown that it goes on."""
     running = {"outcome": Outcome.RUNNING.value, "detail": detail, "finished_at": None}
     for run_id in _move(tx, which, (State.SILENT,), State.WORKING, running):
-        health.retract(tx, run_id)
+        health.retract(tx, run_id, tx.execute(select(runs.c.trigger_id).where(runs.c.id == run_id)).scalar_one())
 
 
 def end(tx: Transaction, which: Which, outcome: Outcome, detail: Text) -> list[int]:
@@ -100,9 +103,11 @@ def finish(
     if to is State.SILENT:
         ids = _move(tx, which, (State.WORKING,), to, values, each)
     else:
-        ids = _move(tx, which, _NOT_ENDED, to, dict.fromkeys(("retry_at", "report_by", "beat_at")) | values, each)
+        ids = _move(
+            tx, which, _NOT_ENDED, to, dict.fromkeys(("retry_at", "late_at", "report_by", "beat_at")) | values, each
+        )
     if ids:
-        others = health.record_ended(tx, tx.among(runs.c.id, ids), tx.now())
+        others = health.take_in(tx, tx.among(runs.c.id, ids), tx.now())
         tx.announce(Finished(len(ids) - len(others), others))
     return ids
 

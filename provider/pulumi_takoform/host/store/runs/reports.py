@@ -1,23 +1,36 @@
 """A run whose work goes on in the background: its signs of life, its report, or the lack of either."""
 
-from sqlalchemy import case, func, select, update
+from sqlalchemy import case, func, select, union_all, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.errors import ApiError, not_found
 from pulumi_takoform.host.store.db.run_states import State
 from pulumi_takoform.host.store.db.schema import host_identity, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
-from pulumi_takoform.host.store.runs import moves, report_secrets
-from pulumi_takoform.protocol import SILENCE_SECONDS, Verdict
+from pulumi_takoform.host.store.runs import moves, repeats, report_secrets, tries
+from pulumi_takoform.host.store.runs.moves import PerRun
+from pulumi_takoform.host.store.runs.repeats import Ground
+from pulumi_takoform.protocol import SILENCE_SECONDS, Outcome, Verdict
 
 TICKET_USED = "ticket_used"
 _REPORT_GRACE_SECONDS = 60
 _AWAITS_REPORT = runs.c.state.in_([State.WORKING.value, State.SILENT.value])
 _IS_BEATING = runs.c.beat_at.is_not(None)
-_PRESENT_WORKER = select(schedules.c.worker_id).where(schedules.c.trigger_id == runs.c.trigger_id).scalar_subquery()
-_AT_WORK = select(runs.c.worker_id, _PRESENT_WORKER).where(
-    _IS_BEATING, runs.c.report_by.is_not(None) | _PRESENT_WORKER.is_not(None)
-)
+_work = runs.alias("work")
+_work_with_trigger = _work.outerjoin(schedules, schedules.c.trigger_id == _work.c.trigger_id)
+_IS_OVERDUE = _work.c.report_by.is_(None)
+# Work holds back the worker that it was sent to, and the one that its trigger has moved to since. A deleted trigger's
+# work does so only within its time limit, since nobody is told of its failure.
+_AT_WORK = union_all(
+    *(
+        select(worker_id.label("worker_id"), _IS_OVERDUE.label("is_overdue"))
+        .select_from(_work_with_trigger)
+        .where(_work.c.beat_at.is_not(None), worker_id.is_not(None), ~_IS_OVERDUE | schedules.c.worker_id.is_not(None))
+        for worker_id in (_work.c.worker_id, schedules.c.worker_id)
+    )
+).subquery()
+WORKERS_AT_WORK = select(_AT_WORK.c.worker_id)
+"""The workers that are not to be called, because background work sends signs of life."""
 _OVERDUE = (
     "The work started in the background, and no report of its end came within its time limit. It may be hung, its "
     "process may have died, or the receiver's report_to may not reach this host. See the service's log."
@@ -41,11 +54,20 @@ def run_of(tx: Transaction, ticket: str) -> int:
 
 
 def record(tx: Transaction, run_id: int, verdict: Verdict) -> None:
-    """End a run by its report, also one that had fallen silent."""
-    if tx.scalar(select(runs.c.id).where(runs.c.id == run_id, _AWAITS_REPORT).with_for_update()) is None:
+    """End a run by its report, also one that had fallen silent. A fault in time is repeated if its worker says so."""
+    this = runs.c.id == run_id
+    if (state := tx.scalar(select(runs.c.state).where(this, _AWAITS_REPORT).with_for_update())) is None:
         raise _already_reported()
-    detail = storable(report_secrets.admit_report(tx, run_id, verdict.detail))
-    moves.end(tx, runs.c.id == run_id, verdict.outcome, detail)
+    verdict = verdict._replace(detail=storable(report_secrets.admit_report(tx, run_id, verdict.detail)))
+    next_try = None
+    if verdict.outcome is Outcome.FAULT and state == State.WORKING:
+        [call], now = tries.load(tx, this), tx.now()
+        call.tries -= 1  # As it was when the try began.
+        verdict, next_try = repeats.plan(call, verdict, Ground.RETRIES, call.first_try_at or now, now)
+    if next_try:
+        moves.wait(tx, this, PerRun(next_try._fields, [(run_id, *next_try)]), detail=verdict.detail)
+    else:
+        moves.end(tx, this, verdict.outcome, verdict.detail)
 
 
 def record_job_heartbeat(tx: Transaction, run_id: int) -> None:
@@ -55,13 +77,9 @@ def record_job_heartbeat(tx: Transaction, run_id: int) -> None:
     moves.revive(tx, (runs.c.id == run_id) & runs.c.report_by.is_not(None), _REVIVED)
 
 
-def workers_at_work(tx: Transaction) -> set[int]:
-    """Return the ids of the workers that are not to be called, because background work sends signs of life.
-
-    Work holds back the worker that it was sent to, and the one that its trigger has moved to since. A deleted trigger's
-    work does so only within its time limit: after that, no failing trigger would tell why nothing is called.
-    """
-    return {worker_id for pair in tx.execute(_AT_WORK) for worker_id in pair if worker_id is not None}
+def workers_at_work(tx: Transaction) -> dict[int, bool]:
+    """Return the ids of WORKERS_AT_WORK, each with whether any of its work is past its time limit."""
+    return {worker_id: bool(is_overdue) for worker_id, is_overdue in sorted(tx.fetch_many(select(_AT_WORK)))}
 
 
 def note_listening(tx: Transaction, *, was_away: bool) -> None:

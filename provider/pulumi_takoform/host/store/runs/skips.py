@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Row, case, func, select
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.host.store.db.schema import IS_RUNNING, live_triggers, runs, schedules, trigger_health, triggers
+from pulumi_takoform.host.store.db.schema import IS_RUNNING, live_triggers, runs, schedules, trigger_health
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.runs.health import Health
@@ -28,13 +28,13 @@ def judge(tx: Transaction, limit: int) -> None:
     due = due.where(func.coalesce(schedules.c.next_at, now + 1) > now)  # A due match comes first: it may be paused.
     rows = tx.execute(due.limit(limit).with_for_update(skip_locked=True, of=trigger_health)).all()
     worked_until = {worker_id: _end_of_known_work(tx, worker_id, now) for worker_id in {row.worker_id for row in rows}}
-    health.store(tx, {(row.space, row.name): _verdict(tx, row, worked_until[row.worker_id], now) for row in rows})
+    health.store(tx, {row.trigger_id: _verdict(tx, row, worked_until[row.worker_id], now) for row in rows})
 
 
 def _end_of_known_work(tx: Transaction, worker_id: int, now: float) -> float:
     """Return the last moment at which a run of any of the worker's triggers had it working."""
-    of_trigger = (runs.c.trigger_name == triggers.c.name) & (runs.c.space == triggers.c.space)
-    latest = select(func.max(func.coalesce(runs.c.finished_at, now))).join_from(live_triggers, runs, of_trigger)
+    of_trigger = runs.c.trigger_id == schedules.c.trigger_id
+    latest = select(func.max(func.coalesce(runs.c.finished_at, now))).join_from(schedules, runs, of_trigger)
     worked = runs.c.started_at.is_not(None) & (runs.c.outcome != Outcome.SKIPPED.value)
     may_yet_be_skipped = IS_RUNNING & (runs.c.started_at > now - WINDOW_SECONDS)
     return tx.scalar(latest.where(schedules.c.worker_id == worker_id, worked, ~may_yet_be_skipped)) or 0
@@ -47,7 +47,7 @@ def _verdict(tx: Transaction, row: Row[Any], worked_until: float, now: float) ->
         (runs.c.detail.startswith(THROTTLED, autoescape=True), _THROTTLE_SECONDS), else_=WINDOW_SECONDS
     )
     unexplained = select(runs.c.id, runs.c.scheduled_for).where(
-        (runs.c.space == row.space) & (runs.c.trigger_name == row.name) & by_receiver,
+        (runs.c.trigger_id == row.trigger_id) & by_receiver,
         runs.c.scheduled_for >= row.skipped_since,
         runs.c.started_at - explained_for > worked_until,
     )
@@ -55,4 +55,4 @@ def _verdict(tx: Transaction, row: Row[Any], worked_until: float, now: float) ->
         return Health()
     if first.scheduled_for > now - _PATIENCE_SECONDS:
         return Health(skipped_since=first.scheduled_for)
-    return Health(failed_run=first.id, failed_at=now)
+    return Health(failed_run=first.id, failed_at=now, failed_match=first.scheduled_for, failing_since=now)

@@ -1,142 +1,182 @@
-"""Make runs: claim the matches that are due, or start a manual run.
+"""Claim the matches that are due. To claim one is to insert its run and plan its trigger's next match, together."""
 
-To claim a match is to insert its run and plan its trigger's next match, in one transaction.
-"""
-
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
+from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.db.run_states import State
-from pulumi_takoform.host.store.db.schema import (
-    IS_CALLING,
-    live_triggers,
-    replicas,
-    runs,
-    schedules,
-    triggers,
-)
+from pulumi_takoform.host.store.db.schema import IS_CALLING, replicas, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs import calls, health, moves, reports
-from pulumi_takoform.host.store.runs.calls import Call, Taken
-from pulumi_takoform.host.store.scheduling import pauses, retries
-from pulumi_takoform.host.store.scheduling.due import DueMatches
-from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of
+from pulumi_takoform.host.store.runs import health, moves, reports, tries
+from pulumi_takoform.host.store.runs.call import Call, Taken
+from pulumi_takoform.host.store.runs.moves import PerRun
+from pulumi_takoform.host.store.scheduling import pauses, waiting
+from pulumi_takoform.host.store.scheduling.due import DueMatches, DueTrigger
+from pulumi_takoform.host.store.scheduling.matches import minute_of
 from pulumi_takoform.protocol import Outcome
 
+STILL_WORKING = "The worker's background work for an earlier run was still going on."
+_OVERDUE_WORK = (
+    "No call was made, because the worker's background work for an earlier run was still going on, past its time "
+    "limit. Stop that work."
+)
 _GAP = "No host was running at the time, so no call was made."
 _OVERLAP = "The call for an earlier match was still in flight."
-_STILL_WORKING = "The worker's background work for an earlier run was still going on."
+_CATCHING_UP = "No host was running at the time. It is being caught up."
+_BEHIND = "It waits for the last try of an earlier match."
 _UNREADABLE = (
     "This host cannot read the stored cron or time zone, so the trigger no longer fires. Update the host's tzdata "
     "package, or give the trigger another schedule."
 )
 _SILENT_REPLICA_SECONDS = 30
-_DUE = select(schedules.c.trigger_id, schedules.c.cron, schedules.c.zone, schedules.c.next_at)
+_DUE = select(*(schedules.c[name] for name in DueTrigger._fields))
 _PLANNED_BY_OUR_RULES = schedules.c.zone.is_(None) | (schedules.c.zone_rules == ZONE_RULES_VERSION)
 
 
 def claim(tx: Transaction, replica: str, limit: int, exclude_worker_ids: Collection[int]) -> Taken:
-    """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules."""
+    """Claim up to `limit` due triggers, but none that another replica is claiming, or has planned by other rules.
+
+    The latest matches come first, so that what an outage has left does not hold up a match that is on time.
+    """
     now = tx.now()
-    due = _DUE.where(schedules.c.next_at <= int(now), _PLANNED_BY_OUR_RULES).order_by(schedules.c.next_at).limit(limit)
+    due = _DUE.where(schedules.c.next_at <= int(now), _PLANNED_BY_OUR_RULES).order_by(schedules.c.next_at.desc())
     if exclude_worker_ids:
         due = due.where(~tx.among(schedules.c.worker_id, exclude_worker_ids))
-    rows = tx.fetch_many(due.with_for_update(skip_locked=True))
+    rows = tx.fetch_many(due.limit(limit).with_for_update(skip_locked=True))
     return Taken(_claim(tx, rows, now, replica) if rows else [], more=len(rows) == limit)
 
 
-def lock_and_claim(tx: Transaction, trigger_id: int) -> float:
-    """Lock a schedule that is about to change, and claim what it has due for any replica to call. Returns the time."""
-    row = tx.execute(_DUE.where(schedules.c.trigger_id == trigger_id).with_for_update()).one()
+def lock_and_claim(tx: Transaction, trigger_ids: Collection[int]) -> float:
+    """Lock schedules that are about to change, and claim what they have due for any replica. Returns the time."""
+    locked = tx.execute(_DUE.where(_among(tx, trigger_ids)).order_by(schedules.c.trigger_id).with_for_update()).all()
     now = tx.now()
-    claim_locked(tx, [row], now)
+    if due := [row for row in locked if row.next_at is not None and row.next_at <= now]:
+        _claim(tx, due, now, None)
     return now
 
 
-def claim_locked(tx: Transaction, locked: Sequence[Row[*tuple[Any, ...]]], now: float) -> None:
-    """Claim what these schedules have due, for any replica to call."""
-    if due := [row for row in locked if row.next_at is not None and row.next_at <= now]:
-        _claim(tx, [(row.trigger_id, row.cron, row.zone, row.next_at) for row in due], now, None)
+def end_uncalled(
+    tx: Transaction, trigger_ids: Collection[int], outcome: Outcome, detail: str, **values: object
+) -> list[int]:
+    """Give each of these triggers a run that needs no call. Returns the runs' ids."""
+    if not trigger_ids:
+        return []
+    return moves.end(tx, tx.among(runs.c.id, new_runs(tx, trigger_ids, None, **values)), outcome, detail)
 
 
-def start_manual_run(
-    tx: Transaction, replica: str, space: str, name: str, asked_by: str
-) -> tuple[int | None, list[Call]]:
-    """Insert a run that uses up no match, and return its id with its call. The id is None for no such trigger."""
-    named = select(triggers.c.id).select_from(live_triggers).where(triggers.c.space == space, triggers.c.name == name)
-    ids, now = list(tx.scalars(named)), tx.now()
-    values: dict[str, object] = {"scheduled_for": int(now), "manual": True, "asked_by": asked_by}
-    if _with_beating_worker(tx, ids):
-        return _end_uncalled(tx, ids, Outcome.SKIPPED, _STILL_WORKING, **values)[0], []
-    made = _start_runs(tx, _among(tx, ids), replica, **values)
-    return made[0].run_id if made else None, made
+def new_runs(tx: Transaction, trigger_ids: Collection[int], replica: str | None, **values: object) -> list[int]:
+    """Give each of these triggers a queued run, unless its match has one. Returns the runs' ids."""
+    if not trigger_ids:
+        return []
+    newest = tx.scalar(select(func.max(runs.c.id))) or 0
+    tx.execute(moves.queue_new(tx, _among(tx, trigger_ids), replica, **values))
+    # Only this transaction can add a run to a trigger whose schedule it has locked.
+    wanted = set(trigger_ids)
+    made = tx.fetch_many(select(runs.c.id, runs.c.trigger_id).where(runs.c.id > newest))
+    return sorted(run_id for run_id, trigger_id in made if trigger_id in wanted)
+
+
+def with_work_going_on(tx: Transaction, trigger_ids: Collection[int]) -> dict[int, bool]:
+    """Return those of the triggers whose worker has background work that beats, each with whether that is overdue."""
+    if not (is_overdue := reports.workers_at_work(tx)):
+        return {}
+    theirs = select(schedules.c.trigger_id, schedules.c.worker_id).where(tx.among(schedules.c.worker_id, is_overdue))
+    return {key: is_overdue[worker_id] for key, worker_id in tx.fetch_many(theirs.where(_among(tx, trigger_ids)))}
 
 
 def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> list[Call]:
-    matches = DueMatches(now)
-    due_ids = [row[0] for row in due]
-    retries.end_for(tx, due_ids, retries.NEXT_MATCH)
+    matches, due_ids = DueMatches(now), [row[0] for row in due]
     paused = pauses.load(tx, due_ids)
-    for trigger_id, cron, zone, due_at in due:
-        matches.add(trigger_id, Timing(cron, zone), due_at, paused.get(trigger_id))
+    for trigger in map(DueTrigger._make, due):
+        matches.add(trigger, paused.get(trigger.trigger_id, ()))
     for next_at, ids in matches.plans.items():
         tx.execute(update(schedules).where(_among(tx, ids)).values(next_at=next_at, planned_at=now))
-
     for (first, last), ids in matches.gaps.items():
-        _end_uncalled(tx, ids, Outcome.MISSED, _GAP, scheduled_for=first, missed_until=last)
+        end_uncalled(tx, ids, Outcome.MISSED, _GAP, scheduled_for=first, missed_until=last)
     for (first, pause), ids in matches.first_paused.items():
-        _end_uncalled(
-            tx, ids, Outcome.SKIPPED, pause.detail, scheduled_for=first, claimed_match=first, asked_by=pause.paused_by
-        )
-        pauses.mark_run_written(tx, ids)
-        health.record_paused(tx, ids)
-    minute = minute_of(now)
-    _end_uncalled(tx, matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute)
-    calling = _in_flight(tx, matches.open_now, now, replica)
-    working = _with_beating_worker(tx, matches.open_now) - calling
-    _end_uncalled(tx, calling, Outcome.SKIPPED, _OVERLAP, scheduled_for=minute, claimed_match=minute)
-    _end_uncalled(tx, working, Outcome.SKIPPED, _STILL_WORKING, scheduled_for=minute, claimed_match=minute)
-
-    busy = calling | working
-    free = [trigger_id for trigger_id in matches.open_now if trigger_id not in busy]
-    return _start_runs(tx, _among(tx, free), replica, scheduled_for=minute, claimed_match=minute) if free else []
+        end_uncalled(tx, ids, Outcome.SKIPPED, pause.detail, **_of_match(first), asked_by=pause.paused_by)
+        pauses.mark_run_written(tx, ids, pause.scope)
+        health.forget_skips(tx, ids)
+    end_uncalled(tx, matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute_of(now))
+    queued = _catch_up(tx, matches, now, replica)
+    queued += _start_this_minute(tx, matches.open_now, now, replica)
+    waiting.end_hopeless(tx, due_ids)
+    return tries.load(tx, tx.among(runs.c.id, queued)) if replica else []
 
 
-def _in_flight(tx: Transaction, trigger_ids: list[int], now: float, replica: str | None) -> set[int]:
-    """Return those of the triggers whose call for an earlier match is in flight, on a replica that is not silent."""
+def _catch_up(tx: Transaction, matches: DueMatches, now: float, replica: str | None) -> list[int]:
+    """Make the runs for matches that are caught up, and return those that are to be called at once.
+
+    The others wait, and so are taken a few at a time. That leaves the lanes to the matches that are on time.
+    """
+    open_now = set(matches.open_now) if matches.caught_up else set()
+    at_once, later = list[int](), list[int]()
+    for (match, catch_up), ids in matches.caught_up.items():
+        # One that is only just young enough still gets a minute.
+        values = {**_of_match(match), "closes_at": max(match + catch_up, now + WINDOW_SECONDS), "detail": _CATCHING_UP}
+        blocking = open_now.intersection(ids) - with_work_going_on(tx, ids).keys() if open_now else set()
+        at_once += new_runs(tx, blocking, replica, **values)
+        later += new_runs(tx, set(ids) - blocking, None, **values)
+    if later:
+        moves.wait(tx, tx.among(runs.c.id, later), retry_at=now)
+    return at_once
+
+
+def _start_this_minute(tx: Transaction, trigger_ids: list[int], now: float, replica: str | None) -> list[int]:
+    """Make the runs for this minute's matches, and return those that are to be called at once."""
+    if not trigger_ids:
+        return []
+    match = _of_match(minute_of(now))
+    overlapping, last_tries = _earlier_calls(tx, trigger_ids, now, replica)
+    working = {key: overdue for key, overdue in with_work_going_on(tx, trigger_ids).items() if key not in overlapping}
+    end_uncalled(tx, overlapping, Outcome.SKIPPED, _OVERLAP, **match)
+    end_uncalled(tx, [key for key in working if not working[key]], Outcome.SKIPPED, STILL_WORKING, **match)
+    end_uncalled(tx, [key for key in working if working[key]], Outcome.FAILED, _OVERDUE_WORK, **match)
+    ended = overlapping | working.keys()
+    _wait_behind(tx, {key: run_id for key, run_id in last_tries.items() if key not in ended}, now)
+    free = [key for key in trigger_ids if key not in ended and key not in last_tries]
+    # With `catch_up`, the first try can start that late, in case this host dies before it is sent.
+    return new_runs(tx, free, replica, **match, closes_at=minute_of(now) + schedules.c.catch_up)
+
+
+def _earlier_calls(
+    tx: Transaction, trigger_ids: list[int], now: float, replica: str | None
+) -> tuple[set[int], dict[int, int]]:
+    """Find the calls for earlier matches, on replicas that are not silent.
+
+    Returns the triggers whose first try is in flight, and by trigger the runs that are at any other point.
+    """
     is_heard = replicas.c.beat_at > now - _SILENT_REPLICA_SECONDS
     living = select(replicas.c.id).where(is_heard | (replicas.c.id == replica))  # Ours too, if the clock just jumped.
-    calling = select(runs.c.trigger_id).where(IS_CALLING, runs.c.replica.in_(living), ~runs.c.manual)
-    calling = calling.where(runs.c.scheduled_for < minute_of(now), runs.c.state == State.SENT.value)
+    calling = select(runs.c.trigger_id, runs.c.id, runs.c.state, runs.c.tries).where(IS_CALLING, ~runs.c.manual)
+    calling = calling.where(runs.c.replica.in_(living), runs.c.scheduled_for < minute_of(now))
     # The triggers are picked here and not in the query, where they would tempt a planner to read their whole history.
-    return set(tx.scalars(calling)).intersection(trigger_ids)
+    wanted = set(trigger_ids)
+    found = [row for row in tx.fetch_many(calling) if row[0] in wanted]
+    overlapping = {key for key, _, state, tried in found if state == State.SENT and not tried}
+    return overlapping, {key: run_id for key, run_id, _, _ in sorted(found)}
 
 
-def _with_beating_worker(tx: Transaction, trigger_ids: list[int]) -> set[int]:
-    """Return those of the triggers whose worker has background work that sends signs of life."""
-    if not (workers_at_work := reports.workers_at_work(tx)):
-        return set()
-    theirs = select(schedules.c.trigger_id).where(tx.among(schedules.c.worker_id, workers_at_work))
-    return set(tx.scalars(theirs.where(_among(tx, trigger_ids))))
+def _wait_behind(tx: Transaction, earlier_runs: Mapping[int, int], now: float) -> None:
+    """Give each trigger a run that waits for its earlier run's last try, for as long as that can take."""
+    if not earlier_runs:
+        return
+    earlier = {call.run_id: call for call in tries.load(tx, tx.among(runs.c.id, earlier_runs.values()))}
+    made = tx.among(runs.c.id, new_runs(tx, earlier_runs, None, **_of_match(minute_of(now)), detail=_BEHIND))
+    rows = []
+    for run_id, trigger_id in tx.fetch_many(select(runs.c.id, runs.c.trigger_id).where(made)):
+        call = earlier[earlier_runs[trigger_id]]
+        longest = call.worker.timeout_seconds if call.worker else 0
+        rows.append((run_id, call.run_id, now + longest + 2 * WINDOW_SECONDS))
+    moves.wait(tx, made, PerRun(("waits_for", "closes_at"), rows), retry_at=now)
+
+
+def _of_match(match: int) -> dict[str, Any]:
+    return {"scheduled_for": match, "claimed_match": match}
 
 
 def _among(tx: Transaction, trigger_ids: Collection[int]) -> ColumnElement[bool]:
     return tx.among(schedules.c.trigger_id, trigger_ids)
-
-
-def _start_runs(tx: Transaction, which: ColumnElement[bool], replica: str | None, **values: object) -> list[Call]:
-    """Insert running runs, and return their calls. With no `replica`, the runs wait for any to take them over."""
-    newest = tx.scalar(select(func.max(runs.c.id))) or 0
-    tx.execute(moves.queue_new(tx, which, replica, **values))
-    return calls.load(tx, (runs.c.id > newest) & (runs.c.replica == replica)) if replica else []
-
-
-def _end_uncalled(tx: Transaction, ids: Collection[int], outcome: Outcome, detail: str, **values: object) -> list[int]:
-    """Give each of these triggers a run that needs no call. Returns the runs' ids."""
-    if not ids:
-        return []
-    made = tx.scalars(moves.queue_new(tx, _among(tx, ids), None, **values).returning(runs.c.id)).all()
-    return moves.end(tx, tx.among(runs.c.id, made), outcome, detail)

@@ -1,10 +1,23 @@
-"""Sort the matches of due triggers into missed, paused and to be called. This reads and writes nothing."""
+"""Sort the matches of due triggers into missed, paused, caught up and on time. This reads and writes nothing."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match, previous_match
 from pulumi_takoform.host.store.scheduling.pauses import Pause, StoredPause
+
+
+class DueTrigger(NamedTuple):
+    """Some columns of a row in `schedules`."""
+
+    trigger_id: int
+    cron: str
+    zone: str | None
+    next_at: int
+    edited_at: float
+    catch_up: int | None
 
 
 class DueMatches:
@@ -18,25 +31,43 @@ class DueMatches:
         """By the first and the last match that they missed."""
         self.first_paused: defaultdict[tuple[int, Pause], list[int]] = defaultdict(list)
         """By the first match that a pause covers, which gets a skipped run."""
+        self.caught_up: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+        """By the missed match that is called after all, and their `catch_up`."""
         self.open_now: list[int] = []
         """Those that match this minute."""
         self.unreadable: list[int] = []
 
-    def add(self, trigger_id: int, timing: Timing, due_at: int, pause: StoredPause | None) -> None:
-        """Take in a trigger whose first match with no run is `due_at`."""
-        minute = self._minute
+    def add(self, trigger: DueTrigger, pauses: Sequence[StoredPause]) -> None:
+        """Take in a trigger, with its pauses in the order of their starts."""
+        trigger_id, minute, timing = trigger.trigger_id, self._minute, Timing(trigger.cron, trigger.zone)
         following = next_match(timing, minute)
         if following is None and not timing.readable:
             self.plans[None].append(trigger_id)
             self.unreadable.append(trigger_id)
             return
-        next_at = self._skip_paused(trigger_id, timing, due_at, *pause) if pause else due_at
+        next_at: int | None = trigger.next_at
+        for pause, has_run in pauses:
+            if next_at is not None:
+                next_at = self._skip_paused(trigger_id, timing, next_at, pause, has_run)
         if next_at is None or next_at > minute:
             self.plans[next_at].append(trigger_id)
             return
         self.plans[following].append(trigger_id)
-        if self._skip_missed(trigger_id, timing, next_at, minute) == minute:
+        if next_at < minute:
+            self._skip_missed(trigger_id, timing, next_at, self._catch_up(trigger, timing, next_at) or minute)
+            next_at = next_match(timing, minute - WINDOW_SECONDS)
+        if next_at == minute:
             self.open_now.append(trigger_id)
+
+    def _catch_up(self, trigger: DueTrigger, timing: Timing, next_at: int) -> int | None:
+        """Note the last missed match if it is to be called after all, and return it."""
+        last = trigger.catch_up and previous_match(timing, self._minute)
+        if not (last and trigger.catch_up and last >= next_at and last > trigger.edited_at):
+            return None
+        if last + trigger.catch_up <= self._now:
+            return None
+        self.caught_up[last, trigger.catch_up].append(trigger.trigger_id)
+        return last
 
     def _skip_missed(self, trigger_id: int, timing: Timing, next_at: int, minute: int) -> int | None:
         """Note the matches before `minute` as missed, and return the first that is left."""

@@ -1,24 +1,38 @@
-"""What a pause is, and how a claim and a query read it. `pausing` starts and ends one.
+"""What a pause is, and how a claim and a query read it.
 
-A pause goes by space and name, so it lasts through a replacement. At its first match, a claim writes one skipped run
-and plans the trigger's next match for after the pause. So a paused trigger costs nothing from then on.
+A trigger can have several side by side: its own, and those of many triggers. At a pause's first match, a claim writes
+one skipped run and plans the trigger's next match for after the pause. So a paused trigger costs nothing from then on.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Join, Row, Subquery, delete, literal, null, select, tuple_, union_all, update
+from sqlalchemy import (
+    ColumnElement,
+    Join,
+    Row,
+    Subquery,
+    exists,
+    func,
+    literal,
+    null,
+    select,
+    union_all,
+    update,
+)
 
 from pulumi_takoform.form import operator_models
 from pulumi_takoform.form.routes import BY_PROGRAM
 from pulumi_takoform.host.store.db.schema import live_triggers, pauses, schedules, triggers, triggers_with_workers
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs.health import LAPSE_SECONDS
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
 from pulumi_takoform.text import quote, timestamp
 
-OF_TRIGGER = (pauses.c.space == triggers.c.space) & (pauses.c.name == triggers.c.name)
+OWN = ""
+"""The scope of a pause that named its trigger."""
+OF_TRIGGER = pauses.c.trigger_id == triggers.c.id
 
 
 class Pause(NamedTuple):
@@ -26,11 +40,12 @@ class Pause(NamedTuple):
     reason: str | None
     paused_at: float
     until: float | None
+    scope: str = OWN
 
     @classmethod
     def of(cls, row: Row[Any]) -> Self:
         """Read a pause from a row that has `COLUMNS`."""
-        return cls(row.paused_by, row.reason, row.paused_at, row.until)
+        return cls(row.paused_by, row.reason, row.paused_at, row.until, row.scope)
 
     @classmethod
     def in_program(cls, edited_at: float) -> Self:
@@ -74,6 +89,7 @@ class StoredPause(NamedTuple):
 
 
 COLUMNS = [pauses.c[name] for name in Pause._fields]
+_NEVER = 1e15
 _IN_PROGRAM = schedules.c.next_at.is_(None) & schedules.c.paused_in_program  # The first half has an index.
 
 
@@ -81,52 +97,38 @@ def in_force(now: float) -> ColumnElement[bool]:
     return pauses.c.until.is_(None) | (pauses.c.until > now)
 
 
+def lasts_longest(now: float) -> ColumnElement[bool]:
+    """Whether a pause is in force, and is the one of its trigger's that ends last. In a tie, that is its own."""
+    other = pauses.alias("other_pause")
+    end, others_end = (func.coalesce(table.c.until, _NEVER) for table in (pauses, other))
+    outlasts = (others_end > end) | ((others_end == end) & (other.c.scope < pauses.c.scope))
+    return in_force(now) & ~exists().where(other.c.trigger_id == pauses.c.trigger_id, outlasts).correlate(pauses)
+
+
 def holding(now: float) -> Subquery:
-    """The `space`, `name` and COLUMNS of each paused trigger. As for one trigger, a program's pause hides another."""
-    declared = select(triggers.c.space, triggers.c.name).select_from(live_triggers).where(_IN_PROGRAM)
-    by_operator = select(pauses.c.space, pauses.c.name, *COLUMNS).where(in_force(now), pauses.c.freed_at.is_(None))
-    by_operator = by_operator.where(tuple_(pauses.c.space, pauses.c.name).not_in(declared))
-    by_program = declared.add_columns(literal(BY_PROGRAM), null(), schedules.c.edited_at, null())
-    return union_all(by_operator, by_program).subquery()
+    """The `trigger_id`, `space`, `name` and COLUMNS of each paused trigger, by the pause that ends last."""
+    named = select(schedules.c.trigger_id, triggers.c.space, triggers.c.name)
+    by_operator = named.add_columns(*COLUMNS).select_from(live_triggers.join(pauses, OF_TRIGGER))
+    by_operator = by_operator.where(lasts_longest(now), ~schedules.c.paused_in_program)
+    by_program = named.add_columns(literal(BY_PROGRAM), null(), schedules.c.edited_at, null(), literal(OWN))
+    return union_all(by_operator, by_program.select_from(live_triggers).where(_IN_PROGRAM)).subquery()
 
 
 def triggers_with_pauses(now: float) -> Join:
-    """Each trigger with its schedule, its worker, and the pause that holds it now if there is one."""
-    return triggers_with_workers.outerjoin(pauses, OF_TRIGGER & in_force(now))
+    """Each trigger with its schedule, its worker, and the operator's pause that ends last, if it has any."""
+    return triggers_with_workers.outerjoin(pauses, OF_TRIGGER & lasts_longest(now))
 
 
-def of_triggers(tx: Transaction, trigger_ids: Collection[int]) -> ColumnElement[bool]:
-    names = select(triggers.c.space, triggers.c.name).where(tx.among(triggers.c.id, trigger_ids))
-    return tuple_(pauses.c.space, pauses.c.name).in_(names)
+def load(tx: Transaction, trigger_ids: Collection[int]) -> dict[int, list[StoredPause]]:
+    """Return each of these triggers' pauses in the order of their starts, also those that have run out."""
+    found = defaultdict[int, list[StoredPause]](list)
+    theirs = select(pauses).where(tx.among(pauses.c.trigger_id, trigger_ids))
+    for row in tx.execute(theirs.order_by(pauses.c.paused_at, pauses.c.scope)):
+        found[row.trigger_id].append(StoredPause(Pause.of(row), row.has_run))
+    return dict(found)
 
 
-def load(tx: Transaction, trigger_ids: Collection[int]) -> dict[int, StoredPause]:
-    """Return these triggers' pauses by trigger id, also those that have run out."""
-    query = select(triggers.c.id, pauses.c.has_run, *COLUMNS).join_from(triggers, pauses, OF_TRIGGER)
-    rows = tx.execute(query.where(tx.among(triggers.c.id, trigger_ids)))
-    return {row.id: StoredPause(Pause.of(row), row.has_run) for row in rows}
-
-
-def mark_run_written(tx: Transaction, trigger_ids: Collection[int]) -> None:
-    tx.execute(update(pauses).where(of_triggers(tx, trigger_ids)).values(has_run=True))
-
-
-def name_freed(tx: Transaction, space: str, name: str, now: float) -> None:
-    """Start the hour after which a deleted trigger's pause lapses."""
-    tx.execute(update(pauses).where(pauses.c.space == space, pauses.c.name == name).values(freed_at=now))
-
-
-def name_taken(tx: Transaction, space: str, name: str, now: float) -> None:
-    """Give a new trigger the pause of the last one with its name, unless that has lapsed."""
-    named = (pauses.c.space == space) & (pauses.c.name == name)
-    tx.execute(delete(pauses).where(named, _lapsed(now)))
-    tx.execute(update(pauses).where(named).values(freed_at=None))
-
-
-def prune(tx: Transaction) -> None:
-    """Delete the pauses that have lapsed. One that has run out stays, as the clock may be wrong and be put back."""
-    tx.execute(delete(pauses).where(_lapsed(tx.now())))
-
-
-def _lapsed(now: float) -> ColumnElement[bool]:
-    return pauses.c.freed_at <= now - LAPSE_SECONDS
+def mark_run_written(tx: Transaction, trigger_ids: Collection[int], scope: str) -> None:
+    tx.execute(
+        update(pauses).where(tx.among(pauses.c.trigger_id, trigger_ids), pauses.c.scope == scope).values(has_run=True)
+    )

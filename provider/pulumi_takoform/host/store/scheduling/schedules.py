@@ -6,11 +6,9 @@ from sqlalchemy import Row, delete, func, select, update
 
 from pulumi_takoform.cron.api import ZONE_RULES_VERSION
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
-from pulumi_takoform.form.setting_rules import MAX_RETRY_FOR
-from pulumi_takoform.host.store.db.schema import IS_CALLING, IS_WAITING, replicas, resources, runs, schedules
+from pulumi_takoform.host.store.db.schema import replicas, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health
-from pulumi_takoform.host.store.scheduling import retries
 from pulumi_takoform.host.store.scheduling.claims import lock_and_claim
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
 
@@ -22,47 +20,29 @@ class Declared(NamedTuple):
 
     timing: Timing
     paused: bool = False
+    catch_up: int | None = None
+    """In seconds."""
 
 
-def add(tx: Transaction, trigger_id: int, worker_id: int, declared: Declared, now: float, due_at: int | None) -> None:
-    """Plan a new trigger's first match. `due_at` is one that it inherits, which has passed."""
-    plan = _new_plan(declared, due_at or next_match(declared.timing, minute_of(now)), now)
+def add(tx: Transaction, trigger_id: int, worker_id: int, declared: Declared, now: float) -> None:
+    """Plan a new trigger's first match."""
+    plan = _new_plan(declared, next_match(declared.timing, minute_of(now)), now)
     tx.execute(schedules.insert().values(trigger_id=trigger_id, worker_id=worker_id, **plan))
 
 
 def declared_for(tx: Transaction, trigger_id: int) -> Declared:
     row = tx.execute(select(schedules).where(schedules.c.trigger_id == trigger_id)).one()
-    return Declared(Timing(row.cron, row.zone), row.paused_in_program)
+    return Declared(Timing(row.cron, row.zone), row.paused_in_program, row.catch_up)
 
 
-def edit(tx: Transaction, trigger_id: int, declared: Declared) -> None:
-    """Change a schedule, for later matches only. A match that is already due keeps its run."""
-    now = lock_and_claim(tx, trigger_id)
+def edit(tx: Transaction, trigger_id: int, declared: Declared, worker_id: int | None = None) -> None:
+    """Change a schedule, and in a swap its worker, for later matches only. A match that is due keeps its run."""
+    now = lock_and_claim(tx, [trigger_id])
     plan = _new_plan(declared, _next_unclaimed(tx, trigger_id, declared.timing, minute_of(now)), now)
+    plan |= {"worker_id": worker_id} if worker_id else {}
     tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(plan))
     if declared.paused:
-        retries.end_for(tx, [trigger_id], retries.PAUSED)
-        health.record_paused(tx, [trigger_id])
-
-
-def move(tx: Transaction, trigger_id: int, worker_id: int, declared: Declared) -> None:
-    """Change a schedule and its worker. A run that is still to be called follows, since its old worker may go."""
-    tx.execute(update(schedules).where(schedules.c.trigger_id == trigger_id).values(worker_id=worker_id))
-    edit(tx, trigger_id, declared)
-    open_runs = (runs.c.trigger_id == trigger_id) & (runs.c.claimed_match >= minute_of(tx.now()) - MAX_RETRY_FOR)
-    worker_name = select(resources.c.name).where(resources.c.id == worker_id).scalar_subquery()
-    tx.execute(
-        update(runs).where(open_runs, IS_CALLING | IS_WAITING).values(worker_id=worker_id, worker_name=worker_name)
-    )
-
-
-def remove(tx: Transaction, trigger_id: int) -> int | None:
-    """Delete a schedule, and return its first match that has no run."""
-    lock_and_claim(tx, trigger_id)
-    retries.end_for(tx, [trigger_id], retries.DELETED)
-    removed = delete(schedules).where(schedules.c.trigger_id == trigger_id).returning(schedules.c.next_at)
-    next_at: int | None = tx.scalar(removed)
-    return next_at
+        health.forget_skips(tx, [trigger_id])
 
 
 def rewind(tx: Transaction, limit: int) -> int:
@@ -79,7 +59,7 @@ def rewind(tx: Transaction, limit: int) -> int:
         gaps = (runs.c.trigger_id == row.trigger_id) & runs.c.claimed_match.is_(None) & (runs.c.missed_until >= minute)
         mistaken = delete(runs).where(gaps, runs.c.scheduled_for >= minute).returning(runs.c.id)
         for run_id in tx.scalars(mistaken).all():
-            health.retract(tx, run_id)
+            health.retract(tx, run_id, row.trigger_id)
         tx.execute(update(runs).where(gaps).values(missed_until=minute - WINDOW_SECONDS))
     return len(rows)
 
@@ -103,9 +83,11 @@ def apply_zone_rules(tx: Transaction, limit: int) -> int:
 
 
 def _new_plan(declared: Declared, next_at: int | None, now: float) -> dict[str, Any]:
-    timing, paused = declared
+    timing, paused, catch_up = declared
     plan = {"next_at": None if paused else next_at, "edited_at": now, "planned_at": now}
-    return timing._asdict() | {"zone_rules": timing.zone_rules, "paused_in_program": paused} | plan
+    return (
+        timing._asdict() | {"zone_rules": timing.zone_rules, "paused_in_program": paused, "catch_up": catch_up} | plan
+    )
 
 
 def _plan_again(tx: Transaction, row: Row[Any], after: int, **times: float) -> None:

@@ -1,17 +1,25 @@
 """Write the start and the end of a failure into each channel's alerts, in the transaction that causes it.
 
-The caller has locked the name's row in `trigger_health`, so two writers never want the same alert. No sender keeps a
+The caller has locked the trigger's row in `trigger_health`, so two writers never want the same alert. No sender keeps a
 place in a sequence, so the order in which writers commit does not matter either.
 """
 
 from collections.abc import Mapping
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Double, case, cast, func, literal, select, true, update
+from sqlalchemy import BigInteger, ColumnElement, Double, case, cast, func, literal, select, true, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.db.excerpts import excerpt
-from pulumi_takoform.host.store.db.schema import alert_channels, alerts, host_identity, runs
+from pulumi_takoform.host.store.db.schema import (
+    IS_RUNNING,
+    MATCH,
+    alert_channels,
+    alerts,
+    host_identity,
+    runs,
+    triggers,
+)
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.protocol import Outcome
 
@@ -29,6 +37,7 @@ class Ending(StrEnum):
 
     RECOVERED = "recovered"
     DELETED = "deleted"
+    DISMISSED = "dismissed"
     CLEARED = "cleared"
     """The trigger is no longer failing, but no run has succeeded."""
 
@@ -47,19 +56,25 @@ def is_flapping(now: float) -> ColumnElement[bool]:
 
 
 def begin_failures(tx: Transaction, which: ColumnElement[bool], now: float) -> None:
-    """Note that the runs which `which` selects, one for each name, have made their triggers failing."""
+    """Note that the runs which `which` selects, one for each trigger, have made their triggers failing."""
     lock_alerts(tx, shared=True)
-    failed_at = case((runs.c.outcome == Outcome.SKIPPED.value, literal(now)), else_=runs.c.finished_at)
-    hears = alert_channels.c.space.is_(None) | (alert_channels.c.space == runs.c.space)
+    failed_at = case(
+        (runs.c.outcome == Outcome.SKIPPED.value, literal(now)), else_=func.coalesce(runs.c.finished_at, now)
+    )
+    space = func.coalesce(triggers.c.space, runs.c.space)  # The run may have been made in another.
+    hears = alert_channels.c.space.is_(None) | (alert_channels.c.space == space)
     values = {
         "channel": alert_channels.c.key,
-        "space": runs.c.space,
-        "name": runs.c.trigger_name,
+        "trigger_id": runs.c.trigger_id,
+        "space": space,
+        "name": func.coalesce(triggers.c.name, runs.c.trigger_name),
+        "scheduled_for": MATCH,
         "cause": _cause(),
         "failed_at": failed_at,
         "failure_due_at": _due_at(failed_at),
     }
-    failures = select(*values.values()).join_from(runs, alert_channels, hears).where(which).order_by(runs.c.id)
+    source = runs.outerjoin(triggers, triggers.c.id == runs.c.trigger_id).join(alert_channels, hears)
+    failures = select(*values.values()).select_from(source).where(which).order_by(runs.c.id)
     insert = tx.insert(alerts).from_select(list(values), failures)
     old, new = alerts.c, insert.excluded
     # A channel that was told of flapping hears nothing more until the calm. An earlier failure may still be due.
@@ -68,6 +83,7 @@ def begin_failures(tx: Transaction, which: ColumnElement[bool], now: float) -> N
     recovery_is_lost = is_news & (old.ending == Ending.RECOVERED.value) & (old.told | old.failure_due_at.is_not(None))
     again = {
         "cause": new.cause,
+        "scheduled_for": new.scheduled_for,
         "failed_at": new.failed_at,
         "streak": case((func.abs(new.failed_at - old.failed_at) < STREAK_SECONDS, old.streak + 1), else_=1),
         "failure_due_at": case((~is_news | is_due_already, old.failure_due_at), else_=new.failure_due_at),
@@ -75,20 +91,20 @@ def begin_failures(tx: Transaction, which: ColumnElement[bool], now: float) -> N
         "ending": None,
         "ended_at": None,
     }
-    key = ["space", "name", "channel"]
+    key = ["trigger_id", "channel"]
     tx.execute(insert.on_conflict_do_update(index_elements=key, set_=again, where=old.ended_at.is_not(None)))
 
 
-def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[tuple[str, str], float]) -> None:
-    """Note that these names, each with its space, are not failing. One that was not failing before is left alone."""
+def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[int, float | None]) -> None:
+    """Note that the triggers with these ids are not failing. One that was not failing before is left alone."""
     if not ended_at:
         return
     lock_alerts(tx, shared=True)
-    row = tx.each([(*name, moment) for name, moment in ended_at.items()])
-    space, name, moment = row[0].as_string(), row[1].as_string(), cast(row[2].as_string(), Double[float]())
+    row = tx.each(list(ended_at.items()))
+    trigger_id, moment = cast(row[0].as_string(), BigInteger), cast(row[1].as_string(), Double[float]())
     too_short_to_tell = (alerts.c.failed_at <= moment) & (moment < alerts.c.failure_due_at)
-    not_to_be_told = true() if ending is Ending.DELETED else too_short_to_tell  # A later trigger may take the name.
-    lasting = update(alerts).where(alerts.c.space == space, alerts.c.name == name, alerts.c.ending.is_(None))
+    not_to_be_told = true() if ending in (Ending.DELETED, Ending.DISMISSED) else too_short_to_tell
+    lasting = update(alerts).where(alerts.c.trigger_id == trigger_id, alerts.c.ending.is_(None))
     tx.execute(
         lasting.values(
             ending=ending.value,
@@ -99,15 +115,21 @@ def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[tuple[str, s
     )
 
 
+def rename_alerts(tx: Transaction, trigger_id: int, space: str, name: str) -> None:
+    """Have a trigger's alerts speak of it as it is called now. A channel that was told of it still hears the end."""
+    lock_alerts(tx, shared=True)
+    tx.execute(update(alerts).where(alerts.c.trigger_id == trigger_id).values(space=space, name=name))
+
+
 def _cause() -> ColumnElement[str]:
     """A run's outcome, and an excerpt of its detail."""
-    detail = excerpt(runs.c.detail, _DETAIL_LENGTH)
-    return case((runs.c.outcome == Outcome.SKIPPED.value, _SKIPPED), else_=runs.c.outcome + ": " + detail)
+    outcome, detail = case((IS_RUNNING, "late"), else_=runs.c.outcome), excerpt(runs.c.detail, _DETAIL_LENGTH)
+    return case((runs.c.outcome == Outcome.SKIPPED.value, _SKIPPED), else_=outcome + ": " + detail)
 
 
 def _due_at(failed_at: ColumnElement[float]) -> ColumnElement[float]:
     """When a run's failure has lasted long enough to be told. One that a dead host caused began with its minute."""
     found_late = runs.c.outcome.in_([Outcome.MISSED.value, Outcome.INTERRUPTED.value])
-    since = case((found_late, runs.c.scheduled_for + WINDOW_SECONDS), else_=failed_at)
+    since = case((found_late & ~runs.c.manual, runs.c.scheduled_for + WINDOW_SECONDS), else_=failed_at)
     lasted_at = since + alert_channels.c.alert_after
     return case((lasted_at > failed_at, lasted_at), else_=failed_at)

@@ -1,0 +1,1 @@
+"""What an operator does to triggers: fire, dismiss, pause and resume."""
