@@ -6,7 +6,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .venv/installed: pyproject.toml receiver/pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --no-cache-dir -c constraints.txt -e ".[notify,postgres,dev]" -e ./receiver
+	.venv/bin/python -m pip install --quiet --no-cache-dir -c constraints.txt -e ".[google,notify,postgres,dev]" -e ./receiver
 	touch "$@"
 
 compiled: .venv/installed

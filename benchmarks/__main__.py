@@ -15,10 +15,11 @@ from benchmarks.slow import one, tls
 from benchmarks.soak import soak
 from benchmarks.status import status
 from benchmarks.stored import history, idle
+from benchmarks.tokens import tokens
 from benchmarks.up import up
 from scripts import tools
 
-USUAL = (tls, one, herd, hung, check, status, preview, up, pages)
+USUAL = (tls, one, herd, hung, tokens, check, status, preview, up, pages)
 LONG = (soak, herds, idle, history, retries, large_preview)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 

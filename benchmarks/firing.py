@@ -12,9 +12,10 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from benchmarks.seed import MIDNIGHT, seed
+from benchmarks.seed import MIDNIGHT, SECRET_KEY, seed
 from benchmarks.usage import peak_megabytes
 from benchmarks.worker import REPORT_PATH, Workers
+from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.schema import runs
 from scripts import sandbox
@@ -40,6 +41,7 @@ def fire(
     replicas: int = 1,
     *,
     endpoints: bool = False,
+    settings: CallSettings | None = None,
     reading: bool = False,
     polled: tuple[str, ...] = (),
 ) -> Fired:
@@ -47,9 +49,10 @@ def fire(
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=folder)))
         database_url = database_url or f"sqlite:///{scratch}/host.db"
-        seed(database_url, [url + REPORT_PATH * endpoints for url in workers.urls], calls, endpoints=endpoints)
+        urls = [url + REPORT_PATH * endpoints for url in workers.urls]
+        seed(database_url, urls, calls, endpoints=endpoints, settings=settings)
         fleet = Fleet(database_url, scratch, MIDNIGHT - 3600)
-        hosts = [stack.enter_context(fleet.replica(**workers.environment)) for _ in range(replicas)]
+        hosts = [stack.enter_context(fleet.replica(**workers.environment, **SECRET_KEY)) for _ in range(replicas)]
         for path in polled:
             stack.enter_context(_polling(hosts[0], path))
         workers.forget()

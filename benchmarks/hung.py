@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.results import Figure
-from benchmarks.seed import MIDNIGHT, seed
+from benchmarks.seed import MIDNIGHT, SECRET_KEY, seed
 from benchmarks.worker import Workers, nginx
+from pulumi_takoform.form.call_settings import CallSettings
 from tests.support.api import OWN, Api
 from tests.support.hardships import FEW_FILES, HANGING_NAMES, silent_port
 from tests.support.hosts import Fleet
@@ -21,17 +22,19 @@ def hung(folder: Path, rounds: int) -> Iterator[Figure]:
             "50 names that hang": ([f"http://w{number}.invalid" for number in range(50)], 1),
         }
         for words, (urls, each) in cases.items():
-            late, status = _measure(folder, workers, urls, each)
+            late, status = lateness_beside(folder, workers, urls, each)
             measured = f"called {late:.2f} s late; `status` answers in {status * 1000:.0f} ms"
             yield Figure(f"A worker that answers, beside {words}", measured, "2 s", max(late, status) <= 2)
 
 
-def _measure(folder: Path, workers: Workers, urls: list[str], each: int) -> tuple[float, float]:
+def lateness_beside(
+    folder: Path, workers: Workers, urls: list[str], each: int, settings: CallSettings | None = None
+) -> tuple[float, float]:
     """The later of its calls in their minute and in the next, and the time of a request on a new connection."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        seed(url := f"sqlite:///{scratch}/host.db", urls, len(urls) * each)
+        seed(url := f"sqlite:///{scratch}/host.db", urls, len(urls) * each, settings=settings)
         fleet = Fleet(url, Path(scratch), MIDNIGHT - 3600)
-        with fleet.replica(before=f"{FEW_FILES}\n{HANGING_NAMES}") as host:
+        with fleet.replica(before=f"{FEW_FILES}\n{HANGING_NAMES}", **SECRET_KEY) as host:
             worker, late = host.add_worker("api", workers.urls[0].replace("127.0.0.1", "localhost")), []
             for name, cron in (("before", "59 23 * * *"), ("beside", "0 0 * * *"), ("after", "1 0 * * *")):
                 host.add_trigger(name, worker, cron)

@@ -1,5 +1,6 @@
 """Fill a host's database directly, since the API would take minutes."""
 
+import asyncio
 import json
 import uuid
 from collections.abc import Sequence
@@ -8,15 +9,20 @@ from contextlib import closing
 from sqlalchemy import func, select, text
 
 from pulumi_takoform.form.addresses import service_of
+from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.form.specs import ENDPOINT_FORM, TRIGGER_FORM, WORKER_FORM
 from pulumi_takoform.host.store.db.database import Database
+from pulumi_takoform.host.store.db.keys import Keys
 from pulumi_takoform.host.store.db.schema import resources, runs, schedules
+from pulumi_takoform.host.store.db.transaction import Transaction
+from pulumi_takoform.host.store.resources import worker_settings
 from tests.support.api import trigger_spec, worker_spec
 from tests.support.clocks import at
 
 DAY = 86_400
 MIDNIGHT = int(at("2027-01-05 00:00"))
 CRON = "0 0 * * *"
+SECRET_KEY = {"TAKOFORM_SECRET_KEY": "the-key-of-the-benchmarks-" * 2}
 
 
 def seed(
@@ -28,6 +34,7 @@ def seed(
     form: str = TRIGGER_FORM,
     *,
     endpoints: bool = False,
+    settings: CallSettings | None = None,
 ) -> None:
     """Triggers that are next due at MIDNIGHT, each worker's together, with a run on each of the past days."""
     worker_form = ENDPOINT_FORM if endpoints else WORKER_FORM
@@ -56,6 +63,14 @@ def seed(
             if connection.dialect.name == "postgresql":  # As autovacuum would have by now.
                 connection.execute(select(func.setval("resources_id_seq", len(workers) + triggers)))
                 connection.execute(text("ANALYZE"))
+        if settings:
+            database.keys = Keys(SECRET_KEY["TAKOFORM_SECRET_KEY"])
+            asyncio.run(database.write(_put_settings, [worker["uid"] for worker in workers], urls, settings))
+
+
+def _put_settings(tx: Transaction, uids: Sequence[str], urls: Sequence[str], settings: CallSettings) -> None:
+    for uid, url in zip(uids, urls, strict=True):
+        worker_settings.put(tx, uid, None, [url], settings, "host")
 
 
 def _resource(number: int, form: str, name: str, spec: object) -> dict[str, object]:

@@ -3,8 +3,11 @@
 import pulumi
 
 from pulumi_takoform import (
+    GoogleAccessToken,
+    GoogleIdToken,
     HttpEndpoint,
     HttpWorker,
+    OAuth2Client,
     Offering,
     TimezoneSchedule,
     WorkerCronTrigger,
@@ -46,6 +49,7 @@ HttpWorker(
     headers={"X-Api-Key": key},
     retry_statuses=[502, 503],
     retry_for="2h",
+    retries=2,
     verify=True,
 )
 
@@ -57,6 +61,11 @@ invoices = HttpEndpoint(
     retry_for="6h",
 )
 HttpEndpoint("ping", url="https://shop.example/ping", method="PUT", body="a=1", headers={"Content-Type": "text/csv"})
+client = OAuth2Client(token_url="https://id.example/token", client_id="cron", client_secret=key, secret_in="body")
+HttpEndpoint("erp", url="https://erp.example/close", auth=client, accept_statuses=[302])
+account = pulumi.Output.from_input("cron@shop.iam.gserviceaccount.com")
+HttpWorker("run", url="https://a.run.app", handlers=["scheduled"], auth=GoogleIdToken(service_account=account))
+HttpEndpoint("export", url="https://api.example/x", auth=GoogleAccessToken(service_account=account, scopes=["openid"]))
 route: pulumi.Output[str] = purge.url
 
 WorkerCronTrigger("purge", worker=purge, cron="0 2 * * *", paused=True)

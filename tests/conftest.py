@@ -78,6 +78,8 @@ def _no_real_host(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("TAKOFORM_")]:
             patch.delenv(name)
         patch.setenv("PULUMI_HOME", str(tmp_path_factory.mktemp("pulumi-home")))
+        # With this, google-auth looks nowhere else: neither in the developer's files nor at a metadata address.
+        patch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path_factory.mktemp("google") / "missing.json"))
         yield
 
 

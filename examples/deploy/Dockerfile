@@ -6,7 +6,7 @@ WORKDIR /opt/takoform
 COPY pyproject.toml constraints.txt README.md source/
 COPY provider source/provider/
 RUN python -m venv venv \
-    && venv/bin/pip install --no-cache-dir --constraint source/constraints.txt "./source[notify,postgres]"
+    && venv/bin/pip install --no-cache-dir --constraint source/constraints.txt "./source[google,notify,postgres]"
 
 # This user can write nothing here, so a start with no database fails, and does not fill a file that would be lost.
 USER 10001:10001

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pulumi_takoform.cron.api import CronError, equivalent_crons
+    from pulumi_takoform.resources.auth import GoogleAccessToken, GoogleIdToken, OAuth2Client
     from pulumi_takoform.resources.http_endpoint import HttpEndpoint
     from pulumi_takoform.resources.http_worker import HttpWorker, WorkerVersion
     from pulumi_takoform.resources.timezone_schedule import TimezoneSchedule
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CronError",
+    "GoogleAccessToken",
+    "GoogleIdToken",
     "HttpEndpoint",
     "HttpWorker",
+    "OAuth2Client",
     "Offering",
     "TimezoneSchedule",
     "WorkerCronTrigger",
@@ -29,6 +33,9 @@ __all__ = [
 _MODULES = {
     "CronError": "cron.api",
     "equivalent_crons": "cron.api",
+    "GoogleAccessToken": "resources.auth",
+    "GoogleIdToken": "resources.auth",
+    "OAuth2Client": "resources.auth",
     "HttpEndpoint": "resources.http_endpoint",
     "HttpWorker": "resources.http_worker",
     "WorkerVersion": "resources.http_worker",

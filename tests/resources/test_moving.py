@@ -10,11 +10,18 @@ from scripts import sandbox
 from tests.support.api import OWN
 from tests.support.clocks import at
 from tests.support.command import takoform_cron
+from tests.support.hosts import host_in_thread
 from tests.support.stacks import Stack
 
 EXAMPLES = sandbox.ROOT / "examples"
 PAGE = (sandbox.ROOT / "docs" / "moving.md").read_text(encoding="utf-8")
 SECRET = "the-cron-secret-of-the-shop"
+
+
+@pytest.fixture
+def host(sqlite_url):
+    with host_in_thread(sqlite_url, google_accounts=["default=cron@shop.iam.gserviceaccount.com"]) as api:
+        yield api
 
 
 def test_each_worked_case_passes_a_preview_and_has_its_old_schedule(stack):

@@ -59,6 +59,14 @@ def serve(
             metavar="WHERE", envvar="TAKOFORM_ALLOW", help="Call only these: 10.0.0.0/8, a name, or *.domain."
         ),
     ] = None,
+    google_account: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SPACE=EMAIL",
+            envvar="TAKOFORM_GOOGLE_ACCOUNTS",
+            help="Let that space's workers have the tokens of this Google service account.",
+        ),
+    ] = None,
     max_calls_per_worker: Annotated[
         int, typer.Option(min=1, envvar="TAKOFORM_MAX_CALLS_PER_WORKER", help="Calls in flight, on each replica.")
     ] = 64,
@@ -127,6 +135,7 @@ def serve(
                 max_calls_per_worker,
                 keep_runs_days,
                 keep_runs,
+                google_accounts=google_account or (),
                 notify=notify or (),
                 heartbeat_url=heartbeat_url,
                 alert_after=alert_after_seconds,

@@ -54,7 +54,12 @@ def check_worker_url(url: str) -> str:
 
 def check_endpoint_url(url: str) -> str:
     """Return `url` if an HttpEndpoint may have it, with its query if it has one. Otherwise raise ValueError."""
-    return _checked(url, _url_problem(url) or ("it must have no fragment, which is never sent" if "#" in url else None))
+    return _checked(url, endpoint_url_problem(url))
+
+
+def endpoint_url_problem(url: str) -> str | None:
+    """Say why a URL cannot be called as it is. The words quote no part of it."""
+    return _url_problem(url) or ("it must have no fragment, which is never sent" if "#" in url else None)
 
 
 def _checked(url: str, problem: str | None) -> str:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property, lru_cache
 from urllib.parse import quote, unquote, unquote_plus
 
 CUT = "[secret]"
@@ -19,7 +20,7 @@ class CallSecrets:
     """The texts that must not be repeated from what a service says."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._spellings = {spelling for text in texts if text for spelling in _spellings(text)}
+        self._texts = set(filter(None, texts))
 
     def cut_from(self, text: str) -> str:
         """Replace each echo of a secret in `text` with "[secret]".
@@ -27,7 +28,11 @@ class CallSecrets:
         An echo is often escaped or truncated, so any 8 consecutive characters of a secret count: as it is, escaped
         for JSON, a URL or HTML, or in base64. A secret shorter than that counts only as a whole word.
         """
-        return _cut_spans(text, _find_echoes(text, self._spellings)) if self._spellings and text else text
+        return _cut_spans(text, _find_echoes(text, self._spellings)) if self._texts and text else text
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        return {spelling for text in self._texts for spelling in _spellings(text)}
 
 
 def text_and_fields(text: str) -> list[str]:
@@ -106,15 +111,19 @@ def _find_echoes(text: str, spellings: set[str]) -> list[tuple[int, int]]:
     """List the start and end of each echo in `text`. They may overlap."""
     size = _PIECE_LENGTH
     joined = "\0".join(spellings)
-    pieces: Container[str] = joined
-    if len(joined) > _LONGEST_SCANNED:
-        pieces = {joined[start : start + size] for start in range(len(joined))}
+    pieces: Container[str] = _pieces_of(joined) if len(joined) > _LONGEST_SCANNED and len(text) >= size else joined
     spans = [(start, start + size) for start in range(len(text) - size + 1) if text[start : start + size] in pieces]
     for spelling in spellings:
         if len(spelling) < size:
             whole_word = rf"(?<![^\W_]){re.escape(spelling)}(?![^\W_])"  # No letter or digit on either side.
             spans += [found.span() for found in re.finditer(whole_word, text)]
     return spans
+
+
+@lru_cache(maxsize=2)
+def _pieces_of(text: str) -> set[str]:
+    """A fetched token is long, and many workers' calls share it."""
+    return {text[start : start + _PIECE_LENGTH] for start in range(len(text))}
 
 
 def _cut_spans(text: str, spans: list[tuple[int, int]]) -> str:

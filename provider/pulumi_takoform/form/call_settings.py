@@ -12,6 +12,7 @@ from typing import Annotated, Any, Self, get_args
 from pulumi_takoform.form import call_secrets
 from pulumi_takoform.form import setting_rules as rules
 from pulumi_takoform.form.addresses import check_endpoint_url
+from pulumi_takoform.form.auth import Auth, check_auth, load_auth, secrets_of
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.endpoint import check_body
 from pulumi_takoform.text import duration
@@ -25,6 +26,10 @@ class Secret:
     """Lists the texts in a value that a service may echo."""
     outline: Callable[[Any], object] = bool
     """Gives what a reader of the host may know of a value."""
+    load: Callable[[Any], Any] = lambda value: value
+    """Builds a value from the JSON that was sealed."""
+    only_in_part: bool = False
+    """Whether a program marks its secret parts itself, so that a plan shows the rest. The host seals all of it."""
 
 
 def _plain_words(value: object) -> str:
@@ -54,6 +59,14 @@ class CallSettings:
         dict[str, str],
         Setting("Sent with each call.", rules.check_headers, Secret(call_secrets.values_of_headers, outline=sorted)),
     ] = field(default_factory=dict)
+    auth: Annotated[
+        Auth | None,
+        Setting(
+            "How the host fetches a bearer token for each call. Its client_secret or key is always secret.",
+            check_auth,
+            Secret(secrets_of, outline=lambda auth: auth and auth.kind, load=load_auth, only_in_part=True),
+        ),
+    ] = None
     query: Annotated[
         str | None, Setting("The URL's query, without its mark.", rules.check_query, Secret(), endpoint_only=True)
     ] = None
@@ -90,8 +103,10 @@ class CallSettings:
             if SETTINGS[name].endpoint_only and not for_endpoint:
                 raise ValueError(f"{name}: only an HttpEndpoint has it.")
         rules.check_header_names(self.headers, for_endpoint=for_endpoint)
-        if self.token and "authorization" in map(str.lower, self.headers):
-            raise ValueError('header "Authorization": token is sent in that header. Give one or the other.')
+        has_header = "authorization" in map(str.lower, self.headers)
+        rivals = {"token": self.token, "auth": self.auth, 'the header "Authorization"': has_header}
+        if len(given := [name for name, value in rivals.items() if value]) > 1:
+            raise ValueError(f"{given[0]} and {given[1]} are sent in the same header. Give one or the other.")
         if self.retries and not self.retry_for:
             raise ValueError('retries: it needs retry_for, such as "2h", which says for how long a run may be tried.')
         for url in urls if self.query else ():
@@ -130,4 +145,5 @@ class CallSettings:
 TYPES: dict[str, Any] = {declared.name: get_args(declared.type)[0] for declared in fields(CallSettings)}
 SETTINGS: dict[str, Setting] = {declared.name: get_args(declared.type)[1] for declared in fields(CallSettings)}
 SECRETS = {name: setting.secret for name, setting in SETTINGS.items() if setting.secret}
+WHOLE_SECRETS = {name for name, secret in SECRETS.items() if not secret.only_in_part}
 _DEFAULTS = CallSettings()

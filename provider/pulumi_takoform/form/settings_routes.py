@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.alias_generators import to_camel
 
 from pulumi_takoform.form.call_settings import SETTINGS, CallSettings
-from pulumi_takoform.form.specs import WORKER_FORM, Closed
+from pulumi_takoform.form.names import DEFAULT_SPACE
+from pulumi_takoform.form.specs import WORKER_FORM, Closed, Identifier
 
 _UNCHECKED_FIELDS: dict[str, Any] = dict.fromkeys(SETTINGS, (Any, Field(None, repr=False)))
 _EachSetting = create_model("_EachSetting", __base__=Closed, **_UNCHECKED_FIELDS)
@@ -54,5 +55,6 @@ class Proposal(Closed):
     """A worker that a client may go on to store."""
 
     form: str = WORKER_FORM
+    space: Identifier = DEFAULT_SPACE
     spec: dict[str, Any]
     settings: NewSettings

@@ -24,9 +24,10 @@ from pulumi_takoform.host.api.triggers import TriggerRoutes
 from pulumi_takoform.host.api.v2 import V2Routes
 from pulumi_takoform.host.api.workers import WorkerRoutes
 from pulumi_takoform.host.errors import StartError
+from pulumi_takoform.host.firing.auth.authorizer import Authorizer
+from pulumi_takoform.host.firing.auth.google_accounts import GoogleAccounts
 from pulumi_takoform.host.firing.limits import Limits, raise_open_files
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
-from pulumi_takoform.host.firing.outbound.caller import Caller
 from pulumi_takoform.host.firing.outbound.client import Client
 from pulumi_takoform.host.firing.scheduler import Scheduler
 from pulumi_takoform.host.http.principals import Principals
@@ -64,6 +65,7 @@ class Options:
     heartbeat_url: str | None = field(default=None, repr=False)
     alert_after: float = 0
     remind_every: float = 86_400
+    google_accounts: Sequence[str] = ()
 
     def origin(self, port: int) -> str:
         """Where people reach the host, once it listens on `port`."""
@@ -92,10 +94,11 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         limits = Limits(options.max_calls_per_worker, raise_open_files())
         client = Client(allow_list, limits)
         stack.callback(client.close)
-        caller = Caller(client)
-        scheduler = Scheduler(database, caller.call, limits, monitor)
+        authorizer = Authorizer(database, client, allow_list, GoogleAccounts(options.google_accounts))
+        stack.push_async_callback(authorizer.close)
+        scheduler = Scheduler(database, authorizer.call, limits, monitor)
         stack.push_async_callback(scheduler.dispatcher.cancel)
-        runner = await _listen(_application(database, options, allow_list, caller, scheduler, monitor), options)
+        runner = await _listen(_application(database, options, allow_list, authorizer, scheduler, monitor), options)
         firing = asyncio.create_task(scheduler.run())
         stack.callback(firing.cancel)
         housekeeping = asyncio.create_task(_keep_house(database, options))
@@ -117,7 +120,12 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
 
 
 def _application(
-    database: Database, options: Options, allow_list: AllowList, caller: Caller, scheduler: Scheduler, monitor: Monitor
+    database: Database,
+    options: Options,
+    allow_list: AllowList,
+    authorizer: Authorizer,
+    scheduler: Scheduler,
+    monitor: Monitor,
 ) -> web.Application:
     """Put the routes of the API and of the page behind one check of rights."""
     changes, principals = Changes(allow_list.url_problem), Principals(database, options.token)
@@ -128,7 +136,7 @@ def _application(
         [
             *V2Routes(database, changes, options.public_url).routes(),
             *ProvisioningRoutes(database, changes).routes(),
-            *WorkerRoutes(database, changes, allow_list, caller).routes(),
+            *WorkerRoutes(database, changes, allow_list, authorizer).routes(),
             *TriggerRoutes(database).routes(),
             *RunRoutes(database, scheduler).routes(),
             *ReportRoutes(database).routes(),

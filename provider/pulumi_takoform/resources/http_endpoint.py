@@ -10,6 +10,7 @@ from pulumi_takoform.form.addresses import check_endpoint_url
 from pulumi_takoform.form.call_settings import SECRETS
 from pulumi_takoform.form.endpoint import Method, check_body
 from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, apply_or_call, as_output, is_deferred
+from pulumi_takoform.resources.auth import Auth
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import EndpointProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
@@ -57,6 +58,7 @@ class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
         timeout_seconds: pulumi.Input[int] = 300,
         token: pulumi.Input[str] | None = None,
         headers: Headers | None = None,
+        auth: Auth | None = None,
         retry_statuses: Statuses | None = None,
         retry_for: pulumi.Input[str] | None = None,
         retries: pulumi.Input[int] | None = None,
@@ -83,6 +85,7 @@ class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
             accept_statuses=accept_statuses,
             token=token,
             headers=headers,
+            auth=auth,
             retry_statuses=retry_statuses,
             retry_for=retry_for,
             retries=retries,

@@ -9,6 +9,7 @@ import pulumi
 from pulumi_takoform.form.addresses import check_worker_url
 from pulumi_takoform.form.call_settings import SECRETS
 from pulumi_takoform.resources.arguments import FLAG, NUMBER, TEXT, Shape, apply_or_call, as_output
+from pulumi_takoform.resources.auth import Auth
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import WorkerProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
@@ -41,6 +42,7 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
     :param timeout_seconds: How long one call may take: 300 by default, 3600 at most.
     :param token: Sent with each call as `Authorization: Bearer`. It is a secret in state, even if it is passed plain.
     :param headers: Sent with each call, and secret too.
+    :param auth: An OAuth2Client, a GoogleIdToken or a GoogleAccessToken, to send a fetched token in place of `token`.
     :param retry_statuses: The HTTP statuses that are tried again, such as `[502, 503]`.
     :param retry_for: How long to keep trying a call, such as `"2h"`: a minute by default, and 24h at most. With it,
         `retry_statuses` are by default a 429, 502, 503 or 521 that comes within 5 s.
@@ -72,6 +74,7 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
         timeout_seconds: pulumi.Input[int] = 300,
         token: pulumi.Input[str] | None = None,
         headers: Headers | None = None,
+        auth: Auth | None = None,
         retry_statuses: Statuses | None = None,
         retry_for: pulumi.Input[str] | None = None,
         retries: pulumi.Input[int] | None = None,
@@ -106,7 +109,13 @@ class HttpWorker(WorkerResource, module="takoform", name="HttpWorker"):
             "timeout_seconds": NUMBER.take("timeout_seconds", timeout_seconds, problems),
         }
         inputs |= setting_inputs(
-            problems, token=token, headers=headers, retry_statuses=retry_statuses, retry_for=retry_for, retries=retries
+            problems,
+            token=token,
+            headers=headers,
+            auth=auth,
+            retry_statuses=retry_statuses,
+            retry_for=retry_for,
+            retries=retries,
         )
         inputs |= only_those_set(
             verify=apply_or_call(FLAG.take("verify", verify, problems), lambda given: given or None)

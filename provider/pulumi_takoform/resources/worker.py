@@ -6,9 +6,10 @@ from typing import Any
 import pulumi
 from pulumi import dynamic
 
-from pulumi_takoform.form.call_settings import SECRETS
+from pulumi_takoform.form.call_settings import WHOLE_SECRETS
 from pulumi_takoform.form.setting_rules import check_token, retry_for_seconds
 from pulumi_takoform.resources.arguments import NUMBER, TEXT, Shape, apply_or_call, as_output
+from pulumi_takoform.resources.auth import AUTH, auth_input
 from pulumi_takoform.resources.registration import problems_with
 
 Headers = pulumi.Input[Mapping[str, pulumi.Input[str]]]
@@ -16,6 +17,7 @@ Statuses = pulumi.Input[Sequence[pulumi.Input[int]]]
 
 _SHAPES = {
     "headers": Shape(Mapping, 'a mapping, such as {"X-Api-Key": key}'),
+    "auth": AUTH,
     "retry_statuses": Shape(Sequence, "a list of HTTP statuses, such as [502, 503]", NUMBER),
     "retry_for": Shape(str, 'a length of time, such as "2h"'),
     "retries": NUMBER,
@@ -39,11 +41,12 @@ def setting_inputs(problems: list[str], **arguments: Any) -> dict[str, Any]:
     }
     problems += problems_with([(check_token, inputs["token"]), (retry_for_seconds, inputs["retry_for"])])
     inputs["headers"] = _headers_input(inputs["headers"], problems)
+    inputs["auth"] = auth_input(inputs["auth"], problems)
     # An empty list is the same as none, except that beside retry_for it turns off the statuses of the default.
     for name in ["accept_statuses"] if inputs["retry_for"] is not None else ["accept_statuses", "retry_statuses"]:
         inputs[name] = apply_or_call(inputs.get(name), lambda statuses: statuses or None)
     return {
-        name: pulumi.Output.secret(value) if name in SECRETS else value
+        name: pulumi.Output.secret(value) if name in WHOLE_SECRETS else value
         for name, value in only_those_set(**inputs).items()
     }
 

@@ -12,8 +12,8 @@ from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.form.settings_routes import NewRevision, NewSettings, Proposal
 from pulumi_takoform.form.specs import ENDPOINT_FORM, AnyWorkerSpec, WorkerSpec
 from pulumi_takoform.host.errors import StartError, invalid_spec
+from pulumi_takoform.host.firing.auth.authorizer import Authorizer
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
-from pulumi_takoform.host.firing.outbound.caller import Caller
 from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import principal_of
 from pulumi_takoform.host.store.db.database import Database
@@ -35,11 +35,11 @@ _OLD_PROVIDER = (
 
 
 class WorkerRoutes:
-    def __init__(self, database: Database, changes: Changes, allow_list: AllowList, caller: Caller) -> None:
+    def __init__(self, database: Database, changes: Changes, allow_list: AllowList, authorizer: Authorizer) -> None:
         self._database = database
         self._changes = changes
         self._allow_list = allow_list
-        self._caller = caller
+        self._authorizer = authorizer
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -58,7 +58,8 @@ class WorkerRoutes:
         requests.query_of(request)
         uid = requests.path_id(request, "uid")
         given = requests.parse(NewSettings, await requests.json_body(request, most_bytes=_MAX_SETTINGS_BYTES))
-        settings = self._valid(await self._database.read(worker_settings.form_of, uid), given)
+        form, space = await self._database.read(worker_settings.form_and_space_of, uid)
+        settings = await self._valid(form, space, given)
         owner, asked_by = requests.owner_named_by(request), principal_of(request).name
         try:
             revision = await self._database.write(worker_settings.put, uid, owner, given.urls, settings, asked_by)
@@ -68,19 +69,19 @@ class WorkerRoutes:
         return web.json_response(NewRevision(revision=revision).model_dump())
 
     async def _check(self, request: web.Request) -> web.Response:
-        self._valid_worker(await _proposal_in(request))
+        await self._valid_worker(await _proposal_in(request))
         return web.json_response({})
 
     async def _verify(self, request: web.Request) -> web.Response:
         proposal = await _proposal_in(request)
-        spec, settings = self._valid_worker(proposal, "The host cannot verify the worker: ")
+        spec, settings = await self._valid_worker(proposal, "The host cannot verify the worker: ")
         if not isinstance(spec, WorkerSpec):
             raise invalid_spec("Only an HttpWorker can be verified: any request to an endpoint may run its job.")
 
         async def problem_of(url: str) -> str | None:
             if settings.has_secrets and url not in proposal.settings.urls:
                 return "the token and headers are not given for it."
-            return await self._caller.readiness_problem(CallTarget(url, _VERIFY_SECONDS, settings))
+            return await self._authorizer.readiness_problem(CallTarget(url, _VERIFY_SECONDS, settings))
 
         urls = list(dict.fromkeys(version.url for version in spec.versions))
         found = zip(urls, await asyncio.gather(*map(problem_of, urls)), strict=True)
@@ -88,13 +89,13 @@ class WorkerRoutes:
             raise invalid_spec(" ".join(problems))
         return web.json_response({})
 
-    def _valid_worker(self, proposal: Proposal, prefix: str = "") -> tuple[AnyWorkerSpec, CallSettings]:
+    async def _valid_worker(self, proposal: Proposal, prefix: str = "") -> tuple[AnyWorkerSpec, CallSettings]:
         spec = self._changes.valid_spec(proposal.form, proposal.spec)
         if not isinstance(spec, AnyWorkerSpec):
             raise invalid_spec("form: only a worker has settings.")
-        return spec, self._valid(proposal.form, proposal.settings, prefix)
+        return spec, await self._valid(proposal.form, proposal.space, proposal.settings, prefix)
 
-    def _valid(self, form: str, given: NewSettings, prefix: str = "") -> CallSettings:
+    async def _valid(self, form: str, space: str, given: NewSettings, prefix: str = "") -> CallSettings:
         for_endpoint = form == ENDPOINT_FORM
         try:
             urls = [*map(check_route if for_endpoint else check_worker_url, given.urls)]
@@ -104,6 +105,8 @@ class WorkerRoutes:
                     raise ValueError(f"url {quote(url)}: {problem}")
             if settings.has_secrets and not self._database.keys.can_seal:
                 raise ValueError(NO_KEY)
+            if settings.auth:
+                await self._authorizer.check(settings.auth, space)
         except ValueError as error:
             raise invalid_spec(f"{prefix}{error}") from None
         is_old_client = "retries" not in given.model_fields_set
@@ -114,4 +117,7 @@ class WorkerRoutes:
 
 async def _proposal_in(request: web.Request) -> Proposal:
     requests.query_of(request)
-    return requests.parse(Proposal, await requests.json_body(request, most_bytes=_MAX_SETTINGS_BYTES))
+    proposal = requests.parse(Proposal, await requests.json_body(request, most_bytes=_MAX_SETTINGS_BYTES))
+    if proposal.settings.values["auth"] is not None:  # The space decides which Google accounts it may use.
+        principal_of(request).require_space(proposal.space)
+    return proposal

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from pulumi_takoform.host.store.db.keys import Sealed
 from pulumi_takoform.protocol import Verdict
 
 
@@ -27,3 +28,5 @@ class Attempt(NamedTuple):
     """The least wait before another try, in seconds, as the reply asks."""
     request_id: str | None = None
     """By this the service's log knows the call."""
+    sealed_token: Sealed | None = None
+    """The token that was fetched for the call, if its work will report. The report may quote it."""

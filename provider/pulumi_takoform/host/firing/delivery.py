@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.host.firing.attempts import Attempt, Reach
@@ -50,6 +51,8 @@ class Delivery:
                     attempt = await self._send(target, call.closes_at - now, call.identity)
                 finally:
                     self.newly_left.discard(call.run_id)
+                if attempt.sealed_token:
+                    call.worker = replace(call.worker, sealed=[*call.worker.sealed, attempt.sealed_token])
                 return self._result_of(call, attempt, target, now)
         return self.too_late(call, WINDOW_CLOSED)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from pulumi_takoform.form.call_settings import SETTINGS, TYPES
+from pulumi_takoform.form.call_settings import SETTINGS, TYPES, WHOLE_SECRETS
 
 
 def setting_fields(*, endpoint_only: bool) -> dict[str, Any]:
@@ -15,7 +15,7 @@ def setting_fields(*, endpoint_only: bool) -> dict[str, Any]:
 
 def _field(name: str) -> tuple[Any, Any]:
     setting = SETTINGS[name]
-    description = f"{setting.description} Always secret." if setting.secret else setting.description
+    description = f"{setting.description} Always secret." if name in WHOLE_SECRETS else setting.description
     # Our check comes first, since pydantic's message would quote a header's name, which may have the value in it.
     checked = Annotated[TYPES[name] | None, BeforeValidator(_unless_none(setting.check))]  # type: ignore[valid-type]
     return checked, Field(None, description=description, repr=not setting.secret)

@@ -69,7 +69,7 @@ class AnyWorkerInputs(_WithSettings):
     @property
     def proposal(self) -> Proposal:
         spec, settings = self.spec.model_dump(by_alias=True), self.settings_for(self.urls)
-        return Proposal(form=form_of_worker(self.spec), spec=spec, settings=settings)
+        return Proposal(form=form_of_worker(self.spec), space=self.space, spec=spec, settings=settings)
 
     def settings_for(self, urls: list[str]) -> NewSettings:
         return NewSettings.of(self.settings.those_set, urls=urls)
@@ -95,7 +95,7 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
 
     noun = "worker"
     is_worker = True
-    call_fields: ClassVar[tuple[str, ...]] = tuple(SETTINGS)
+    call_fields: ClassVar[tuple[str, ...]] = ("space", *SETTINGS)
     """The inputs that the host judges before it takes a worker's settings."""
     class_field: ClassVar[str]
     """An input that every worker of this class has, and none of the other."""
@@ -149,7 +149,7 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
 
     def _has_new_settings(self, review: Review[WorkerInputsT]) -> bool:
         """Say whether the host must check the settings. A preview of a worker that does not change needs no host."""
-        inputs = review.wanted.model_dump()
+        inputs = review.wanted.model_dump(exclude_none=True)
         if not (review.wanted.settings.those_set or inputs.get("verify")):
             return False
         return any(review.previous.get(field) != inputs.get(field) for field in self.call_fields)

@@ -23,7 +23,7 @@ Sealed = dict[str, str]
 MIN_KEY_LENGTH = 32
 _MAKE_ONE = "Make one with `openssl rand -base64 32`"
 NO_KEY = (
-    f"This host has no key to encrypt a token, headers, a query or a body with. {_MAKE_ONE}, and give it to every "
+    f"This host has no key to encrypt a worker's secrets with. {_MAKE_ONE}, and give it to every "
     "replica as TAKOFORM_SECRET_KEY."
 )
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from pulumi_takoform.form.call_secrets import CUT
 from pulumi_takoform.form.call_settings import SETTINGS, CallSettings
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.form.settings_routes import ShownSettings
@@ -22,8 +21,9 @@ from pulumi_takoform.host.store.workers import settings, versions
 from pulumi_takoform.host.store.workers.settings import Binding, StoredSettings
 
 
-def form_of(tx: Transaction, uid: str) -> str:
-    return str(_find_worker(tx, uid).form)
+def form_and_space_of(tx: Transaction, uid: str) -> tuple[str, str]:
+    worker = _find_worker(tx, uid)
+    return worker.form, worker.space
 
 
 def put(tx: Transaction, uid: str, owner: Owner | None, urls: list[str], new: CallSettings, asked_by: str) -> str:
@@ -66,8 +66,11 @@ def unbind_dropped_urls(tx: Transaction, worker_id: int, in_spec: set[str]) -> N
 
 def _in_words(stored: StoredSettings, changed_secrets: Collection[str] = ()) -> Fields:
     """Describe settings for the record of changes. Of a secret it says only that it is set, or has changed."""
-    plain = {name: SETTINGS[name].words(value) for name, value in stored.without_secrets.those_set.items()}
-    return plain | {name: "[another secret]" if name in changed_secrets else CUT for name in stored.secret_names}
+    fields = {name: SETTINGS[name].words(value) for name, value in stored.without_secrets.those_set.items()}
+    for name in stored.secret_names:
+        noun = outline if isinstance(outline := stored.outline[name], str) else "secret"  # `auth` shows its class.
+        fields[name] = f"[another {noun}]" if name in changed_secrets else f"[{noun}]"
+    return fields
 
 
 def _find_worker(tx: Transaction, uid: str, *, lock: bool = False) -> Row[Any]:

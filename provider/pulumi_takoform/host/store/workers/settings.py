@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -24,7 +24,7 @@ class Binding(NamedTuple):
     secret_values: dict[str, Any]
 
     def seal(self, keys: Keys) -> Sealed:
-        return keys.seal(json.dumps({"url": self.url} | self.secret_values).encode())
+        return keys.seal(json.dumps({"url": self.url} | self.secret_values, default=asdict).encode())
 
     @classmethod
     def open(cls, sealed: Sealed, keys: Keys) -> Self | None:
@@ -34,7 +34,7 @@ class Binding(NamedTuple):
         values = json.loads(plain)
         if isinstance(values, list):
             values = dict(zip(_SEALED_AS_A_LIST, values, strict=False))
-        return cls(values.pop("url"), values)
+        return cls(values.pop("url"), {name: SECRETS[name].load(value) for name, value in values.items()})
 
 
 class StoredSettings(BaseModel):

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from sqlalchemy import select
 
 from pulumi_takoform.form.call_settings import CallSettings
+from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.form.problems import summary_of
 from pulumi_takoform.form.specs import DEFAULT_TIMEOUT_SECONDS, WORKER_SPECS, EndpointSpec
 from pulumi_takoform.host.store.db.keys import Keys, Sealed
@@ -22,9 +23,9 @@ _WRONG_KEY = (
     "This host's key does not decrypt the worker's secrets, so no call was made. Set TAKOFORM_SECRET_KEY, or "
     "restore the key file, as when they were stored. If that key is lost, run `pulumi up --refresh`."
 )
-_ROWS = select(resources.c.id, resources.c.form, resources.c.spec, worker_settings.c.settings).outerjoin_from(
-    resources, worker_settings
-)
+_ROWS = select(
+    resources.c.id, resources.c.space, resources.c.form, resources.c.spec, worker_settings.c.settings
+).outerjoin_from(resources, worker_settings)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,7 @@ class CallTarget:
     """None for an HttpWorker, which is called by the cyclic trigger protocol."""
     problem: str | None = None
     """Why it must not be called."""
+    space: str = DEFAULT_SPACE
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +72,10 @@ def load(tx: Transaction, worker_ids: Collection[int]) -> dict[int, CallableWork
     """Return these workers by id, leaving out any that has been deleted."""
     key_ids = tx.keys.ids
     rows = tx.fetch_many(_ROWS.where(tx.among(resources.c.id, worker_ids)))
-    return {worker_id: _parse(form, spec, settings, tx.keys, key_ids) for worker_id, form, spec, settings in rows}
+    return {
+        worker_id: _parse(space, form, spec, settings, tx.keys, key_ids)
+        for worker_id, space, form, spec, settings in rows
+    }
 
 
 def urls_in(spec_text: str) -> list[str]:
@@ -81,7 +86,7 @@ def urls_in(spec_text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _parse(
-    form: str, spec_text: str, settings_text: str | None, keys: Keys, _key_ids: frozenset[str]
+    space: str, form: str, spec_text: str, settings_text: str | None, keys: Keys, _key_ids: frozenset[str]
 ) -> CallableWorker:
     """The keys' ids are an argument only so that a key which appears later is not hidden by the cache."""
     try:
@@ -97,7 +102,7 @@ def _parse(
         if (settings := stored.settings_for(url, keys)) is None:
             return CallTarget(url, problem=_WRONG_KEY)
         endpoint = spec if isinstance(spec, EndpointSpec) else None
-        return CallTarget(url, spec.timeout_seconds, settings, endpoint)
+        return CallTarget(url, spec.timeout_seconds, settings, endpoint, space=space)
 
     targets = [target(version.url) for version in spec.versions]
     return CallableWorker(targets, [version.weight for version in spec.versions], stored.sealed, stored.without_secrets)
