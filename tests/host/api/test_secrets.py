@@ -90,6 +90,16 @@ def test_a_secret_moved_to_another_url_in_the_database_does_not_open(host, servi
     assert (host.fire("t")["outcome"], service.requests) == ("failed", [])
 
 
+@pytest.mark.parametrize(("value", "outcome"), [("true", "failed"), ("false", "accepted")])
+def test_a_setting_of_a_newer_release_stops_only_a_worker_that_has_it(sqlite_url, service, value, outcome):
+    with host_in_thread(sqlite_url) as host:
+        secret_worker(host, service.url)
+        [stored] = stored_settings(host)
+        with host.database.engine.begin() as connection:
+            connection.execute(update(worker_settings).values(settings=f'{{"signature":{value},{stored[1:]}'))
+        assert host.fire("t")["outcome"] == outcome
+
+
 def test_only_a_workers_owner_puts_its_settings_and_they_go_with_it(host):
     uid = host.add_worker("api")
     mine, theirs = {"Takoform-Cron-Owner": "id=a"}, {"Takoform-Cron-Owner": "id=b"}

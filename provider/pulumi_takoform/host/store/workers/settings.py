@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import select
 
-from pulumi_takoform.form.call_settings import SECRETS, CallSettings
+from pulumi_takoform.form.call_settings import SECRETS, SETTINGS, CallSettings
 from pulumi_takoform.host.store.db.keys import Keys, Sealed
 from pulumi_takoform.host.store.db.schema import worker_settings
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -34,7 +34,7 @@ class Binding(NamedTuple):
         values = json.loads(plain)
         if isinstance(values, list):
             values = dict(zip(_SEALED_AS_A_LIST, values, strict=False))
-        return cls(values.pop("url"), {name: SECRETS[name].load(value) for name, value in values.items()})
+        return cls(values["url"], {name: SECRETS[name].load(values[name]) for name in SECRETS if name in values})
 
 
 class StoredSettings(BaseModel):
@@ -58,8 +58,14 @@ class StoredSettings(BaseModel):
     @property
     def outline(self) -> dict[str, Any]:
         """A setting that is newer than this row has its default. Earlier releases did not sort the headers' names."""
-        outline = CallSettings().outline | (self.model_extra or {})
+        stored = self.model_extra or {}
+        outline = {name: stored.get(name, default) for name, default in CallSettings().outline.items()}
         return outline | {"headers": sorted(outline["headers"])}
+
+    @property
+    def is_from_a_newer_release(self) -> bool:
+        """Whether it has a setting that this release does not know, and so could not honour."""
+        return any(value for name, value in (self.model_extra or {}).items() if name not in SETTINGS)
 
     @property
     def secret_names(self) -> list[str]:

@@ -23,6 +23,7 @@ _WRONG_KEY = (
     "This host's key does not decrypt the worker's secrets, so no call was made. Set TAKOFORM_SECRET_KEY, or "
     "restore the key file, as when they were stored. If that key is lost, run `pulumi up --refresh`."
 )
+_NEWER_SETTINGS = "A newer release gave this worker a setting that this host does not know, so no call was made."
 _ROWS = select(
     resources.c.id, resources.c.space, resources.c.form, resources.c.spec, worker_settings.c.settings
 ).outerjoin_from(resources, worker_settings)
@@ -96,6 +97,8 @@ def _parse(
         return CallableWorker([CallTarget("", problem=problem)], [1])
 
     def target(url: str) -> CallTarget:
+        if stored.is_from_a_newer_release:
+            return CallTarget(url, problem=_NEWER_SETTINGS)
         if stored.secret_names and url not in stored.bindings:
             unbound = f"The worker's secrets were not given for {quote(url)}, so no call was made."
             return CallTarget(url, problem=f"{unbound} Change a url with `pulumi up`, which binds them to it.")
