@@ -141,6 +141,15 @@ def test_a_token_for_one_space_cannot_use_another_spaces_account(host, google):
     assert (check(host, AS_THE_ACCOUNT).status_code, google.requests) == (200, [])
 
 
+def test_a_call_goes_by_the_accounts_of_its_own_space(sqlite_url, google, service):
+    with host_in_thread(sqlite_url, google_accounts=[f"shop={ACCOUNT}"]) as host:
+        uid = host.add_worker("api", service.url, space="shop")
+        put_settings(host, uid, [service.url], auth=AS_THE_ACCOUNT).raise_for_status()
+        host.add_trigger("t", uid, space="shop")
+        assert takoform_cron("fire", "t", "--space", "shop", **host.environment).code == 0
+    assert jwt.decode(bearer_of(service.requests[0]), verify=False)["aud"] == service.url
+
+
 @pytest.mark.parametrize("allowed", [[], [f"shop={ACCOUNT}"]])
 def test_an_account_that_is_no_longer_allowed_is_not_used(sqlite_url, google, service, monkeypatch, allowed):
     with host_in_thread(sqlite_url, google_accounts=[f"default={ACCOUNT}"]) as host:
