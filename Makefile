@@ -10,7 +10,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 	touch "$@"
 
 compiled: .venv/installed
-	.venv/bin/python -m compileall -q provider receiver scripts tests/support
+	.venv/bin/python -m compileall -q benchmarks provider receiver scripts tests/support
 
 setup: compiled
 	.venv/bin/python scripts/tools.py pulumi

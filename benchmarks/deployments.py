@@ -1,7 +1,6 @@
 """One program of many triggers in two stacks: on this provider, and on the least provider. Each has its own host."""
 
 import json
-import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from statistics import median
 
 from benchmarks.results import Figure, seconds
 from benchmarks.seed import MIDNIGHT, seed
+from scripts.sandbox import ROOT
 from tests.support.api import NOWHERE, Api
 from tests.support.hosts import Fleet
 from tests.support.outside import forward_to
@@ -59,8 +59,8 @@ class Deployment:
 @contextmanager
 def deployments(folder: Path) -> Iterator[tuple[Deployment, Deployment]]:
     """Yield ours, and the least provider's."""
-    with _deployment(folder, "pulumi_takoform") as ours, _deployment(folder, "least_provider") as least:
-        shutil.copy(Path(__file__).with_name("least_provider.py"), least.stack.folder)
+    with _deployment(folder, "pulumi_takoform") as ours, _deployment(folder, "benchmarks.least_provider") as least:
+        least.stack.env["PYTHONPATH"] = str(ROOT)
         least.stack.env["WORKER_UIDS"] = json.dumps({w["name"]: w["uid"] for w in least.host.resources()})
         yield ours, least
 

@@ -73,6 +73,13 @@ def test_a_ready_worker_is_refused_until_its_deployment_and_versions_have_settle
     assert engine.up(trigger()) == {"nightly": "create"}
 
 
+def test_a_preview_sees_that_an_unchanged_triggers_worker_has_lost_its_handler(server, engine):
+    engine.up(trigger())
+    server.model.named("good-v1")["spec"] = {"handlers": ["fetch"]}
+    with pytest.raises(UpdateError, match='declares no "scheduled" handler'):
+        engine.preview(trigger())
+
+
 def test_an_unready_workers_trigger_stays_as_it_is_and_cannot_change(server, engine, deploy_without_applying):
     engine.up(trigger())
     deploy_without_applying("good")

@@ -1,13 +1,15 @@
 """What the provider needs from a host, whichever API it speaks."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 from pulumi_takoform.cron.api import Grammar
 from pulumi_takoform.form.gate import Versions
 from pulumi_takoform.form.ownership import Owner, Ownership
 from pulumi_takoform.form.specs import AnyWorkerSpec
+
+if TYPE_CHECKING:
+    from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Host(Protocol):
     """The Forms that both the host and the provider know."""
 
     @property
-    def embedded(self) -> EmbeddedRoutes | None:
+    def embedded(self) -> "EmbeddedRoutes | None":
         """The embedded host's own routes, or None for an outside host."""
 
     def find(self, space: str, name: str, *, cached: bool = False) -> Resource | None:

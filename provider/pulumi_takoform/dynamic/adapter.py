@@ -66,12 +66,13 @@ class EngineAdapter(Generic[InputsT]):
 
     def diff(self, olds: Props, news: Props) -> DiffResult:
         state, old, new = read_state(olds), upgrade(olds), upgrade(from_engine(news))
-        replaces = self._kind.replacing_changes(old, new)
-        updates = [field for field in self._updating if old.get(field) != new.get(field)]
+        replaces, updates = self._changes(old, new)
         # Under another name, the old trigger would fire beside the new one.
         deletes_first = not self._kind.is_worker and bool({"name", "space"} & {*replaces})
         if entry := self._calls.diffing(state):
             entry.diff_deletes_first = deletes_first
+            if entry.postponed_review and not state.host_id:
+                self._provisioner.review(entry.postponed_review)
             if new.get("endpoint") != state.endpoint or (replaces and self._is_on_another_host(state)):
                 self._provisioner.find(state, rebuilding=is_rebuilding())  # It raises before anything is made there.
             if not (replaces or entry.declaration.preview) and self._must_make_again(state):
@@ -147,14 +148,26 @@ class EngineAdapter(Generic[InputsT]):
             self._calls.reserve(entry, (wanted.space, wanted.name))
         if not olds:
             review.step, review.predecessor = entry.step, entry.predecessor
-        added = self._provisioner.review(review)
+        inputs = wanted.model_dump(exclude_none=True) | unknown
+        names_its_worker = not self._kind.is_worker and declaration.worker_handlers is None
+        if olds and names_its_worker and not any(self._changes(olds, inputs)):
+            # The embedded host keeps the gate for a trigger that it has. Only `diff` is told which host that is.
+            entry.postponed_review = review
+            added: Values = {field: olds[field] for field in ("schedule", "gate") if field in olds}
+        else:
+            added = self._provisioner.review(review)
         lineage = entry.predecessor and entry.predecessor.lineage
         if not olds:
             self._calls.will_create(entry, review)
             self._remark(review, added)
             # A saved plan must hold at `up`, so a preview leaves a random value unknown.
             lineage = lineage or (UNKNOWN if declaration.preview else new_lineage())
-        return wanted.model_dump(exclude_none=True) | unknown | added | ({"lineage": lineage} if lineage else {})
+        return inputs | added | ({"lineage": lineage} if lineage else {})
+
+    def _changes(self, old: Values, new: Values) -> tuple[list[str], list[str]]:
+        """List the changed fields that replace the resource, and those that update it."""
+        updates = [field for field in self._updating if old.get(field) != new.get(field)]
+        return self._kind.replacing_changes(old, new), updates
 
     def _parse(self, given: Values) -> tuple[InputsT, Values]:
         """Return the typed inputs, with a stand-in for each that is unknown, and those unknown ones."""

@@ -31,6 +31,8 @@ class Entry:
     diff_deletes_first: bool = False
     review: Review[Any] | None = None
     """The review of the create that is to come."""
+    postponed_review: Review[Any] | None = None
+    """The review of an unchanged trigger, which `diff` makes unless the trigger is on the embedded host."""
 
     @property
     def step(self) -> Step:

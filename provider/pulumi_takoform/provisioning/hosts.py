@@ -1,11 +1,13 @@
-"""Which host a provider talks to, and with what token."""
+"""Which host a provider talks to, and with what token.
+
+The HTTP client is imported when it is first needed, since many previews make no request.
+"""
 
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pulumi_takoform.client.discovery import discover
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.client.port import Host
 from pulumi_takoform.client.settings import (
@@ -17,10 +19,12 @@ from pulumi_takoform.client.settings import (
     normal_endpoint,
     retry_seconds,
 )
-from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.provisioning.locating import is_rebuilding
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import Connection, State
+
+if TYPE_CHECKING:
+    from pulumi_takoform.client.transport import Transport
 
 _NO_TOKEN = f"{TOKEN_ADVICE} Older Pulumi CLIs do not pass takoform:token to this provider."
 _TOKEN_NOT_DELIVERED = (
@@ -78,6 +82,8 @@ class Hosts:
 
     def connect(self, connection: Connection, api: str | None = None) -> Host:
         """Discover a host once. A failure is kept too, so that a thousand resources do not each wait for it."""
+        from pulumi_takoform.client.discovery import discover
+
         if connection.endpoint is None:
             raise TakoformError(NO_ENDPOINT)
         key = (connection.endpoint, api)
@@ -118,7 +124,9 @@ class Hosts:
         for transport in self._transports.values():
             transport.close()
 
-    def _transport(self, endpoint: str, seconds: float) -> Transport:
+    def _transport(self, endpoint: str, seconds: float) -> "Transport":
+        from pulumi_takoform.client.transport import Transport
+
         if endpoint not in self._transports:
             token = self._token or from_environment("TOKEN")
             newer = None if self._program else from_environment("TOKEN")
