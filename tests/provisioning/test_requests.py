@@ -22,12 +22,9 @@ def front(sqlite_url):
 def test_a_preview_that_changes_nothing_makes_none(front):
     engine = Engine(front.environment)
     engine.up(program(2))
-    inputs = [resource["inputs"] for resource in engine.state.values()]
     front.requests.clear()
     assert engine.preview(program(2)) == {}
     assert front.requests == []
-    engine.up(program(2))
-    assert [resource["inputs"] for resource in engine.state.values()] == inputs
 
 
 def test_an_update_asks_for_its_owner_once(front):

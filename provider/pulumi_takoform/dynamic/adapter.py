@@ -150,7 +150,7 @@ class EngineAdapter(Generic[InputsT]):
             review.step, review.predecessor = entry.step, entry.predecessor
         inputs = wanted.model_dump(exclude_none=True) | unknown
         names_its_worker = not self._kind.is_worker and declaration.worker_handlers is None
-        if olds and names_its_worker and not any(self._changes(olds, inputs)):
+        if olds and declaration.preview and names_its_worker and not any(self._changes(olds, inputs)):
             # The embedded host keeps the gate for a trigger that it has. Only `diff` is told which host that is.
             entry.postponed_review = review
             added: Values = {field: olds[field] for field in ("schedule", "gate") if field in olds}

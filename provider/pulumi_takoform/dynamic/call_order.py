@@ -32,7 +32,7 @@ class Entry:
     review: Review[Any] | None = None
     """The review of the create that is to come."""
     postponed_review: Review[Any] | None = None
-    """The review of an unchanged trigger, which `diff` makes unless the trigger is on the embedded host."""
+    """A preview's review of an unchanged trigger. `diff` makes it, unless the trigger is on the embedded host."""
 
     @property
     def step(self) -> Step:
