@@ -24,6 +24,7 @@ lint: .venv/installed
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	.venv/bin/vulture
+	.venv/bin/deptry provider
 
 quick: compiled
 	.venv/bin/pytest --quiet --numprocesses 4 --dist worksteal -m "quick and not extended" $(ARGS)
