@@ -30,7 +30,7 @@ quick: compiled
 	.venv/bin/pytest --quiet --numprocesses 4 --dist worksteal -m "quick and not extended" $(ARGS)
 
 test: setup lint
-	.venv/bin/python scripts/tools.py postgresql actionlint
+	.venv/bin/python scripts/tools.py postgresql actionlint nginx
 	.venv/bin/python -m scripts.chromium
 	.venv/bin/python -m scripts.pgbouncer
 	.venv/bin/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder -m "not extended" $(ARGS)

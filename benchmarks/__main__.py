@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.catch_up import catch_up
 from benchmarks.check import check
 from benchmarks.herd import herd, herds
 from benchmarks.hung import hung
@@ -19,7 +20,7 @@ from benchmarks.tokens import tokens
 from benchmarks.up import up
 from scripts import tools
 
-USUAL = (tls, one, herd, hung, tokens, check, status, preview, up, pages)
+USUAL = (tls, one, herd, hung, catch_up, tokens, check, status, preview, up, pages)
 LONG = (soak, herds, idle, history, retries, large_preview)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 

@@ -7,17 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scripts import sandbox, tools
+from scripts import sandbox
+from scripts.nginx import running_nginx
 
-_CONFIG = """
-user {user}; daemon off; master_process off; pid nginx.pid; worker_rlimit_nofile 20000;
-events {{ worker_connections 10000; }}
-http {{
-    log_format arrival $msec; access_log arrivals.log arrival buffer=64k flush=100ms;
-    {temporary}
-    server {{ {listen} default_type application/json; location / {{ return 200 "{{}}"; }}
-        location = {report_path} {{ return 200 '{report}'; }} }}
-}}
+_HTTP = """
+log_format arrival $msec; access_log arrivals.log arrival buffer=64k flush=100ms;
+server {{ {listen} default_type application/json; location / {{ return 200 "{{}}"; }}
+    location = {report_path} {{ return 200 '{report}'; }} }}
 """
 REPORT_PATH = "/report"
 _REPORT = {
@@ -54,17 +50,9 @@ class Workers:
 @contextmanager
 def nginx(folder: Path, workers: int) -> Iterator[Workers]:
     ports = _free_ports(workers)
-    (folder / "nginx.conf").write_text(
-        _CONFIG.format(
-            user=f"{folder.owner()} {folder.group()}",
-            report_path=REPORT_PATH,
-            report=json.dumps(_REPORT),
-            listen="".join(f"listen 127.0.0.1:{port};\n" for port in ports),
-            temporary=" ".join(f"{use}_temp_path tmp;" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")),
-        )
-    )
-    command = [tools.require("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
-    with sandbox.server(command, ports[-1], folder / "nginx.log"):
+    listen = "".join(f"listen 127.0.0.1:{port};\n" for port in ports)
+    http = _HTTP.format(report_path=REPORT_PATH, report=json.dumps(_REPORT), listen=listen)
+    with running_nginx(folder, http, ports[-1]):
         yield Workers(ports, folder / "arrivals.log")
 
 

@@ -4,11 +4,6 @@ from tests.support.rig import rigged
 
 
 @pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture
 async def rig(database_url):
     async with rigged(database_url) as made:
         yield made

@@ -43,11 +43,12 @@ class Replica:
     async def _send(self, target, window_seconds, run):
         worker = target.url.removeprefix("http://")
         self.rig.calls.append((worker, self.rig.clock.now()))
+        decided = self.rig.service and self.rig.service(worker, run, self)
         self._held.append(worker)
         while self._holds(worker):
             await asyncio.sleep(0.002)
         self._held.remove(worker)
-        verdict = self.rig.verdict(worker) if callable(self.rig.verdict) else self.rig.verdict
+        verdict = decided or (self.rig.verdict(worker) if callable(self.rig.verdict) else self.rig.verdict)
         return verdict if isinstance(verdict, Attempt) else Attempt(verdict)
 
     def _holds(self, worker):
@@ -90,6 +91,8 @@ class Rig:
         database.listeners.append(self.monitor.observe)
         self.verdict = ACCEPTED
         """What every worker answers: a Verdict, an Attempt, or a function that is asked with the worker's name."""
+        self.service = None
+        """If set, it decides instead, as a call arrives. It gets the worker's name, the run and the replica."""
         self.hung = set()
         """The workers that answer no replica."""
         self._changes = Changes(lambda url: None)
@@ -116,7 +119,7 @@ class Rig:
             self.clock.advance(2)
             await self.step()
 
-    async def add(self, name, cron, worker=None, form=TRIGGER, zone=None):
+    async def add(self, name, cron, worker=None, form=TRIGGER, zone=None, **declared):
         worker = worker or name
         if f"{worker}.w" not in self._made:
             new = NewResource(WORKER, "default", f"{worker}.w", worker_spec(f"http://{worker}"))
@@ -124,11 +127,11 @@ class Rig:
         self._made[name] = [uuid.uuid4().hex, 0, self._made[f"{worker}.w"][0]]
         spec = trigger_spec(self._made[name][2], cron, zone)
         await self._change(
-            "create", name, NewResource(ZONED if zone and form == TRIGGER else form, "default", name, spec)
+            "create", name, NewResource(ZONED if zone and form == TRIGGER else form, "default", name, spec), **declared
         )
 
-    async def edit(self, name, cron, zone=None):
-        await self._change("update", name, trigger_spec(self._made[name][2], cron, zone))
+    async def edit(self, name, cron, zone=None, **declared):
+        await self._change("update", name, trigger_spec(self._made[name][2], cron, zone), **declared)
 
     async def move(self, name, cron, worker):
         """Swap a trigger for one of the same name on another worker, which must exist."""
@@ -185,11 +188,11 @@ class Rig:
     async def dismiss(self, name):
         return await self.database.write(dismiss.dismiss, OPERATOR, DismissRequest(name=name, reason="Too late."))
 
-    async def _change(self, action, name, *arguments):
+    async def _change(self, action, name, *arguments, **more):
         made = self._made.setdefault(name, [uuid.uuid4().hex, 0])
         made[1] += 1
         await self.database.write(
-            getattr(self._changes, action), ChangeRequest(uuid.uuid4().hex, "", action, *made[:2]), *arguments
+            getattr(self._changes, action), ChangeRequest(uuid.uuid4().hex, "", action, *made[:2], **more), *arguments
         )
 
 

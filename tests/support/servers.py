@@ -81,10 +81,10 @@ def serving(respond=lambda request: Response(), port=0, tls=None):
 
 
 @contextmanager
-def stuck_service():
+def stuck_service(port=0):
     """Answers nothing until `release` is set, or the block ends."""
     release = threading.Event()
-    with serving(lambda request: release.wait() and Response()) as server:
+    with serving(lambda request: release.wait() and Response(), port) as server:
         server.release = release
         try:
             yield server

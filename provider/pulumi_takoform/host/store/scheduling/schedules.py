@@ -55,12 +55,12 @@ def rewind(tx: Transaction, limit: int) -> int:
         edited_at = min(row.edited_at, now)
         after = max(minute - WINDOW_SECONDS, minute_of(edited_at))
         _plan_again(tx, row, after, edited_at=edited_at, planned_at=now)
-        # What the wrong clock wrote off as missed is still to come.
-        gaps = (runs.c.trigger_id == row.trigger_id) & runs.c.claimed_match.is_(None) & (runs.c.missed_until >= minute)
-        mistaken = delete(runs).where(gaps, runs.c.scheduled_for >= minute).returning(runs.c.id)
+        # What the wrong clock wrote off as missed is still to come, if it is planned again.
+        gaps = (runs.c.trigger_id == row.trigger_id) & runs.c.claimed_match.is_(None) & (runs.c.missed_until > after)
+        mistaken = delete(runs).where(gaps, runs.c.scheduled_for > after).returning(runs.c.id)
         for run_id in tx.scalars(mistaken).all():
             health.retract(tx, run_id, row.trigger_id)
-        tx.execute(update(runs).where(gaps).values(missed_until=minute - WINDOW_SECONDS))
+        tx.execute(update(runs).where(gaps).values(missed_until=after))
     return len(rows)
 
 
