@@ -1,6 +1,8 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.tools/pulumi/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# A file stays in one process, so that its fixtures are made once.
+BY_FILE := --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: compiled setup demo quick test test-current lint bench schema screenshot clean
 
@@ -33,7 +35,7 @@ test: setup lint
 	.venv/bin/python scripts/tools.py postgresql actionlint nginx
 	.venv/bin/python -m scripts.chromium
 	.venv/bin/python -m scripts.pgbouncer
-	.venv/bin/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder -m "not extended" $(ARGS)
+	.venv/bin/pytest $(BY_FILE) -m "not extended" $(ARGS)
 
 .tools/policy-venv/installed: examples/policy-pack/requirements.txt
 	$(PYTHON) -m venv .tools/policy-venv
@@ -46,7 +48,7 @@ test-current: setup .tools/policy-venv/installed
 	.venv/bin/python -m scripts.pgbouncer
 	.venv/bin/python -m scripts.npm_tools
 	.venv/bin/python -m scripts.current_pulumi
-	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest --numprocesses 4 --dist worksteal -m "pulumi_cli or extended" $(ARGS)
+	PATH="$(CURDIR)/.tools/pulumi-current/bin:$$PATH" .venv/bin/pytest $(BY_FILE) -m "pulumi_cli or extended" $(ARGS)
 
 bench: setup
 	.venv/bin/python scripts/tools.py postgresql nginx

@@ -11,7 +11,7 @@ from scripts import chromium, sandbox, tools
 from scripts.pgbouncer import pooled
 from scripts.postgres import running_postgres
 from tests.support.hosts import host_in_thread
-from tests.support.outside import KINDS, any_host, instant_waits
+from tests.support.outside import any_host, instant_waits
 from tests.support.servers import serving
 from tests.support.stacks import Stack
 
@@ -30,13 +30,14 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects by these marks.
 def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if not (item.get_closest_marker("sqlite_only") and _repeats_on_postgres(item))]
     for item in items:
         for cost in _evident_costs(item):
             item.add_marker(cost)
         if not any(item.get_closest_marker(cost) for cost in COSTS):
             item.add_marker("quick")
     # The slow files first, so that no process is left with one at the end.
-    items.sort(key=lambda item: not {"resources", "released", "host"} & set(item.path.parts))
+    items.sort(key=lambda item: not {"resources", "released", "receiver", "host"} & set(item.path.parts))
     gc.freeze()
 
 
@@ -156,7 +157,8 @@ def waits():
         yield waited
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=["embedded", "v2", "v1beta1"])
 def outside(request, sqlite_url, waits):
+    """A host of each adapter. tests/client/test_contract.py has the other variants of Host API v1."""
     with any_host(request.param, sqlite_url) as front:
         yield front

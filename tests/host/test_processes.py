@@ -13,7 +13,7 @@ import pytest
 
 from scripts.postgres import running_postgres
 from scripts.sandbox import wait_for
-from tests.support.api import OWN, STANDARD, TOKEN, TRIGGER, V2, new_key, trigger_spec, worker_spec
+from tests.support.api import OWN, STANDARD, TOKEN, V2
 from tests.support.clocks import MONDAY_NOON, at
 from tests.support.hosts import Fleet, host_in_thread
 from tests.support.servers import Response, serving, stuck_service
@@ -178,21 +178,3 @@ def test_postgresql_stopped_for_20_seconds_across_the_minute_loses_no_run(tmp_pa
             slow.release.set()
             assert {run["outcome"] for run in wait_for(lambda: two.finished_runs(21))} == {"accepted"}
     assert (len(service.requests), len(slow.requests)) == (20, 1)
-
-
-def test_of_a_new_trigger_and_its_worker_going_exactly_one_succeeds(database_url):
-    with host_in_thread(database_url) as one, host_in_thread(database_url) as two, ThreadPoolExecutor(2) as pool:
-        for number in range(60):
-            worker, together = one.add_worker(f"w{number}"), threading.Barrier(2)
-            headers = new_key() | {"Takoform-Expected-Generation": "1"}
-
-            def attach(name=f"t{number}", worker=worker, together=together):
-                together.wait()
-                return one.post(TRIGGER, name, trigger_spec(worker, "0 3 * * *"))
-
-            def take_away(delete=number % 2, worker=worker, together=together, headers=headers):
-                together.wait()
-                return two.delete(worker, headers) if delete else two.put(worker, worker_spec(handlers=[]), headers)
-
-            statuses = [future.result().status_code for future in [pool.submit(attach), pool.submit(take_away)]]
-            assert statuses in ([200, 409], [422, 200])

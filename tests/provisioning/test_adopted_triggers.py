@@ -12,8 +12,7 @@ def worker_and_trigger():
     WorkerCronTrigger("nightly", name="nightly", worker=api, cron="0 3 * * *")
 
 
-@pytest.mark.slow
-def test_another_stacks_adopted_trigger_keeps_its_worker_from_being_deleted(host):
+def test_another_stacks_adopted_trigger_keeps_its_worker_from_being_deleted(host, waits):
     ours, theirs = Engine(host.environment), Engine(host.environment, stack="theirs")
     ours.up(worker_and_trigger)
     theirs.up(lambda: WorkerCronTrigger("nightly", name="nightly", worker="api", cron="0 3 * * *", adopt=True))

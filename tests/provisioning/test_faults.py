@@ -81,7 +81,7 @@ def exercise(host, change, fault, *, name, lasting):
     raise AssertionError
 
 
-@pytest.fixture(params=["embedded", "v2", "v1beta1"])
+@pytest.fixture(params=["embedded", "v2", pytest.param("v1beta1", marks=pytest.mark.extended)])
 def flaky(request, sqlite_url, waits):
     with any_host(request.param, sqlite_url) as front:
         yield front

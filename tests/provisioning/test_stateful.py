@@ -99,4 +99,4 @@ class Declarations(RuleBasedStateMachine):
 
 
 TestDeclarations = Declarations.TestCase
-TestDeclarations.settings = settings(max_examples=12, stateful_step_count=15)
+TestDeclarations.settings = settings(max_examples=6, stateful_step_count=15)

@@ -15,9 +15,13 @@ OUTCOMES = {
     "hangs": "failed",
     "is-killed": "failed",
 }
+SCENES = [
+    pytest.param(event, marks=pytest.mark.extended) if event in (FOUR_PROCESSES, BLOCKED_LOOP, MANUAL_RUN) else event
+    for event in EVENTS
+]
 
 
-@pytest.fixture(scope="module", params=EVENTS, ids=lambda event: event.name)
+@pytest.fixture(scope="module", params=SCENES, ids=lambda event: event.name)
 def scene(request, tmp_path_factory):
     with ExitStack() as stack:
         scene = Scene(stack, tmp_path_factory.mktemp("scene"), request.param)

@@ -42,7 +42,7 @@ def test_a_worker_under_another_stacks_trigger_cannot_be_destroyed(stack, host):
     stack.apply(worker("scheduled"))
     host.add_trigger("theirs", host.resources()[0]["uid"])
     assert 'cannot be deleted while these triggers call it: "theirs"' in stack.refused(
-        "destroy", "--yes", "--skip-preview"
+        "destroy", "--yes", "--skip-preview", TAKOFORM_RETRY_SECONDS="0"
     )
 
 

@@ -120,6 +120,7 @@ def test_a_cell(stack, host, change, way):
     if (change, way) == ("worker", "replace"):  # Nothing proves that a trigger on another worker is this one.
         words = UNPROVED
     urn = stack.urn("api", "HttpWorker") if change == "worker replaced" else stack.urn("t")
+    stack.env["TAKOFORM_RETRY_SECONDS"] = "0"  # Or the delete of a worker in use is tried for 5 s.
     stack.write(program(way, OLD))
     stack.run("up", "-yf")
     old = triggers(host)

@@ -59,7 +59,9 @@ def test_a_trigger_that_stays_on_the_old_worker_fails_its_delete_and_nothing_is_
     stack.apply(program())
     theirs = host.add_trigger("theirs", workers(host)["api"])
     stack.write(program(api="api-2"))
-    assert 'cannot be deleted while these triggers call it: "theirs"' in stack.refused("up", "-yf")
+    assert 'cannot be deleted while these triggers call it: "theirs"' in stack.refused(
+        "up", "-yf", TAKOFORM_RETRY_SECONDS="0"
+    )
     assert workers_of_triggers(host) == {"first": "api-2", "second": "api-2", "theirs": "api"}
     host.delete(theirs).raise_for_status()
     stack.up()

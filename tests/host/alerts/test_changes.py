@@ -12,7 +12,7 @@ from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from tests.host.alerts.alerting import FAILING, FAULT, ORIGIN, RECOVERED, add_many
 from tests.support.api import STANDARD
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.sqlite_only]
 
 DELETED = "Trigger t in space default was deleted before any run succeeded"
 CLEARED = "Trigger t in space default no longer counts as failing, but has had no success yet"

@@ -10,7 +10,7 @@ from tests.host.alerts.alerting import FAULT
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.sqlite_only]
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from tests.support.api import OWN, STANDARD, new_key, trigger_spec
 from tests.support.clocks import MONDAY_NOON, StillClock
 from tests.support.hosts import host_in_thread
 
+pytestmark = pytest.mark.sqlite_only
 OWNER = {OWNER_HEADER: Owner(id="a", project="shop", stack="pr-7").as_header()}
 
 

@@ -14,6 +14,7 @@ from tests.support.hosts import host_in_thread
 from tests.support.servers import Response, serving, stuck_service
 from tests.support.tls import self_signed
 
+pytestmark = pytest.mark.sqlite_only
 MATCH = at("2027-01-05 03:00")
 
 

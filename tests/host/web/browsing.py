@@ -11,7 +11,9 @@ PAUSED = "/triggers/prod/rebuild-index"
 HEALTHY = "/triggers/prod/send-invoices"
 HOSTILE = "</title></textarea>\"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}&amp;"
 
-on_both = pytest.mark.parametrize("busy", ["sqlite", "postgres"], indirect=True)
+on_both = pytest.mark.parametrize(
+    "busy", ["sqlite", pytest.param("postgres", marks=pytest.mark.extended)], indirect=True
+)
 """Run a test on SQLite, and on two PostgreSQL replicas behind an HTTPS proxy."""
 
 
