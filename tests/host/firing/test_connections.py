@@ -20,6 +20,7 @@ from pulumi_takoform.evidence.reply import Reply
 from pulumi_takoform.form.endpoint import Method
 from pulumi_takoform.host.firing.attempts import Reach
 from pulumi_takoform.host.firing.limits import Limits
+from pulumi_takoform.host.firing.outbound import watchers
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
 from pulumi_takoform.host.firing.outbound.client import Client, Request
 from pulumi_takoform.host.firing.outbound.errors import RequestError
@@ -72,8 +73,9 @@ async def scripted(*script, address="127.0.0.1"):
             writer.close()
 
 
-@pytest.fixture
-async def caller():
+@pytest.fixture(params=[watchers.Watcher, watchers.LoopWatcher], ids=["this-system", "any-system"])
+async def caller(request, monkeypatch):
+    monkeypatch.setattr(watchers, "Watcher", request.param)
     with caller_resolving_to("127.0.0.1") as made:
         yield made
 
@@ -166,6 +168,7 @@ def test_a_job_that_raises_under_uvicorn_loses_no_other_job_its_run(sqlite_url):
         ([b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n", CLOSE], Reach.NO_REPLY, 200, "broke"),
         ([b"HTTP/1.1 503 Later\r\nContent-Length: 99\r\n\r\nDown", CLOSE], Reach.REPLIED, 503, '"Down"'),
         ([b"HTTP/1.1 103 Early Hints\r\nCyclic-Trigger: skipped\r\n\r\n", OK], Reach.REPLIED, 200, "accepted"),
+        ([b"HTTP/1.1 200 OK\r\n" + b"Cyclic-Trigger: skipped\r\n" * 2 + OK[17:]], Reach.REPLIED, 200, "malformed"),
         ([b"HTTP/1.0 200 OK\nX: \xff\n  folded\n\n{}", CLOSE], Reach.REPLIED, 200, "accepted"),
     ],
 )

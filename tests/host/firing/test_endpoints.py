@@ -2,10 +2,11 @@
 
 import json
 import logging
+import uuid
 
 import pytest
 
-from pulumi_takoform.form.endpoint import RUN_HEADERS
+from pulumi_takoform.form.endpoint import RUN_HEADERS, RunIdentity
 from tests.host.web.scene import visiting
 from tests.support.api import ENDPOINT, OWN, V2
 from tests.support.hosts import dump, host_in_thread
@@ -71,6 +72,12 @@ def test_a_redirect_in_accept_statuses_is_accepted_and_not_followed(host, servic
         run = host.fire("t")
         assert (run["outcome"], "session" in run["detail"]) == (outcome, False)
     assert [request.target for request in service.requests] == ["/"] * 3
+
+
+def test_a_run_keeps_the_key_that_an_earlier_release_gave_it():
+    for run_id in range(100):
+        key = uuid.uuid5(uuid.NAMESPACE_URL, f"uid/60/{run_id}")
+        assert RunIdentity(run_id, "uid", "default/t", 60).key == str(key)
 
 
 @pytest.mark.slow

@@ -2,13 +2,16 @@
 
 import asyncio
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import pycurl
+
+from pulumi_takoform.host.firing.outbound import watchers
 
 Ending = tuple[int, str]
 """How a transfer ended: libcurl's error code, which is 0 for none, and its message."""
 Ended = Callable[[Ending], None]
+_TIME_HAS_COME = [(pycurl.SOCKET_TIMEOUT, 0)]
 
 
 class Multi:
@@ -18,6 +21,7 @@ class Multi:
         self._loop = asyncio.get_running_loop()
         self._running: dict[pycurl.Curl, Ended] = {}
         self._watched: dict[int, int] = {}
+        self._watcher = watchers.Watcher(self._act)
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = self._due_at = math.inf
         self._is_due_now = False
@@ -43,10 +47,12 @@ class Multi:
             self._watch(pycurl.POLL_REMOVE, socket)
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, lambda *_: None)
         self._multi.close()
+        self._watcher.close()
         self._is_due_now, self._due_at = False, math.inf
 
-    def _act(self, socket: int, event: int) -> None:
-        self._multi.socket_action(socket, event)
+    def _act(self, ready: Iterable[tuple[int, int]]) -> None:
+        for socket, events in ready:
+            self._multi.socket_action(socket, events)
         _, succeeded, failed = self._multi.info_read()
         for curl in succeeded:
             self._end(curl, pycurl.E_OK, "")
@@ -60,17 +66,10 @@ class Multi:
     def _watch(self, wanted: int, socket: int, *_: object) -> None:
         before = self._watched.pop(socket, 0)
         if wanted == pycurl.POLL_REMOVE:
-            wanted = 0
+            self._watcher.change(socket, before, 0)
         else:
             self._watched[socket] = wanted
-        if wanted & ~before & pycurl.POLL_IN:
-            self._loop.add_reader(socket, self._act, socket, pycurl.CSELECT_IN)
-        if wanted & ~before & pycurl.POLL_OUT:
-            self._loop.add_writer(socket, self._act, socket, pycurl.CSELECT_OUT)
-        if before & ~wanted & pycurl.POLL_IN:
-            self._loop.remove_reader(socket)
-        if before & ~wanted & pycurl.POLL_OUT:
-            self._loop.remove_writer(socket)
+            self._watcher.change(socket, before, wanted)
 
     def _set_timer(self, milliseconds: int) -> None:
         """libcurl moves its time several times in each transfer, so the loop's timer is only ever moved forward."""
@@ -92,11 +91,11 @@ class Multi:
         is_due = self._due_at <= self._timer_at
         self._timer, self._timer_at = None, math.inf
         if is_due:
-            self._act(pycurl.SOCKET_TIMEOUT, 0)
+            self._act(_TIME_HAS_COME)
         elif self._due_at < math.inf:
             self._start_timer()
 
     def _on_due_now(self) -> None:
         if self._is_due_now:
             self._is_due_now = False
-            self._act(pycurl.SOCKET_TIMEOUT, 0)
+            self._act(_TIME_HAS_COME)

@@ -4,8 +4,10 @@ import asyncio
 import os
 import socket
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
@@ -48,6 +50,8 @@ class Transfer:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._spare_sockets = 0
+        self._last_request: object = None
+        self._loop = asyncio.get_running_loop()
         self.curl = pycurl.Curl()
         for option, value in _OPTIONS.items():
             self.curl.setopt(option, value)
@@ -88,6 +92,9 @@ class Transfer:
         self.curl.setopt(pycurl.CAPATH, store.folder)
 
     def set_request(self, method: str, target: str, headers: Mapping[str, str], body: bytes | None) -> None:
+        if (method, target, headers, body) == self._last_request:  # As it is for a worker's next call.
+            return
+        self._last_request = method, target, dict(headers), body
         self.curl.setopt(pycurl.REQUEST_TARGET, target)  # In a URL, libcurl would normalise the path.
         lines = [f"{name}: {value}" for name, value in headers.items()]
         lines += ["Content-Type:", "Expect:"]  # A name with no value keeps libcurl from adding that header itself.
@@ -102,7 +109,7 @@ class Transfer:
 
     def progress(self) -> asyncio.Future[None]:
         """Return a future that is done when the transfer has ended, or has some of a long body to be taken."""
-        self._waiter = waiter = asyncio.get_running_loop().create_future()
+        self._waiter = waiter = self._loop.create_future()
         if self.ending:
             self._wake()
         elif self._is_paused:
@@ -159,16 +166,14 @@ class Transfer:
             self._end_headers()
 
     def _end_headers(self) -> None:
-        first, *lines = b"".join(self._header_lines).decode(errors="replace").split("\n")[:-1]
-        self._header_lines = []
-        status = int(first.split()[1][:3])
+        lines, self._header_lines = self._header_lines, []
+        status = int(lines[0].split()[1][:3])
         if 100 <= status < 200 and status != 101:  # The real reply follows.
             return
-        self.status = status
-        for line in lines:
-            name, _, value = line.partition(":")
-            name, value = name.lower(), value.strip()
-            self.headers[name] = f"{self.headers[name]}, {value}" if name in self.headers else value
+        fields = [*map(_parse_header, lines[1:])]
+        self.status, self.headers = status, dict(fields)
+        if len(self.headers) < len(fields):
+            self.headers = _with_repeats_joined(fields)
         if self.connection and not 200 <= status < 300:  # A server often closes after an error, and does not say so.
             self._pool.retired.add(self.connection)
 
@@ -179,3 +184,16 @@ class Transfer:
             return pycurl.WRITEFUNC_PAUSE
         self._unread += data
         return None
+
+
+def _with_repeats_joined(fields: list[tuple[str, str]]) -> dict[str, str]:
+    values = defaultdict(list)
+    for name, value in fields:
+        values[name].append(value)
+    return {name: ", ".join(each) for name, each in values.items()}
+
+
+@lru_cache(maxsize=128)  # Most lines of a reply are those of the one before.
+def _parse_header(line: bytes) -> tuple[str, str]:
+    name, _, value = line.decode(errors="replace").partition(":")
+    return name.lower(), value.strip()
