@@ -74,6 +74,21 @@ def test_a_redirect_in_accept_statuses_is_accepted_and_not_followed(host, servic
     assert [request.target for request in service.requests] == ["/"] * 3
 
 
+def test_a_run_has_the_status_and_the_request_id_of_its_reply_and_the_key_of_its_call(host, service):
+    add(host, "t", service.url, token="hunter2-token")
+    replies = [
+        (Response(202, headers={"X-Request-Id": "req-7"}), 202, "req-7"),
+        (Response(500, headers={"CF-Ray": "for hunter2-token."}), 500, "for [secret]."),
+        (Response(), 200, None),
+        (None, None, None),
+    ]
+    for reply, status, request_id in replies:
+        service.respond = lambda request, reply=reply: reply
+        run = host.fire("t")
+        assert (run["status"], run["request_id"]) == (status, request_id)
+        assert run["idempotency_key"] == service.requests[-1].headers["idempotency-key"]
+
+
 def test_a_run_keeps_the_key_that_an_earlier_release_gave_it():
     for run_id in range(100):
         key = uuid.uuid5(uuid.NAMESPACE_URL, f"uid/60/{run_id}")

@@ -105,7 +105,7 @@ def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> None
         elif promise:
             working.append((*row, digest(promise.ticket), now + promise.time_limit, now if promise.beats else None))
         else:
-            ending.append((*row, outcome, now))
+            ending.append((*row, str(outcome), now))  # An enum is slow to write as JSON.
     for move, columns, rows in (
         (moves.wait, NextTry._fields, waiting),
         (moves.work, ("ticket", "report_by", "beat_at"), working),
