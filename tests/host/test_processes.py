@@ -57,6 +57,7 @@ def test_three_replicas_fire_1000_triggers_once_each_and_two_can_be_killed(postg
         flowing.clear()
         fleet.set_clock(MATCH + 86_400 - 3)
         wait_for(lambda: finished("2027-01-06") == 750 and len(service.requests) == 1000, every=0.5)
+        fleet.wait_until_calls_have_left()
         with psycopg.connect(postgres_url) as connection:
             in_flight = connection.execute(
                 "SELECT replica, trigger_name FROM runs WHERE outcome = 'running'"
@@ -70,8 +71,9 @@ def test_three_replicas_fire_1000_triggers_once_each_and_two_can_be_killed(postg
         wait_for(lambda: finished("2027-01-06") == 1000, every=0.5)
         lost = [name for replica, name in in_flight if replica != replica_id(replicas[2])]
         assert lost
-        assert calls() == Counter(names + lost)
-        assert Counter(run["outcome"] for run in replicas[2].runs()) == {"accepted": 2000}
+        assert calls() == Counter(names)
+        outcomes = Counter(run["outcome"] for run in replicas[2].runs())
+        assert outcomes == {"accepted": 2000 - len(lost), "interrupted": len(lost)}
 
 
 def test_a_pause_a_retry_a_report_and_a_call_in_flight_hold_on_every_replica(postgres_url, tmp_path):

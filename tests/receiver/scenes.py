@@ -54,9 +54,9 @@ class Scene:
         """Returns the function that sets its clock."""
         self.first_host = self.stack.enter_context(ExitStack())
         if self.event.happen is Scene.crash_the_host:
-            fleet = Fleet(self.database_url, self.folder, MONDAY_NOON)
-            self.host = self.first_host.enter_context(fleet.replica())
-            return fleet.set_clock
+            self.fleet = Fleet(self.database_url, self.folder, MONDAY_NOON)
+            self.host = self.first_host.enter_context(self.fleet.replica())
+            return self.fleet.set_clock
         self.host = self.first_host.enter_context(host_in_thread(self.database_url, port=free_port()))
         return self.host.clock.set
 
@@ -111,7 +111,8 @@ class Scene:
         self.wait_for_second_calls(self.jobs, lambda outcomes: "skipped" in outcomes)
 
     def crash_the_host(self):
-        """Background work ends while the host is down. The rest is still running when the host repeats its call."""
+        """Background work ends while the host is down. The rest is still running when the next host takes over."""
+        self.fleet.wait_until_calls_have_left()
         self.host.process.kill()
         self.host.process.wait()
         for name in self.background:

@@ -34,8 +34,8 @@ def right_outcomes(scene, name):
     job = scene.jobs[name]
     if scene.event.kills:
         return [{"failed"}]
-    if scene.event is HOST_CRASH and name.startswith("uvicorn") and not job.background:
-        # Its one process is busy, so it skips the repeat. On a slow machine, a hang can time out before the crash.
+    if scene.event is HOST_CRASH and not job.background:
+        # On a slow machine, a hang can time out before the crash.
         return [{"interrupted"}, {"failed"}] if job.work == "hangs" else [{"interrupted"}]
     return [{OUTCOMES[job.work]}]
 
@@ -45,9 +45,7 @@ def is_past_the_stated_limit(scene, name):
     job = scene.jobs[name]
     if name.startswith("uvicorn") and scene.event is not FOUR_PROCESSES:
         return False
-    repeated = scene.event is HOST_CRASH and not job.background
-    timed_out = scene.event in (FOUR_PROCESSES, BLOCKED_LOOP) and job.work == "hangs" and not job.background
-    return (scene.event is MANUAL_RUN and not job.background) or repeated or timed_out
+    return scene.event in (FOUR_PROCESSES, BLOCKED_LOOP, MANUAL_RUN) and job.work == "hangs" and not job.background
 
 
 def test_a_trigger_is_healthy_only_if_its_work_finished_well(scene):

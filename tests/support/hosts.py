@@ -5,13 +5,15 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import inspect
+from sqlalchemy import inspect, select
 
 from pulumi_takoform.host import server
+from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.keys import Keys
+from pulumi_takoform.host.store.db.schema import IS_CALLING, runs
 from scripts import sandbox
 from scripts.shifted_host import write_shift
 from tests.support.api import TOKEN, Api
@@ -84,6 +86,12 @@ class Fleet:
 
     def now(self):
         return time.time() + self._shift
+
+    def wait_until_calls_have_left(self):
+        """Wait for the heartbeats that record each call in flight, after which a crash repeats none."""
+        in_doubt = select(runs.c.id).where(IS_CALLING, ~runs.c.has_left)
+        with closing(Database(self._database_url)) as database, database.engine.connect() as connection:
+            sandbox.wait_for(lambda: connection.scalar(in_doubt) is None, every=0.1)
 
     @contextmanager
     def replica(self, *options, before="", **environment):

@@ -1,9 +1,12 @@
 """Signs of life from background work. The clock starts at noon on Monday 2027-01-04."""
 
+from functools import partial
+
 import pytest
 
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.attempts import Attempt
+from pulumi_takoform.host.pruning import prune, trim
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict, failed
 from tests.support.api import STANDARD
 
@@ -107,6 +110,23 @@ async def test_overdue_work_that_beats_again_after_a_match_was_served_fails_the_
     await wait(rig, 60, beating=True)
     assert await rig.failing() == {"t": "failed"}
     assert "past its time limit" in (await rig.runs())[-1].detail
+
+
+@pytest.mark.parametrize("cut", [partial(prune, keep_days=0), partial(trim, keep_runs=1)], ids=["by age", "by number"])
+async def test_a_failed_run_whose_work_still_beats_is_kept(rig, cut):
+    """Nothing else keeps it: it is not the newest, and a later run makes its trigger failing."""
+    await rig.add("t", "* * * * *", form=STANDARD)
+    rig.start()
+    rig.verdict = Verdict(Outcome.RUNNING, "", Promise(TICKET, 30, True))
+    await rig.step_at("2027-01-04 12:01")
+    await wait(rig, 36, beating=True)
+    for minute in range(2, 9):
+        rig.clock.advance_to(f"2027-01-04 12:0{minute}:01")
+        await rig.beat(TICKET)
+        await rig.step()
+    await cut(rig.database)
+    assert (ids := [run.id for run in await rig.runs()])[0] == 1
+    assert 2 not in ids
 
 
 async def test_work_that_promises_no_beats_holds_back_nothing_and_has_its_whole_time_limit(rig):

@@ -53,10 +53,6 @@ class CallableWorker:
     """Those that are no secret, which all its versions share."""
 
     @property
-    def retry_for(self) -> int:
-        return self.settings.retry_for
-
-    @property
     def is_endpoint(self) -> bool:
         return self.targets[0].endpoint is not None
 
