@@ -8,6 +8,7 @@ import typer
 
 from pulumi_takoform.cli.connection import AnySpace, Endpoint, connect_embedded, typed_name
 from pulumi_takoform.cli.output import Format, FormatOption, print_json, print_table, short_time
+from pulumi_takoform.cli.progress import fetched
 from pulumi_takoform.text import quote
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def changes(
     """Show who created, edited, paused, resumed or deleted what, newest first."""
     from pulumi_takoform.form.operator_models import ChangeFilter
 
-    found = list(islice(connect_embedded(endpoint).changes(ChangeFilter(space=space, name=name)), limit + 1))
+    listed = connect_embedded(endpoint).changes(ChangeFilter(space=space, name=name))
+    found = fetched(islice(listed, limit + 1), "changes")
     shown = found[:limit]
     if output is Format.JSON:
         print_json([change.model_dump() for change in shown])

@@ -14,6 +14,7 @@ from pulumi_takoform.cli.connection import (
     typed_name,
 )
 from pulumi_takoform.cli.output import Format, FormatOption, print_json, print_table, short_time
+from pulumi_takoform.cli.progress import fetched
 from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import duration
 
@@ -40,7 +41,7 @@ def runs(
     from pulumi_takoform.form.operator_models import RunFilter
 
     wanted = RunFilter(space=space, name=name, worker=worker, service=service, outcome=outcome)
-    found = list(islice(connect_embedded(endpoint).runs(wanted, before, limit + 1), limit + 1))
+    found = fetched(islice(connect_embedded(endpoint).runs(wanted, before, limit + 1), limit + 1), "runs")
     shown = found[:limit]
     if output is Format.JSON:
         print_json([run.model_dump() for run in shown])

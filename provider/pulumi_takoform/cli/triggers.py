@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from pulumi_takoform.cli.connection import AnySpace, Endpoint, Service, connect
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, short_time
 from pulumi_takoform.cli.pauses import describe_pause
+from pulumi_takoform.cli.progress import fetched
 from pulumi_takoform.cli.terminal import fitted_rows, wrapped
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _fetch_triggers(endpoint: str | None, space: str | None, service: str | None
     if not isinstance(host, V2Host):
         raise CommandError(f"{host.endpoint} speaks Host API {host.api}, which cannot list resources. This needs v2.")
     if host.embedded:
-        return list(OperatorRoutes(host.transport).triggers(TriggerFilter(space=space, service=service)))
+        return fetched(OperatorRoutes(host.transport).triggers(TriggerFilter(space=space, service=service)), "triggers")
     if service:
         raise CommandError(f"--service needs the embedded host. {host.endpoint} does not say where a worker is.")
     return [

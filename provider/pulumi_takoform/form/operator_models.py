@@ -36,6 +36,7 @@ class FireRequest(_Request):
     """Call for the match of this earlier run."""
     only_for: _RunId | None = None
     """Do nothing unless this is still the run that the trigger owes, or is failing by."""
+    unless_paused: bool = False
 
     @model_validator(mode="after")
     def _has_one_way(self) -> Self:
@@ -79,6 +80,16 @@ class Run(_Reply):
     """The HTTP status of its last reply."""
     request_id: str | None
     idempotency_key: str | None
+
+    @property
+    def waits_again(self) -> bool:
+        """Whether a try is over, and its match's run is back to its own retries, which can take hours."""
+        return self.next_try_at is not None and not self.manual
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether whoever fired it has yet to hear what came of that."""
+        return self.outcome == "running" and not self.waits_again
 
 
 # Pauses
@@ -134,7 +145,31 @@ class Resumed(_Reply):
     """The triggers that stay paused, by a pause of their own."""
 
 
-# Dismissals
+# What is owed
+
+
+class Debt(_Reply):
+    """A trigger that is failing, or owes a match."""
+
+    trigger: str
+    uid: str
+    program_name: str | None
+    space: str
+    run: int
+    scheduled_for: str | None
+    """The match. None for the failure of a manual run."""
+    paused: bool
+    in_flight: int | None
+    """The id of a run that is calling the trigger now."""
+
+
+class Debts(_Reply):
+    space: str
+    debts: list[Debt]
+    more: int
+    """How many were left out, since there are too many for one reply."""
+    calls_at_once: int
+    """The most calls that this replica has in flight to one worker."""
 
 
 class DismissRequest(Selection):
@@ -194,7 +229,7 @@ class Problem(_Reply):
     service: str | None
     """None if the host was the cause."""
     outcome: str
-    """`running` if their runs are being retried."""
+    """If their runs are being retried, it is `running`, or `late` once that makes them failing."""
     cause: str
     since: str
     count: int

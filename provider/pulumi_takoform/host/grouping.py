@@ -9,6 +9,9 @@ from typing import NamedTuple
 from pulumi_takoform.digests import digest
 from pulumi_takoform.protocol import Outcome
 
+LATE = "late"
+"""Stands for the outcome of a run that is still being retried, and for so long that its trigger is failing."""
+
 _OF_THE_HOST = (Outcome.MISSED, Outcome.INTERRUPTED)
 _OUTAGE_GAP_SECONDS = 300
 """A host that is back records what it missed at once. What it records this much later is from another outage."""
@@ -22,7 +25,7 @@ class Failure(NamedTuple):
     """The ids by which the caller knows them."""
     service: str | None
     outcome: str
-    """That of the run. It is `running` for one that is being retried."""
+    """That of the run. For one that is being retried, it is `running` or LATE."""
     detail: str
     at: float
     """When the run went wrong."""

@@ -42,8 +42,10 @@ from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.resources.changes import Changes
 from pulumi_takoform.host.store.runs import report_secrets
 from pulumi_takoform.host.web.actions import ActionRoutes
+from pulumi_takoform.host.web.problem_actions import ProblemRoutes
 from pulumi_takoform.host.web.refusals import refuse_in_html
 from pulumi_takoform.host.web.rendering import static
+from pulumi_takoform.host.web.reruns import Reruns
 from pulumi_takoform.host.web.signing_in import SignInRoutes
 from pulumi_takoform.host.web.views import view_routes
 from pulumi_takoform.text import quote
@@ -132,12 +134,14 @@ def _application(
     signing_in = SignInRoutes(database, principals)
     middlewares = [answer_errors, refuse_in_html, enforce_rights(database, principals, signing_in.signed_in)]
     app = web.Application(middlewares=middlewares, client_max_size=MAX_REQUEST_BYTES)
+    reruns = Reruns(database, scheduler, options.max_calls_per_worker)
+    app.on_shutdown.append(reruns.stop)
     app.add_routes(
         [
             *V2Routes(database, changes, options.public_url).routes(),
             *ProvisioningRoutes(database, changes).routes(),
             *WorkerRoutes(database, changes, allow_list, authorizer).routes(),
-            *TriggerRoutes(database).routes(),
+            *TriggerRoutes(database, options.max_calls_per_worker).routes(),
             *RunRoutes(database, scheduler).routes(),
             *ReportRoutes(database).routes(),
             *ChangeRoutes(database).routes(),
@@ -147,6 +151,7 @@ def _application(
             *signing_in.routes(),
             *view_routes(database),
             *ActionRoutes(database, scheduler).routes(),
+            *ProblemRoutes(database, reruns).routes(),
             web.get("/static/{file}", static),
         ]
     )

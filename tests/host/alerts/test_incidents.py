@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import uuid
 from unittest import mock
 
 import pytest
@@ -14,9 +15,12 @@ from pulumi_takoform.host.alerts import channels
 from pulumi_takoform.host.alerts.messages import Message
 from pulumi_takoform.host.errors import StartError
 from pulumi_takoform.host.pruning import prune
+from pulumi_takoform.host.store.resources.changes import Changes, NewResource
+from pulumi_takoform.host.store.resources.operations import ChangeRequest
 from pulumi_takoform.protocol import ACCEPTED
 from scripts.sandbox import wait_for
 from tests.host.alerts.alerting import FAULT, Alerting, add_many
+from tests.support.api import TRIGGER, WORKER, trigger_spec, worker_spec
 from tests.support.command import takoform_cron
 from tests.support.rig import rigged
 
@@ -174,6 +178,33 @@ async def test_a_deleted_triggers_incident_is_closed(rig, alerting, pager):
     await alerting.wait(10)
     assert pager.actions == ["open", "close"]
     assert pager.open == {}
+
+
+async def test_a_dismissal_closes_the_incident(rig, alerting, pager):
+    await alerting.restart(PAGERDUTY)
+    await alerting.run_at("05 03:00", FAULT)
+    await rig.dismiss("t")
+    await alerting.wait(40, every=40)
+    assert (pager.actions, pager.open) == (["open", "close"], {})
+
+
+async def test_a_trigger_that_was_renamed_and_moved_closes_its_incident_and_its_old_name_has_another(
+    rig, alerting, pager
+):
+    await alerting.restart(f"default={PAGERDUTY}")
+    await alerting.run_at("05 03:00", FAULT)
+    [old] = await rig.runs()
+    worker, changes = uuid.uuid4().hex, Changes(lambda url: None)
+    for change, uid, *arguments in (
+        (changes.create, worker, NewResource(WORKER, "prod", "w", worker_spec("http://moved"))),
+        (changes.swap, "new", NewResource(TRIGGER, "prod", "u", trigger_spec(worker, "0 3 * * *")), old.trigger_uid, 1),
+    ):
+        await rig.database.write(change, ChangeRequest(uid, "", "create", uid, 1), *arguments)
+    await rig.add("t", "0 4 * * *")
+    await alerting.run_at("05 04:00", FAULT)
+    assert len(pager.open) == 2
+    await alerting.run_at("06 03:00", ACCEPTED)
+    assert len(pager.open) == 1
 
 
 async def test_two_hosts_with_a_trigger_of_one_name_have_an_incident_each(tmp_path, pager):

@@ -99,3 +99,35 @@ async def test_a_clock_that_is_put_back_holds_no_alert_up(rig, alerting, webhook
         rig.clock.wall -= DAY / 2
         await alerting.wait(10)
     assert webhook.titles() == [FAILING, RECOVERED]
+
+
+async def test_an_alert_names_the_match_that_was_missed(alerting, webhook):
+    await alerting.run_at("05 03:06", ACCEPTED)
+    assert "for the match at 2027-01-05T03:00:00Z, missed: " in webhook.messages[0]["message"]
+
+
+async def test_a_reminder_lists_each_pause_that_has_no_end_and_is_over_a_day_old(rig, alerting, webhook):
+    for name in ("forgotten", "timed"):
+        await rig.add(name, "0 3 1 6 *")
+    await rig.edit("t", "0 3 1 6 *")
+    await alerting.restart(webhook.notify_url, f"prod={webhook.notify_url}", remind_every=DAY)
+    await rig.pause("forgotten")
+    await rig.pause("timed", 7 * DAY)
+    await alerting.run_at("05 11:58", ACCEPTED)
+    assert webhook.messages == []
+    await alerting.run_at("05 12:01", ACCEPTED)
+    await alerting.run_at("06 00:01", ACCEPTED)
+    listed = f"default/forgotten, by on-call since 2027-01-04T12:00:00Z\n{ORIGIN}/"
+    assert [(m["title"], m["message"]) for m in webhook.messages] == [
+        ("1 trigger has been paused for over a day", listed)
+    ]
+    await alerting.fire(FAULT)
+    await alerting.wait(40, every=40)
+    await alerting.run_at("06 12:02", ACCEPTED)
+    assert webhook.titles()[1:] == [FAILING, STILL_FAILING]
+    assert webhook.messages[2]["message"].endswith(listed)
+    await rig.resume("forgotten")
+    await rig.dismiss("t")
+    await alerting.run_at("08 12:02", ACCEPTED)
+    assert len(webhook.messages) == 4
+    assert "an operator gave up" in webhook.titles()[3]

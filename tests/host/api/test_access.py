@@ -48,6 +48,7 @@ EXPECTED = {
     f"POST {OWN}/workers/verifications": ("write", 422, 422),
     f"GET {OWN}/triggers": ("read", 200, 403),
     f"GET {OWN}/status": ("read", 200, 403),
+    f"GET {OWN}/debts": ("read", 200, 403),
     f"GET {OWN}/runs": ("read", 200, 403),
     f"GET {OWN}/runs/{{id}}": ("read", 200, 404),
     f"GET {OWN}/changes": ("read", 200, 403),
@@ -67,8 +68,14 @@ EXPECTED_IN_A_BROWSER = {
     "GET /": ("read", 200),
     "GET /timeline": ("read", 200),
     f"GET {PAGE}": ("read", 200),
-    **{f"GET {PAGE}/{action}": ("operate", 200) for action in ("run", "pause", "resume")},
-    **{f"POST {PAGE}/{action}": ("operate", "/triggers/prod/nightly") for action in ("run", "pause", "resume")},
+    **{f"GET {PAGE}/{action}": ("operate", 200) for action in ("run", "dismiss", "pause", "resume")},
+    **{f"GET /problem/{action}": ("operate", 200) for action in ("run", "dismiss")},
+    # A form that does not say what its reader saw is shown again.
+    **{
+        f"POST {path}": ("operate", 409)
+        for path in (f"{PAGE}/run", f"{PAGE}/dismiss", "/problem/run", "/problem/dismiss")
+    },
+    **{f"POST {PAGE}/{action}": ("operate", "/triggers/prod/nightly") for action in ("pause", "resume")},
     "POST /sign-in": (None, 403),  # Without a token in the form, whoever is signed in.
     "POST /sign-out": (None, "/sign-in"),
 }
@@ -120,6 +127,7 @@ def request_for(host, method, path, url):
     query = {
         **{f"GET /{listed}": {"space": "prod"} for listed in ("resources", "triggers", "status", "runs", "changes")},
         "GET /program-names": {"space": "prod"},
+        "GET /debts": trigger,
         "GET /owned": {"project": "shop", "stack": "dev"},
         "GET /support": {"form": WORKER},
         "DELETE /pauses": trigger,
@@ -179,15 +187,14 @@ def test_every_route_of_the_page_with_every_role_another_space_a_revoked_token_a
             if least:
                 expected |= dict.fromkeys([*ROLES[: ROLES.index(least)], "elsewhere"], 403)
                 expected |= dict.fromkeys(["revoked", "none", "bearer"], "/sign-in")
-            got, query = {}, {"space": "prod", "why": "switch"}
+            got, query = {}, {"space": "prod", "why": "switch", "problem": "over"}
             for who, http in people.items():
                 reply = http.request(method, path, params=query, headers={"Origin": other.url})
                 got[who] = reply.headers.get("Location", "").partition("?")[0] or reply.status_code
                 if expected[who] == "/triggers/prod/nightly":  # Or the next person would be asked to confirm.
                     host.http.delete(f"{OWN}/pauses", params={"space": "prod", "name": "nightly"})
-                    wait_for(lambda: not host.runs(outcome="running"))
             assert got == expected, route
-    assert [run["asked_by"] for run in host.runs()] == ["host", "write", "operate"]
+    assert host.runs() == []
 
 
 def test_a_route_with_no_right_is_refused_even_to_the_hosts_token(host, monkeypatch):

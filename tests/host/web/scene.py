@@ -99,8 +99,8 @@ def add_runs(host, space, name, results):
             match = previous_match(timing, match)
             times = {"scheduled_for": match, "started_at": match, "finished_at": match + seconds}
             rows.append(common | times | {"manual": False, "outcome": outcome, "detail": detail})
-        tx.execute(runs.insert(), rows[::-1])
-        health.take_in(tx, runs.c.trigger_id == common["trigger_id"], host.clock.now())
+        added = tx.scalars(runs.insert().returning(runs.c.id), rows[::-1]).all()
+        health.take_in(tx, runs.c.id.in_(added), host.clock.now())
 
 
 @contextmanager

@@ -70,22 +70,23 @@ def test_the_verdict_names_its_scope_and_the_controls_match_it(tab, busy):
     expect(tab.locator("#spaces summary")).to_have_text("Space: quiet")
 
 
-def test_a_run_in_flight_is_at_the_top_and_a_second_one_must_be_confirmed(tab, busy, service):
+def test_a_run_in_flight_is_at_the_top_and_a_second_one_is_confirmed_and_then_not_run(tab, busy, service):
     service.respond = lambda request: STARTED
     enter(tab, f"{FAILING}/run")
     late = tab.context.new_page()
     late.goto(f"{FAILING}/run")
-    tab.get_by_role("button", name="Run in prod").click()
+    tab.get_by_role("button", name="Run the match").click()
     expect(tab.locator("#state .notice").first).to_contain_text("Running, started by host")
     assert badges(tab) == ["Running", "Failing"]
     expect(tab.locator("#last-result")).to_contain_text(re.compile(r"Fault\s+7 h 6 min ago"))
     wait_for(lambda: "7200 s" in busy.runs(limit=1000)[0]["detail"])
 
-    late.get_by_role("button", name="Run in prod").click()
-    expect(late.get_by_role("alert")).to_contain_text("Nothing was started")
+    late.get_by_role("button", name="Run the match").click()
+    expect(late.get_by_role("alert")).to_contain_text("Nothing was done")
     assert len(busy.runs(name="charge-renewals")) == 37
     busy.clock.advance(25)
-    late.get_by_role("button", name="Run again in prod").click()
+    late.get_by_role("button", name="Run the match").click()
+    expect(late.locator("#not-run")).to_contain_text(re.compile(r"Not run\. host asked.*still going on", re.DOTALL))
     expect(row(late, "Manual run").first).to_contain_text("Skipped")
     assert badges(late) == ["Running", "Failing"], "the newest run was skipped, and the older one goes on"
     expect(late.locator("#state")).to_contain_text("for 25 s so far")

@@ -80,12 +80,17 @@ def each_kind_of_page(tab, host, *more_paths):
         f"{long}/run",
         f"{long}/pause",
         f"{long}/resume",
+        f"{long}/dismiss",
         "/timeline",
         "/triggers/prod/unknown",
         *more_paths,
     ):
         tab.goto(path)
         yield path
+    tab.goto("/")
+    tab.get_by_role("link", name="Dismiss all").click()
+    tab.wait_for_url(re.compile("/problem/dismiss"))
+    yield "/problem/dismiss"
 
 
 def paused_names(host):
@@ -114,7 +119,7 @@ def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
 
     tab.goto(FAILING)
     if role == "read":
-        expect(tab.locator("#heading").get_by_text(re.compile("Run now|Pause|Resume"))).to_have_count(0)
+        expect(tab.locator("#heading").get_by_text(re.compile("Run |Dismiss|Pause|Resume"))).to_have_count(0)
         assert tab.goto(f"{FAILING}/run").status == 403
         expect(tab.locator("main")).to_contain_text("This needs the role operate.")
     else:
@@ -128,10 +133,10 @@ def test_each_role_from_sign_in_to_sign_out(tab, busy, service, role):
         expect(tab.locator("#coming li").first).to_contain_text("Wed 6 Jan, 06:00 CET")
         tab.get_by_role("link", name="Resume").click()
         tab.get_by_role("button", name="End this pause").click()
-        tab.get_by_role("link", name="Run now").click()
+        tab.get_by_role("link", name="Run the match of Mon 4 Jan, 06:00 CET").click()
         expect(tab.locator("main")).to_contain_text("in the space prod")
         assert (service.requests, list(paused_names(busy))) == ([], ["rebuild-index"])
-        tab.get_by_role("button", name="Run in prod").click()
+        tab.get_by_role("button", name="Run the match of Mon 4 Jan, 06:00 CET in prod").click()
         tab.wait_for_url(FAILING)
         after_a_refresh(tab, lambda: tab.locator(".titled .state").all_inner_texts() == ["Accepted"])
         expect(row(tab, f"Manual run by {who}")).to_contain_text("Accepted")
@@ -179,7 +184,7 @@ def test_the_overview_starts_with_what_is_wrong_and_can_be_searched_and_paged(ta
 def test_a_trigger_and_the_timeline_show_both_clocks(tab, busy):
     for _ in as_each_role(tab, busy, FAILING):
         expect(tab.locator(".facts")).to_contain_text(re.compile(r"billing.*/billing.*shop/prod", re.DOTALL))
-        expect(tab.locator("#state .notice")).to_contain_text("Fault on Mon 4 Jan, 06:00 CET 14:00 your time")
+        expect(tab.locator("#failure")).to_contain_text("Fault on Mon 4 Jan, 06:00 CET 14:00 your time")
         expect(tab.locator("#coming li")).to_have_count(5)
         expect(tab.locator("#coming li").first).to_contain_text("Tue 5 Jan, 06:00 CET 14:00 your time")
         expect(tab.locator("#durations .mark")).to_have_count(36)
@@ -275,7 +280,7 @@ def test_a_keyboard_is_enough(tab, service):
     tab.goto("/")
     expect(tab.get_by_label("Token")).to_be_focused()
     tab.keyboard.type(TOKEN)
-    for label in ("Sign in", "Skip to the content", "charge-renewals", "Run now", "Run in prod"):
+    for label in ("Sign in", "Skip to the content", "send-invoices", "Run now", "Run in prod"):
         press_on(label)
     wait_for(lambda: service.requests)
 

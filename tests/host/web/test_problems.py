@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import threading
 from contextlib import closing
 from functools import partial
 
@@ -70,17 +71,37 @@ def test_search_finds_a_name_in_any_script_a_space_a_service_and_a_cause(tab, bu
 def test_a_run_that_is_being_retried_is_counted_and_comes_next_with_its_cause(tab, busy, service):
     service.respond = lambda request: Response(503, headers={"Retry-After": "20"})
     for space in ("prod", "zone"):
-        put_settings(busy, worker := busy.add_worker("flaky", service.url, space=space), [], retryStatuses=[503])
-        busy.add_trigger("zzz", worker, space=space)
-        busy.http.post(f"{OWN}/runs", json={"space": space, "name": "zzz"}).raise_for_status()
+        put_settings(busy, worker := busy.add_worker("flaky", service.url, space=space), [], retryFor=7200)
+        busy.add_trigger("zzz", worker, "8 12 * * *", space)
+    busy.clock.advance(40)
     wait_for(lambda: busy.http.get(f"{OWN}/status").json()["retrying_count"] == 2)
     enter(tab)
     expect(tab.locator("#verdict")).to_contain_text("2 being retried")
     expect(problems(tab).last).to_contain_text(re.compile(r"2 triggers of .*Retrying.*HTTP 503", re.DOTALL))
     assert names(tab).all_inner_texts()[2:5] == ["zzz", "zzz", "rebuild-index"]
-    expect(row(tab, "zzz").first).to_contain_text(re.compile("Try 2 is due in under a minute.*HTTP 503"))
+    expect(row(tab, "zzz").first).to_contain_text(re.compile(r"Try 2\s+is due in under a minute.*HTTP 503"))
     tab.goto("/?space=zone")
     expect(tab.locator("h1")).to_have_text("1 trigger is being retried in zone")
+
+    answering = threading.Event()
+    service.respond = lambda request: answering.wait(60) and Response(503)
+    busy.clock.advance(30)
+    wait_for(lambda: len(service.requests) == 4)
+    busy.clock.advance(3)
+    tab.goto("/triggers/zone/zzz")
+    for words in (
+        "Try 2 is running, for 3 s so far",
+        "No try starts after Mon 4 Jan, 14:08 UTC",
+        "last result: HTTP 503",
+    ):
+        expect(tab.locator("#state .notice")).to_contain_text(words)
+    answering.set()
+
+    busy.delete(busy.triggers()["expire-sessions"][2]).raise_for_status()
+    busy.clock.advance(600)
+    tab.goto("/?q=zzz")
+    after_a_refresh(tab, lambda: tab.title().startswith("2 failing"))
+    expect(problems(tab)).to_contain_text(["Late, for under a minute. HTTP 503"])
 
 
 def test_a_traceback_shows_its_last_line_and_the_last_result_is_what_is_known(tab, busy, service):
@@ -88,6 +109,7 @@ def test_a_traceback_shows_its_last_line_and_the_last_result_is_what_is_known(ta
     service.respond = lambda request: Response(headers={"Cyclic-Trigger": "started"})
     busy.http.post(f"{OWN}/runs", json={"space": "prod", "name": "send-invoices"}).raise_for_status()
     enter(tab)
+    expect(row(tab, "charge-renewals")).to_contain_text("Failing for 1 d 7 h. Fault, 7 h 6 min ago.")
     expect(row(tab, "sync-crm").locator(".why")).to_have_text(re.compile(r"Fault, [^.]*\. KeyError: 'iban'"))
     tab.goto("/triggers/prod/sync-crm")
     expect(tab.locator("#failure summary .cause")).to_have_text("KeyError: 'iban'")

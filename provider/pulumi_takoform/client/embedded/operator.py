@@ -11,6 +11,7 @@ from pulumi_takoform.client.transport import Transport
 from pulumi_takoform.form.operator_models import (
     Change,
     ChangeFilter,
+    Debts,
     Dismissed,
     DismissRequest,
     FireRequest,
@@ -59,13 +60,19 @@ class OperatorRoutes:
         reply = self._transport.request("POST", f"{self._root}/runs", body=body, expect=(202,), replay_seconds=0)
         return reply.parse(Run)
 
+    def run(self, run_id: int) -> Run:
+        return self._transport.request("GET", f"{self._root}/runs/{run_id}").parse(Run)
+
+    def debts(self, wanted: Selection) -> Debts:
+        return self._transport.request("GET", f"{self._root}/debts", query=_given(wanted)).parse(Debts)
+
     def wait_for_change(self, run: Run) -> Run:
         """Poll a run until its outcome, its detail or its next try changes, and return it."""
         seconds, latest = 0.05, run
         while (latest.outcome, latest.detail, latest.next_try_at) == (run.outcome, run.detail, run.next_try_at):
             time.sleep(seconds)
             seconds = min(seconds * 1.5, 1)
-            latest = self._transport.request("GET", f"{self._root}/runs/{run.id}").parse(Run)
+            latest = self.run(run.id)
         return latest
 
     def dismiss(self, wanted: DismissRequest) -> Dismissed:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from pulumi_takoform.host.grouping import gist
 from pulumi_takoform.host.store.alerts.failures import CALM_SECONDS, FLAPPING_STREAK, Ending
+from pulumi_takoform.host.store.alerts.old_pauses import OldPauses
 from pulumi_takoform.host.store.alerts.outbox import Alert, AlertedProblem, Digest, Topic
+from pulumi_takoform.host.store.scheduling.matches import minute_of
 from pulumi_takoform.text import printable, shorten, timestamp
 
 _ENDINGS: dict[str | None, str] = {
@@ -39,7 +41,38 @@ class _Entry(NamedTuple):
 
 
 def compose(digest: Digest, origin: str, room: int, escape: Callable[[str], str]) -> Message:
-    """Write a message that lists as many problems as fit in `room` characters, and at least one."""
+    """Write a message of up to `room` characters. Old pauses get half of those, if there are failures too."""
+    if not digest.pauses.listed:
+        return _of_problems(digest, origin, room, escape)
+    title, lines = _of_pauses(digest.pauses, origin, room // 2 if digest.listed else room, escape)
+    if not digest.listed:
+        return Message(title, lines, "warning")
+    paragraph = f"\n\n{title}.\n{lines}"
+    message = _of_problems(digest, origin, room - len(paragraph), escape)
+    return message._replace(body=message.body + paragraph)
+
+
+def _of_pauses(pauses: OldPauses, origin: str, room: int, escape: Callable[[str], str]) -> _Entry:
+    title = (
+        f"{pauses.triggers:,} {'trigger has' if pauses.triggers == 1 else 'triggers have'} been paused for over a day"
+    )
+    lines, rest = list[str](), pauses.triggers
+    room -= len(title) + _LAST_LINE_CHARACTERS + len(origin)
+    for pause in pauses.listed:
+        others = f" and {pause.triggers - 1:,} more" if pause.triggers > 1 else ""
+        why = f": {_one_line(pause.reason, escape)}" if pause.reason else ""
+        who = f"{escape(pause.space)}/{_one_line(pause.first_name, escape)}{others}"
+        line = f"{who}, by {escape(pause.paused_by)} since {timestamp(int(pause.paused_at))}{why}"
+        room -= len(line) + 1
+        if lines and room < 0:
+            break
+        lines.append(line)
+        rest -= pause.triggers
+    return _Entry(title, "\n".join([*lines, f"And {rest:,} more: {origin}/" if rest > 0 else f"{origin}/"]))
+
+
+def _of_problems(digest: Digest, origin: str, room: int, escape: Callable[[str], str]) -> Message:
+    """List as many problems as fit, and at least one."""
     entries = [
         (_entry_of_one if len(each.problem.members) == 1 else _entry_of_many)(digest.topic, each, origin, escape)
         for each in digest.listed
@@ -92,8 +125,12 @@ def _entry_of_many(topic: Topic, alerted: AlertedProblem, origin: str, escape: C
 
 
 def _name_of(alert: Alert, escape: Callable[[str], str]) -> str:
-    """Return the name in the program on one line, since a title is a header in mail and in some services."""
-    return escape(printable(shorten(alert.program_name or alert.name, _LONGEST_NAME)))
+    return _one_line(alert.program_name or alert.name, escape)
+
+
+def _one_line(text: str, escape: Callable[[str], str]) -> str:
+    """Shorten a name or a reason, and keep it on one line: a title is a header in mail and in some services."""
+    return escape(printable(shorten(text, _LONGEST_NAME)))
 
 
 def _type_and_state_of_all(digest: Digest) -> tuple[str, str]:
@@ -113,11 +150,14 @@ def _state_of_one(topic: Topic, alert: Alert) -> str:
 def _details(topic: Topic, alert: Alert, origin: str) -> str:
     link = f"{origin}/triggers/{alert.space}/{alert.name}"
     if topic is Topic.REMINDER:
-        return f"Since {timestamp(int(alert.failed_at))}. It began with {alert.cause}\n{link}"
+        return f"Since {timestamp(alert.scheduled_for or int(alert.failed_at))}. It began with {alert.cause}\n{link}"
     if topic is Topic.ENDINGS:
         ended = f"At {timestamp(int(alert.ended_at or 0))}. The cause had been {alert.cause}"
         return ended if alert.ending == Ending.DELETED else f"{ended}\n{link}"
-    lines = [f"At {timestamp(int(alert.failed_at))}, {alert.cause}"]
+    when = f"At {timestamp(int(alert.failed_at))}"
+    if alert.scheduled_for and alert.scheduled_for != minute_of(alert.failed_at):
+        when += f", for the match at {timestamp(alert.scheduled_for)}"
+    lines = [f"{when}, {alert.cause}"]
     if alert.recoveries:
         times = "once" if alert.recoveries == 1 else f"{alert.recoveries} times"
         lines.append(f"Before this it had recovered {times}, and failed again.")

@@ -53,7 +53,7 @@ class Sender:
         due_digests = incidents.due_digests if self._channel.opens_incidents else outbox.due_digests
         for topic in Topic:
             for digest in await self._database.write(due_digests, self._subscription, topic):
-                if digest.listed and not await self._send(digest):
+                if not digest.is_silent and not await self._send(digest):
                     return
                 self._unrecorded = digest
                 await self._record_sent()

@@ -121,13 +121,13 @@ class Scheduler:
         until_retry = max(self._retry_due_at - now, _GATHER_SECONDS)
         return max(0, min(self._next_heartbeat - self._stepped_at, next_minute - now, until_retry))
 
-    async def fire(self, principal: Principal, wanted: FireRequest) -> int:
+    async def fire(self, principal: Principal, wanted: FireRequest, check: fire.Check | None = None) -> int:
         """Call a trigger by hand, and return the id of the run that says what came of that."""
         if why := self.why_not_ready:
             raise ApiError("temporarily_unavailable", why)
         async with self._lock:
             try:
-                fired = await self._database.write(fire.fire, self.replica, principal, wanted)
+                fired = await self._database.write(fire.fire, self.replica, principal, wanted, check)
             except ApiError:
                 raise
             except BaseException:

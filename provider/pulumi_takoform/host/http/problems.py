@@ -7,6 +7,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER
+from pulumi_takoform.form.routes import NOT_OWED
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.store.db.database import OUTAGES
 from pulumi_takoform.host.store.runs.reports import TICKET_USED
@@ -21,7 +22,7 @@ _STATUSES = {
     409: [
         "name_conflict",
         "paused_in_program",
-        "not_owed",
+        NOT_OWED,
         "generation_conflict",
         "dependency_conflict",
         "idempotency_conflict",

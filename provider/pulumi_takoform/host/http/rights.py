@@ -52,6 +52,7 @@ BEARER_RIGHTS: Rights = {
     ("POST", f"{OWN_ROOT}/workers/verifications"): Role.WRITE,
     ("GET", f"{OWN_ROOT}/triggers"): Role.READ,
     ("GET", f"{OWN_ROOT}/status"): Role.READ,
+    ("GET", f"{OWN_ROOT}/debts"): Role.READ,
     ("GET", f"{OWN_ROOT}/runs"): Role.READ,
     ("GET", f"{OWN_ROOT}/runs/{{id}}"): Role.READ,
     ("GET", f"{OWN_ROOT}/changes"): Role.READ,
@@ -80,6 +81,12 @@ COOKIE_RIGHTS: Rights = {
     ("POST", f"{TRIGGER_PATH}/pause"): Role.OPERATE,
     ("GET", f"{TRIGGER_PATH}/resume"): Role.OPERATE,
     ("POST", f"{TRIGGER_PATH}/resume"): Role.OPERATE,
+    ("GET", f"{TRIGGER_PATH}/dismiss"): Role.OPERATE,
+    ("POST", f"{TRIGGER_PATH}/dismiss"): Role.OPERATE,
+    ("GET", "/problem/run"): Role.OPERATE,
+    ("POST", "/problem/run"): Role.OPERATE,
+    ("GET", "/problem/dismiss"): Role.OPERATE,
+    ("POST", "/problem/dismiss"): Role.OPERATE,
 }
 """Routes for a browser. They take the session's cookie, and never a bearer token."""
 

@@ -58,6 +58,11 @@ class ListQuery(NamedTuple):
         return f"?{urlencode({key: value for key, value in query.items() if value})}"
 
 
+def id_in_query(request: web.Request, key: str) -> int:
+    """Return a whole number from the address, or 0 if it is not there."""
+    return requests.whole_number(request.query.get(key, "0"), key, 0, requests.MAX_INTEGER)
+
+
 def trigger_named(tx: Transaction, now: float, request: web.Request) -> TriggerView:
     space, name = (requests.path_id(request, key) for key in ("space", "name"))
     if found := triggers.find(tx, now, space, name):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from pulumi_takoform.host.grouping import LATE, Problem
 from pulumi_takoform.host.store.queries.overview import RECENT_RUNS, RecentRuns
 from pulumi_takoform.host.store.queries.runs import RunView
 from pulumi_takoform.host.store.queries.triggers import TriggerView
@@ -34,6 +35,7 @@ STRIP_WIDTH = RECENT_RUNS * _MARK_STEP - 3
 
 _FAILING = Look("Failing", "bad", "alert")
 _RETRYING = Look("Retrying", "held", "clock")
+_LATE = Look("Late", "bad", "clock")
 _PAUSED = Look("Paused", "held", "pause")
 _STARTED = Look("Started", "idle", "play")
 _NO_RESULT = Look("No result", "idle", "clock")
@@ -57,6 +59,13 @@ def states(trigger: TriggerView, recent: RecentRuns) -> list[Look]:
 def result(run: RunView) -> Look:
     """Return how an ended run looks as a result. Work that nobody hears the end of is only known to have started."""
     return _STARTED if run.detail == UNREPORTED else OUTCOMES[run.outcome]
+
+
+def failure_look(failure: RunView | Problem) -> Look:
+    """Return how what has gone wrong looks. A run that has not ended makes its trigger failing only by being late."""
+    if isinstance(failure, Problem) and failure.outcome == Outcome.RUNNING:
+        return _RETRYING
+    return _LATE if failure.outcome in (Outcome.RUNNING, LATE) else OUTCOMES[failure.outcome]
 
 
 def tally(outcomes: Sequence[str]) -> str:

@@ -7,7 +7,6 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pulumi_takoform.cron.api import describe_stored
-from pulumi_takoform.digests import digest
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.grouping import gist
 from pulumi_takoform.host.http.rights import TRIGGER_PATH
@@ -29,11 +28,6 @@ def address(trigger: TriggerView | NamedTrigger) -> str:
     return TRIGGER_PATH.format(space=trigger.space, name=trigger.name)
 
 
-def pause_mark(trigger: TriggerView) -> str:
-    """Return what tells a trigger's present pause from any other. A form sends it back, to show what its reader saw."""
-    return digest(repr(trigger.pause))[:16] if trigger.pause else ""
-
-
 _environment = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -43,12 +37,31 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.globals |= {"OUTCOMES": looks.OUTCOMES, "STRIP_WIDTH": looks.STRIP_WIDTH, "PILE_UP": plots.PILE_UP}
-_environment.globals |= {"pause_mark": pause_mark, "describe": lru_cache(maxsize=4096)(describe_stored)}
+_environment.globals |= {"describe": lru_cache(maxsize=4096)(describe_stored)}
 _environment.filters |= {
     function.__name__: function
     for function in (
-        *(words.on_clock, words.offset_minutes, words.date, words.relative, words.counted, words.seconds_of, gist),
-        *(looks.states, looks.result, looks.tally, looks.marks, looks.mark, address, duration, timestamp),
+        *(
+            words.on_clock,
+            words.offset_minutes,
+            words.date,
+            words.relative,
+            words.length_since,
+            words.counted,
+            words.seconds_of,
+            gist,
+        ),
+        *(
+            looks.states,
+            looks.result,
+            looks.failure_look,
+            looks.tally,
+            looks.marks,
+            looks.mark,
+            address,
+            duration,
+            timestamp,
+        ),
     )
 }
 

@@ -26,7 +26,7 @@ _REASONS = {
         "until that runs out."
     ),
 }
-_OWN_ADDRESS = re.compile(r"/(timeline|triggers/[\w./-]+)?(\?[!-~]*)?", re.ASCII)
+_OWN_ADDRESS = re.compile(r"/(timeline|problem/\w+|triggers/[\w./-]+)?(\?[!-~]*)?", re.ASCII)
 """Where a sign-in may lead. Nothing else does, so that a link to it cannot send anyone to another site."""
 
 
@@ -47,7 +47,7 @@ class SignInRoutes:
         if principal := await self._reader(request):
             return principal
         if request.method == "POST":
-            query = {"next": request.path.rpartition("/")[0], "why": "not-done"}
+            query = {"next": request.path.rpartition("/")[0].removeprefix("/problem"), "why": "not-done"}
         else:
             had_session = _COOKIE in request.cookies
             query = {"next": "" if request.raw_path == "/" else request.raw_path, "why": "ended" if had_session else ""}

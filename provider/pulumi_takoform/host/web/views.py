@@ -9,7 +9,6 @@ from aiohttp import web
 
 from pulumi_takoform.host.access import Role
 from pulumi_takoform.host.errors import invalid_request
-from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -17,9 +16,10 @@ from pulumi_takoform.host.store.queries import change_history, overview, problem
 from pulumi_takoform.host.store.queries.runs import RunView, of_trigger
 from pulumi_takoform.host.store.queries.runs import get as get_run
 from pulumi_takoform.host.store.queries.search import Page, spaces_with_triggers
+from pulumi_takoform.host.store.runs import owed
 from pulumi_takoform.host.store.scheduling.matches import next_match
 from pulumi_takoform.host.web import plots
-from pulumi_takoform.host.web.forms import ListQuery, trigger_named
+from pulumi_takoform.host.web.forms import ListQuery, id_in_query, trigger_named
 from pulumi_takoform.host.web.rendering import render
 from pulumi_takoform.protocol import WENT_WRONG, Outcome
 
@@ -36,6 +36,7 @@ _HISTORY_FILTERS: dict[str, Collection[str]] = {
     "accepted": [Outcome.ACCEPTED],
     "skipped": [Outcome.SKIPPED],
 }
+_NOT_RUN_SECONDS = 600
 _REFRESH_SECONDS = 10
 _RUNNING_REFRESH_SECONDS = 2
 _TIMELINE_REFRESH_SECONDS = 60
@@ -75,6 +76,8 @@ def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, ob
         "found": found,
         "problems": list(zip(shown, problems.first_triggers(tx, shown, 1), strict=True)),
         "problems_page": page,
+        "may_operate": principal_of(request).may(Role.OPERATE),
+        "rerunning": id_in_query(request, "rerunning"),
         "without_channel": status.spaces_without_channel(tx, asked.search.visible),
         "spaces": spaces_with_triggers(tx, asked.search.visible),
         "origin": f"{request.scheme}://{request.host}",
@@ -84,7 +87,7 @@ def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, ob
 
 def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:
     trigger = trigger_named(tx, now, request)
-    before = _id_in_query(request, "before")
+    before = id_in_query(request, "before")
     shown = request.query.get("outcome", "")
     if shown not in _HISTORY_FILTERS:
         raise invalid_request(f"outcome must be one of {', '.join(filter(None, _HISTORY_FILTERS))}.")
@@ -97,20 +100,24 @@ def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, obj
         coming.append(match)
         match = next_match(trigger.timing, max(match, int(now)))
     [recent] = overview.recent_runs(tx, [trigger])
-    running = history([Outcome.RUNNING], _MOST_RUNNING) if recent.open_runs else []
+    running = recent.open_runs[-_MOST_RUNNING:]
 
     def newest(outcomes: Collection[str]) -> RunView | None:
         """Find the newest run with one of these outcomes. The first page of the whole history usually has it."""
         at_hand = [] if shown or before else [run for run in found if run.outcome in outcomes]
         return next(iter(at_hand or history(outcomes, 1)), None)
 
+    latest = newest(list(Outcome))
     failure = trigger.failure and get_run(tx, None, trigger.failure.id)
-    changes_before = _id_in_query(request, "changes_before")
+    changes_before = id_in_query(request, "changes_before")
     changes = change_history.of_trigger(tx, trigger.space, trigger.name, changes_before, _CHANGES + 1)
     return {
         "trigger": trigger,
         "recent": recent,
         "running": running,
+        "not_run": latest if latest and _was_just_refused(latest, now) else None,
+        "owed": owed.by_trigger(tx, [trigger.id]).get(trigger.id) if failure or running else None,
+        "pauses": triggers.pauses_of(tx, now, trigger),
         "failure": failure,
         "last_result": failure
         if failure and failure.outcome in WENT_WRONG
@@ -131,8 +138,8 @@ def _trigger(tx: Transaction, now: float, request: web.Request) -> dict[str, obj
     }
 
 
-def _id_in_query(request: web.Request, key: str) -> int:
-    return requests.whole_number(request.query.get(key, "0"), key, 0, requests.MAX_INTEGER)
+def _was_just_refused(run: RunView, now: float) -> bool:
+    return run.manual and run.outcome == Outcome.SKIPPED and now - (run.finished_at or 0) < _NOT_RUN_SECONDS
 
 
 def _timeline(tx: Transaction, now: float, request: web.Request) -> dict[str, object]:

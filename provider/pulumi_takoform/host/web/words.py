@@ -25,9 +25,12 @@ def date(shown: datetime, now: float) -> str:
 
 
 def relative(moment: float, now: float) -> str:
-    minutes = int(abs(moment - now) // 60)
-    length = duration(minutes * 60) if minutes else "under a minute"
-    return f"in {length}" if moment > now else f"{length} ago"
+    return f"in {length_since(now, moment)}" if moment > now else f"{length_since(moment, now)} ago"
+
+
+def length_since(moment: float, now: float) -> str:
+    minutes = int((now - moment) // 60)
+    return duration(minutes * 60) if minutes > 0 else "under a minute"
 
 
 def counted(count: int, noun: str) -> str:

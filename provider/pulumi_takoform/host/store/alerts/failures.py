@@ -10,6 +10,7 @@ from enum import StrEnum
 from sqlalchemy import BigInteger, ColumnElement, Double, case, cast, func, literal, select, true, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
+from pulumi_takoform.host.grouping import LATE
 from pulumi_takoform.host.store.db.excerpts import excerpt
 from pulumi_takoform.host.store.db.schema import (
     IS_RUNNING,
@@ -123,7 +124,7 @@ def rename_alerts(tx: Transaction, trigger_id: int, space: str, name: str) -> No
 
 def _cause() -> ColumnElement[str]:
     """A run's outcome, and an excerpt of its detail."""
-    outcome, detail = case((IS_RUNNING, "late"), else_=runs.c.outcome), excerpt(runs.c.detail, _DETAIL_LENGTH)
+    outcome, detail = case((IS_RUNNING, LATE), else_=runs.c.outcome), excerpt(runs.c.detail, _DETAIL_LENGTH)
     return case((runs.c.outcome == Outcome.SKIPPED.value, _SKIPPED), else_=outcome + ": " + detail)
 
 

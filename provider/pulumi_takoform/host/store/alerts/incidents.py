@@ -44,7 +44,7 @@ def _give_keys(tx: Transaction, subscription: Subscription, due: ColumnElement[b
 
     The triggers of a large problem share one. If that still leaves too many, they all share one.
     """
-    columns = select(alerts.c.id, alerts.c.space, alerts.c.name, alerts.c.failed_at)
+    columns = select(alerts.c.id, alerts.c.trigger_id, alerts.c.failed_at)
     new = {row[0]: row[1:] for row in tx.fetch_many(columns.where(due, alerts.c.incident.is_(None)))}
     if not new:
         return
@@ -53,10 +53,10 @@ def _give_keys(tx: Transaction, subscription: Subscription, due: ColumnElement[b
         if len(problem.members) > _MOST_OPENED_AT_ONCE:
             subjects[f"problem {problem.key} in {subscription.space}"] = ids
         else:
-            subjects |= {f"{new[id_][0]}/{new[id_][1]}": [id_] for id_ in ids}
+            subjects |= {f"trigger {new[id_][0]}": [id_] for id_ in ids}
     if len(subjects) > _MOST_OPENED_AT_ONCE:
-        space, name, failed_at = new[min(new)]
-        subjects = {f"{space}/{name} and others at {failed_at}": list(new)}
+        trigger_id, failed_at = new[min(new)]
+        subjects = {f"trigger {trigger_id} and others at {failed_at}": list(new)}
     for subject, ids in subjects.items():
         _set_key(tx, ids, subject)
 

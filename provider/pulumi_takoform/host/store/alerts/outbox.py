@@ -8,7 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, case, delete, exists, false, func, select, update
 
 from pulumi_takoform.host.grouping import Failure, Problem, problems_among
+from pulumi_takoform.host.store.alerts import old_pauses
 from pulumi_takoform.host.store.alerts.failures import STREAK_SECONDS, Ending, is_flapping, lock_alerts
+from pulumi_takoform.host.store.alerts.old_pauses import OldPauses
 from pulumi_takoform.host.store.db.schema import alert_channels, alerts, is_live, service_of_trigger, triggers
 from pulumi_takoform.host.store.db.transaction import Transaction
 
@@ -50,6 +52,7 @@ class Alert(NamedTuple):
     recoveries: int = 0
     ending: str | None = None
     ended_at: float | None = None
+    scheduled_for: int | None = None
     program_name: str | None = None
 
 
@@ -70,16 +73,26 @@ class Digest(NamedTuple):
     topic: Topic
     ids: Sequence[int]
     listed: Sequence[AlertedProblem]
-    """The first few problems. With none, the alerts count as told without a message."""
+    """The first few problems."""
     all_recovered: bool = False
     incident: str | None = None
+    pauses: OldPauses = OldPauses()
+    """Only a reminder has any."""
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether its alerts count as told without a message."""
+        return not (self.listed or self.pauses.listed)
 
 
 def due_digests(tx: Transaction, subscription: Subscription, topic: Topic) -> list[Digest]:
     """Return the one message that is due on a topic, or none."""
     lock_alerts(tx)  # So that no alert changes between one statement and the next.
     ids = sorted(id_ for (id_,) in tx.fetch_many(select(alerts.c.id).where(is_due(subscription, topic, tx.now()))))
-    return [digest_of(tx, subscription, topic, ids)] if ids else []
+    digest = digest_of(tx, subscription, topic, ids) if ids else Digest(topic, ids, [])
+    if topic is Topic.REMINDER and tx.scalar(select(_is_time_to_remind(subscription, tx.now(), 0))):
+        digest = digest._replace(pauses=old_pauses.read(tx, subscription.space))
+    return [] if digest.is_silent else [digest]
 
 
 def problems_of(
@@ -89,11 +102,11 @@ def problems_of(
     which = tx.among(alerts.c.id, ids)
     if topic is Topic.FAILURES:
         which |= _is_open(subscription, tx.now())
-    columns = select(alerts.c.id, _SERVICE, alerts.c.cause, alerts.c.failed_at, alerts.c.ending)
+    columns = select(alerts.c.id, _SERVICE, alerts.c.cause, alerts.c.failed_at, alerts.c.scheduled_for, alerts.c.ending)
     by_ending = defaultdict[str | None, list[Failure]](list)
-    for id_, service, cause, failed_at, ending in tx.fetch_many(columns.where(which)):
+    for id_, service, cause, failed_at, match, ending in tx.fetch_many(columns.where(which)):
         outcome, _, detail = cause.partition(": ")
-        failure = Failure([id_], service, outcome, detail, failed_at, failed_at)
+        failure = Failure([id_], service, outcome, detail, failed_at, since=match or failed_at)
         by_ending[ending if topic is Topic.ENDINGS else None].append(failure)
     due = set(ids)
     found = (problem for failures in by_ending.values() for problem in problems_among(failures))
@@ -133,7 +146,7 @@ def is_due(subscription: Subscription, topic: Topic, now: float, for_seconds: fl
 def has_waited(subscription: Subscription, seconds: float, now: float) -> ColumnElement[bool]:
     """Whether anything has been due to the channel for that long."""
     failure, ending = (exists().where(is_due(subscription, t, now, seconds)) for t in (Topic.FAILURES, Topic.ENDINGS))
-    reminder = _is_time_to_remind(subscription, now, seconds) & exists().where(_is_open(subscription, now))
+    reminder = _is_time_to_remind(subscription, now, seconds) & _has_reminder(subscription, now, seconds)
     return failure | ending | reminder
 
 
@@ -148,12 +161,13 @@ def mark_told(tx: Transaction, subscription: Subscription, digest: Digest) -> No
     told = update(alerts).where(tx.among(alerts.c.id, digest.ids))
     channel = alert_channels.c.key == subscription.key
     if digest.topic is Topic.FAILURES:
-        nothing_was_open = ~exists().where(_is_open(subscription, now))
-        tx.execute(update(alert_channels).where(channel, nothing_was_open).values(reminded_at=now))
+        tx.execute(update(alert_channels).where(channel, ~_has_reminder(subscription, now)).values(reminded_at=now))
         tx.execute(told.values(told=True, failure_due_at=None, recoveries=0))
     elif digest.topic is Topic.ENDINGS:
         due_at = func.coalesce(alerts.c.failure_due_at, case((alerts.c.ending.is_(None), now)))
         tx.execute(told.values(told=False, failure_due_at=due_at, recoveries=0, incident=None))
+    elif not digest.ids:  # No failure has set the time of day.
+        tx.execute(update(alert_channels).where(channel).values(reminded_at=now))
     else:  # By whole periods, so that reminders keep their time of day.
         elapsed = now - tx.execute(select(alert_channels.c.reminded_at).where(channel)).scalar_one()
         tx.execute(update(alert_channels).where(channel).values(reminded_at=now - elapsed % subscription.remind_every))
@@ -171,6 +185,11 @@ def _is_open(subscription: Subscription, now: float) -> ColumnElement[bool]:
     """Whether the channel has been told of a failure, and its trigger is still failing or flapping."""
     lasting = alerts.c.ended_at.is_(None) | is_flapping(now)
     return (alerts.c.channel == subscription.key) & alerts.c.told & lasting & _IS_LIVE
+
+
+def _has_reminder(subscription: Subscription, now: float, for_seconds: float = 0) -> ColumnElement[bool]:
+    """Whether there is anything to remind the channel of."""
+    return exists().where(_is_open(subscription, now)) | old_pauses.exist(subscription.space, now - for_seconds)
 
 
 def _is_time_to_remind(subscription: Subscription, now: float, for_seconds: float) -> ColumnElement[bool]:

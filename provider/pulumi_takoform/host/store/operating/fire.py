@@ -1,12 +1,13 @@
 """Call a trigger by hand: for the match that it owes, for the match of an earlier run, or anew."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row, exists, select
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.form.operator_models import FireRequest, Selection
+from pulumi_takoform.form.routes import NOT_OWED
 from pulumi_takoform.host.access import Principal
 from pulumi_takoform.host.errors import ApiError, invalid_request, not_found
 from pulumi_takoform.host.store.db.run_states import State
@@ -22,13 +23,16 @@ from pulumi_takoform.host.store.db.schema import (
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import moves, owed, tries
 from pulumi_takoform.host.store.runs.call import Call
-from pulumi_takoform.host.store.scheduling import claims, names, waiting
+from pulumi_takoform.host.store.scheduling import claims, names, pauses, waiting
 from pulumi_takoform.protocol import Outcome
 from pulumi_takoform.text import timestamp
 
-NOT_OWED = "not_owed"
 _IN_FLIGHT = "Run {} of this trigger was still in flight, so no call was made. `fire --new` calls beside it."
 _RUNS = select(runs, MATCH.label("match"), FIRST_RUN.label("first_run"))
+
+
+Check = Callable[[Transaction], None]
+"""Runs once the trigger is locked, and raises ApiError if it is not to be called after all."""
 
 
 class Fired(NamedTuple):
@@ -37,12 +41,16 @@ class Fired(NamedTuple):
     """The call for this replica to make. Empty if the run was skipped."""
 
 
-def fire(tx: Transaction, replica: str, principal: Principal, wanted: FireRequest) -> Fired:
+def fire(tx: Transaction, replica: str, principal: Principal, wanted: FireRequest, check: Check | None = None) -> Fired:
     """The trigger's schedule is locked first, so that of two who fire at once, the second finds the first's call."""
     trigger_id = _trigger_of(tx, principal, wanted)
     now = claims.lock_and_claim(tx, [trigger_id])
     if tx.scalar(select(triggers.c.id).where(triggers.c.id == trigger_id)) is None:
         raise not_found("The trigger has just been deleted, so nothing was run.")
+    if check:
+        check(tx)
+    if wanted.unless_paused and pauses.is_paused(tx, trigger_id, now):
+        raise ApiError(NOT_OWED, "The trigger is paused, so nothing was run.")
     waiting.end_hopeless(tx, [trigger_id])
     # Locked, so that none moves on between the choice of a match and its call.
     still_open = select(runs).where(runs.c.trigger_id == trigger_id, IS_RUNNING).order_by(runs.c.id)

@@ -6,32 +6,43 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Text, case, cast, func, null, select
 
-from pulumi_takoform.host.grouping import Failure, Problem, problems_among
+from pulumi_takoform.host.grouping import LATE, Failure, Problem, problems_among
 from pulumi_takoform.host.store.db.excerpts import excerpt
-from pulumi_takoform.host.store.db.schema import runs, trigger_health, triggers, triggers_with_workers, workers
+from pulumi_takoform.host.store.db.schema import (
+    IS_RUNNING,
+    runs,
+    trigger_health,
+    triggers,
+    triggers_with_workers,
+    workers,
+)
 from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
-from pulumi_takoform.host.store.queries.runs import IS_BEING_RETRIED
-from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.runs import health, owed
 from pulumi_takoform.protocol import Outcome
 
+IS_BEING_RETRIED = runs.c.id.in_(select(owed.being_retried().subquery().c.id))
 _LONGEST_CAUSE = 300
 _AT = func.coalesce(runs.c.finished_at, runs.c.scheduled_for)
 _ALIKE = select(
     triggers.c.id,
     workers.c.service,
-    runs.c.outcome,
     excerpt(runs.c.detail, _LONGEST_CAUSE).label("detail"),
     _AT.label("at"),
     # Only the time tells one outage of the host from another.
     case((runs.c.outcome.in_([Outcome.MISSED.value, Outcome.INTERRUPTED.value]), _AT), else_=null()).label("outage"),
 )
-_FAILING = _ALIKE.add_columns(trigger_health.c.failing_since.label("since")).select_from(
+_FAILING = _ALIKE.add_columns(
+    case((IS_RUNNING, LATE), else_=runs.c.outcome).label("outcome"), trigger_health.c.failing_since.label("since")
+).select_from(
     triggers_with_workers.join(trigger_health, health.OF_TRIGGER).join(runs, runs.c.id == trigger_health.c.failed_run)
 )
 _ONLY_RETRYING = (
-    _ALIKE.add_columns(runs.c.scheduled_for.label("since"))
+    _ALIKE.add_columns(runs.c.outcome, runs.c.scheduled_for.label("since"))
     .select_from(triggers_with_workers.join(runs, runs.c.trigger_id == triggers.c.id))
-    .where(IS_BEING_RETRIED, ~select(trigger_health).where(health.OF_TRIGGER, health.IS_FAILING).exists())
+    .where(
+        IS_BEING_RETRIED,
+        ~select(trigger_health).where(health.OF_TRIGGER, health.IS_FAILING).exists(),
+    )
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, select, union_all
+from sqlalchemy import ColumnElement, FromClause, select
 
 from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.form.operator_models import Run, RunFilter
@@ -13,8 +13,6 @@ from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.store.db.excerpts import excerpt
 from pulumi_takoform.host.store.db.run_states import State
 from pulumi_takoform.host.store.db.schema import (
-    IS_CALLING,
-    IS_WAITING,
     resources,
     runs,
     triggers,
@@ -27,9 +25,6 @@ from pulumi_takoform.host.store.scheduling import names
 from pulumi_takoform.protocol import UNTIMED
 from pulumi_takoform.text import timestamp
 
-_IDS = select(runs.c.id).correlate(None)
-IS_BEING_RETRIED = runs.c.id.in_(union_all(_IDS.where(IS_WAITING), _IDS.where(IS_CALLING, runs.c.tries > 0)))
-"""A run that is between two tries, or in one after its first. Each half has an index."""
 _NAMED = {"name": runs.c.trigger_name, "worker": runs.c.worker_name}
 
 
@@ -75,8 +70,13 @@ class RunView(NamedTuple):
         return self.finished_at - self.started_at
 
     @property
+    def match(self) -> int | None:
+        """As MATCH in the schema."""
+        return None if self.manual and not self.makes_good else self.missed_until or self.scheduled_for
+
+    @property
     def is_being_retried(self) -> bool:
-        """As IS_BEING_RETRIED."""
+        """Whether it waits for a try, or is at one after its first."""
         return self.state == State.WAITING or (self.state in (State.QUEUED, State.SENT) and self.tries > 0)
 
     @property

@@ -16,7 +16,7 @@ from pulumi_takoform.host.store.db.schema import (
     within,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries.runs import IS_BEING_RETRIED
+from pulumi_takoform.host.store.queries.problems import IS_BEING_RETRIED
 from pulumi_takoform.host.store.scheduling import names
 
 _SPACES = select(resources.c.space).distinct().subquery()

@@ -43,7 +43,7 @@ _VIEW_COLUMNS = select(
     *(schedules.c.cron, schedules.c.zone, schedules.c.next_at, schedules.c.edited_at, schedules.c.paused_in_program),
     *(triggers.c.program_name, workers.c.program_name.label("worker_program_name"), workers.c.service),
     *pauses.COLUMNS,
-    trigger_health.c.failed_at.label("failing_since"),
+    trigger_health.c.failing_since,
     *_LAST_RUN,
 )
 
@@ -119,6 +119,13 @@ def by_name(tx: Transaction, now: float, which: Sequence[ColumnElement[bool]]) -
 
 def find(tx: Transaction, now: float, space: str, name: str) -> TriggerView | None:
     return next(iter(by_name(tx, now, [triggers.c.space == space, triggers.c.name == name])), None)
+
+
+def pauses_of(tx: Transaction, now: float, trigger: TriggerView) -> list[Pause]:
+    """Return each pause that holds a trigger: its program's first, and then its operators' by their starts."""
+    stored = (each.pause for each in pauses.load(tx, [trigger.id]).get(trigger.id, [])) if trigger.pause else ()
+    in_program = [trigger.pause] if trigger.pause and trigger.pause.is_in_program else []
+    return [*in_program, *(pause for pause in stored if pause.until is None or pause.until > now)]
 
 
 def worker_addresses(tx: Transaction, worker_id: int) -> list[str]:

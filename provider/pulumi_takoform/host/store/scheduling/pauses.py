@@ -128,6 +128,13 @@ def load(tx: Transaction, trigger_ids: Collection[int]) -> dict[int, list[Stored
     return dict(found)
 
 
+def is_paused(tx: Transaction, trigger_id: int, now: float) -> bool:
+    by_operator = exists().where(pauses.c.trigger_id == trigger_id, in_force(now))
+    return bool(
+        tx.scalar(select(schedules.c.paused_in_program | by_operator).where(schedules.c.trigger_id == trigger_id))
+    )
+
+
 def mark_run_written(tx: Transaction, trigger_ids: Collection[int], scope: str) -> None:
     tx.execute(
         update(pauses).where(tx.among(pauses.c.trigger_id, trigger_ids), pauses.c.scope == scope).values(has_run=True)
