@@ -35,4 +35,7 @@ jobs:
       - name: Check
         shell: bash # Named, it has pipefail.
         # Without --strict a warning, such as a monthly job that becomes daily, is shown and does not fail.
-        run: takoform-cron check plan.json --strict --deny delete,repoint --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+        # To accept a finding that is meant, add its id and a reason to cron-accepted.txt, in the same pull request.
+        run: >-
+          takoform-cron check plan.json --strict --deny delete,repoint --accept cron-accepted.txt --format markdown
+          | tee -a "$GITHUB_STEP_SUMMARY"

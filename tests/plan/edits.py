@@ -103,12 +103,13 @@ RETIMINGS = {
 }
 RENAMES = {
     "trigger-with-an-alias": harmless(DAILY, 'closed("0 3 * * *", "nightly", opts=was_named("job"))'),
-    "trigger-loses-its-history": harmful(DAILY, 'closed("0 3 * * *", "nightly")', "denied"),
+    "trigger-loses-its-history": harmful(DAILY, 'closed("0 3 * * *", "nightly")', "denied", "renamed"),
     "trigger-meets-its-own-name": harmful(  # On a worker resource, the preview itself would fail.
         'closed("0 3 * * *", on=worker().name, on_host="job")',
         'closed("0 3 * * *", "nightly", on=worker().name, on_host="job")',
         "denied",
         "name-taken",
+        "renamed",
     ),
     "trigger-on-the-host": harmless(DAILY, 'closed("0 3 * * *", on_host="nightly")'),
     "worker-with-an-alias": harmless(DAILY, 'closed("0 3 * * *", on=worker("shop", "api", opts=was_named("api")))'),

@@ -11,6 +11,8 @@ from tests.support.command import takoform_cron
 NOW = "2027-01-13T12:00:00Z"  # A Wednesday.
 UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 EVERY_DENIAL = "create,update,replace,delete,repoint"
+GATE = ("--strict", "--deny", "delete,repoint")
+"""The options of the example workflow."""
 RECORDED = Path(__file__).with_name("recorded")
 _SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "schema" / "check-report.json").read_text()))
 
@@ -60,13 +62,17 @@ def plan_of(*steps, left_out=0):
     return json.dumps({"steps": [stack, *steps], "changeSummary": {"same": same}})
 
 
+def trigger_side(cron):
+    """The inputs for a standard cron. "0 9 * * * in Asia/Tokyo" is a TimezoneSchedule's."""
+    cron, _, zone = cron.partition(" in ")
+    return {"cron": cron} | ({"timezone": zone} if zone else {"grammar": "standard"})
+
+
 def trigger(name, before, after, **inputs):
-    """A side is None, a standard cron, or inputs. "0 9 * * * in Asia/Tokyo" is a TimezoneSchedule's."""
+    """A side is None, inputs, or a text for `trigger_side`."""
 
     def side(given):
-        if isinstance(given, str):
-            cron, _, zone = given.partition(" in ")
-            given = {"cron": cron} | ({"timezone": zone} if zone else {"grammar": "standard"})
+        given = trigger_side(given) if isinstance(given, str) else given
         return given and {"name": name, "space": "default", "worker": "api", "gate": "verified"} | inputs | given
 
     old, new = side(before), side(after)
@@ -87,6 +93,12 @@ def endpoint(name, before, after):
     """A side is None, or more inputs."""
     usual = {"name": name, "space": "default", "url": "https://shop.example/job", "method": "POST"}
     return _step("HttpEndpoint", name, *(None if side is None else usual | side for side in (before, after)))
+
+
+def under(parent_type, *steps):
+    """The same steps, for the children of a component."""
+    prefix = f"::{parent_type}$pulumi-python" if parent_type else "::pulumi-python"
+    return json.loads(json.dumps(steps).replace("::pulumi-python", prefix))
 
 
 def _step(kind, name, old, new):

@@ -4,7 +4,34 @@ import pytest
 
 from tests.plan.plans import UNKNOWN, check, endpoint, found, one_edit, plan_of, recorded, shown, trigger
 
-DAILY = "0 3 * * *"
+DAILY, MONTHLY, POLL = "0 3 * * *", "0 3 1 * *", "1/15 * * * *"
+
+
+@pytest.mark.parametrize(
+    ("job", "others", "rule"),
+    [
+        ((MONTHLY, DAILY), [], "frequency-jump"),
+        ((DAILY, MONTHLY), [], "frequency-drop"),
+        ((MONTHLY, "0 3 1,15 * *"), [], None),
+        (("0 9 * * 1", "0 9 * * 1-5"), [], "frequency-jump"),
+        (("0 9 * * 1", "0 9 * * 1-5"), [("0 9 * * 2-5", None)], None),
+        (("0 9 * * 1", "0 9 * * 1-5"), [("0 9 * * 2-6", "0 9 * * 6")], None),
+        (("0 9 * * 1-5", "0 9 * * 1"), [(None, f"0 9 * * {day}") for day in (2, 3, 4, 5)], None),
+        ((MONTHLY, DAILY), [("0 */3 * * *", None)], "frequency-jump"),
+        ((MONTHLY, DAILY), [("0 3 2 * *", None)], "frequency-jump"),
+        ((MONTHLY, DAILY), [("2/15 * * * *", "2/30 * * * *")], "frequency-jump"),
+        ((DAILY, MONTHLY), [(None, "0 4 * * *")], "frequency-drop"),
+    ],
+)
+def test_each_trigger_of_an_endpoint_is_judged_alone_but_for_a_split_or_a_merge(job, others, rule):
+    steps = [trigger("poll", POLL, POLL), *(trigger(f"other{n}", *sides) for n, sides in enumerate(others))]
+    report = check(plan_of(endpoint("api", {}, {}), trigger("job", *job), *steps))
+    assert {each for each in found(report) if "frequency" in each[0]} == ({(rule, "job")} if rule else set())
+
+
+def test_two_triggers_of_an_endpoint_that_swap_their_schedules_are_no_merge():
+    plan = plan_of(endpoint("api", {}, {}), trigger("a", "0 6 1 * *", DAILY), trigger("b", DAILY, "0 6 1 * *"))
+    assert found(check(plan)) == {("frequency-jump", "a"), ("frequency-drop", "b")}
 
 
 def test_a_pause_is_shown_with_no_next_run():

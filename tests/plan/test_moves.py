@@ -16,6 +16,7 @@ def test_a_swap_counts_as_an_edit_and_a_rename_needs_an_alias(plan):
         ("run-repeated", "more 0 15 * * *"),
         ("run-skipped", "earlier 0 12 * * *"),
         ("name-taken", "new-a"),
+        ("renamed", "new-a"),
         ("frequency-drop", "new-b"),
     }
 

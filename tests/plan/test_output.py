@@ -6,10 +6,26 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.plan.plans import check, one_edit, plan_of, recorded, shown, trigger, worker
+from tests.plan.plans import check, endpoint, one_edit, plan_of, recorded, shown, trigger, worker
 from tests.plan.scenarios import ODD_NAMES
 
-OUR_TAGS = {"h3", "p", "ul", "li", "strong", "code", "table", "thead", "tbody", "tr", "th", "td", "br", "sub"}
+OUR_TAGS = {
+    "h3",
+    "blockquote",
+    "p",
+    "ul",
+    "li",
+    "strong",
+    "code",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "th",
+    "td",
+    "br",
+    "sub",
+}
 
 
 def as_html(plan, *options):
@@ -36,6 +52,25 @@ def test_new_jobs_are_one_table_with_a_row_each():
         [f"job{n:02}", "create", "At 03:00 UTC every day", "30", f"https://shop.example/{n}"] for n in range(25)
     ]
     assert 'Triggers of worker "api7", at "https://shop.example/7":' in shown(plan)
+
+
+def test_an_endpoint_and_its_only_trigger_are_one_entry():
+    steps = [endpoint(f"api{n}", None, {"url": f"https://shop.example/{n}"}) for n in range(90)]
+    steps += [trigger(f"job{n}", None, "0 3 * * *", worker=f"api{n}") for n in range(90)]
+    lines = shown(plan_of(*steps)).splitlines()
+    assert len(lines) == 93
+    assert lines[1].startswith('  + create "job0": At 03:00 UTC every day')
+    assert lines[1].endswith('with endpoint "api0", "https://shop.example/0"; method "POST"; named "api0"')
+
+
+def test_an_edit_of_an_endpoint_and_of_its_trigger_are_one_entry_unless_it_has_another_trigger():
+    steps = endpoint("api", {}, {"url": "https://shop.example/new"}), trigger("job", "0 3 * * *", "0 4 * * *")
+    [row] = table_rows(plan_of(*steps))
+    assert row[-1] == "https://shop.example/job → https://shop.example/new"
+    assert '\n    ~ update its endpoint "api"\n' in shown(plan_of(*steps))
+    for plan in (plan_of(*steps, trigger("other", "0 5 * * *", "0 5 * * *")), plan_of(*steps, left_out=1)):
+        assert len(table_rows(plan)) == 2
+        assert shown(plan).startswith('~ update worker "api"\n')
 
 
 @pytest.mark.parametrize(
@@ -109,8 +144,8 @@ def test_new_triggers_take_a_line_each_under_their_worker_after_the_findings():
     steps = [trigger(f"t{n:03}", None, f"{n % 60} {n // 60} * * *", worker=f"w{n % 2}") for n in range(144)]
     lines = shown(plan_of(*steps, trigger("zz", None, "0 0 30 2 *", worker="w1"))).splitlines()
     assert lines[0] == 'warning [never-fires] "zz"'
-    assert [lines.index(f'Triggers of worker "w{n}":') for n in (0, 1)] == [3, 77]
-    assert len(lines) == 153
+    assert [lines.index(f'Triggers of worker "w{n}":') for n in (0, 1)] == [4, 78]
+    assert len(lines) == 154
 
 
 @pytest.mark.parametrize(("options", "findings"), [([], 0), (["--deny", "update"], 400)])
@@ -120,5 +155,5 @@ def test_markdown_fits_a_comment_and_counts_what_it_leaves_out(options, findings
     text = shown(plan_of(*steps), "markdown", *options)
     assert 50_000 < len(text.encode()) < 65_536
     left_out = re.search(r"Left out to fit a comment: (\d+) findings and (\d+) changes", text.splitlines()[-1])
-    assert text.count("\n- **") + int(left_out[1]) == findings
+    assert text.count("denied:") + int(left_out[1]) == findings
     assert text.count("| update |") + int(left_out[2]) == 400

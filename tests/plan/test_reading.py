@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from pulumi_takoform.plan import preview
-from tests.plan.plans import NOW, plan_of, recorded, refusal
+from tests.plan.plans import NOW, plan_of, recorded, refusal, trigger
 from tests.support.command import takoform_cron
 
 
@@ -96,3 +96,9 @@ def test_what_pulumi_lists_in_no_fixed_order_does_not_change_the_report(name):
         step.get("replaceReasons", []).reverse()
     options = ("--format", "json", "--deny", "replace")
     assert check(json.dumps(plan).encode(), *options).json == check(recorded(name).encode(), *options).json
+
+
+def test_a_plan_from_a_newer_provider_is_refused():
+    plan = plan_of(trigger("job", None, "0 3 * * *", __takoform={"format": 99}))
+    ran = takoform_cron("check", stdin=plan.encode())
+    assert (ran.code, "Upgrade the package" in ran.err) == (2, True)

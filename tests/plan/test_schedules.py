@@ -72,7 +72,12 @@ def test_a_worker_is_judged_alike_whether_its_times_are_one_trigger_or_many(befo
         ("0 0 30 2 *", "* * * * *", None, ""),
         (None, "* 3 * * *", "frequency-jump", "60 times in that hour"),
         (None, "0-59 3 * * *", None, ""),
-        (None, "* 3,4 * * *", None, ""),
+        (None, "* 3,4 * * *", "frequency-jump", "60 times in each of those hours"),
+        (None, "* */4 * * *", "frequency-jump", "60 times in each of those hours"),
+        (None, "* 9-17/2 * * *", "frequency-jump", "60 times in each of those hours"),
+        (None, "0-59 */4 * * *", None, ""),
+        (None, "* 9-11,14-17 * * *", None, ""),
+        (None, "* */1 * * *", None, ""),
         (None, "*/45 * * * *", "uneven-step", "at :00 and :45"),
         (None, "0 0-23/5 * * *", "uneven-step", "hour field"),
         (None, "0 0 */2 * *", "uneven-step", "each month"),
@@ -188,7 +193,7 @@ def test_inputs_that_only_the_provider_reads_are_found_under_their_own_key():
     assert report == check(plan_of(trigger("job", None, "0 3 * * *", adopt=True, **flat)), "--deny", "update")
 
 
-def test_a_large_change_to_one_trigger_is_silent_if_its_worker_hardly_changes():
+def test_a_large_change_to_one_trigger_is_silent_if_its_http_worker_hardly_changes():
     assert rules(trigger("poll", "1/5 * * * *", "1/5 * * * *"), trigger("job", "0 6 1 * *", "0 6 * * *")) == []
 
 

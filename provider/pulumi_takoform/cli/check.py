@@ -22,7 +22,7 @@ class ReportFormat(StrEnum):
 
 @contextmanager
 def _no_cycle_collection() -> Iterator[None]:
-    """Keep the garbage collector from walking a large plan's millions of objects, for nothing, then or at the exit."""
+    """Keep the garbage collector from walking a large plan's millions of objects, all of which stay alive."""
     gc.disable()
     try:
         yield
@@ -38,10 +38,14 @@ def check(
         list[str] | None,
         typer.Option(
             metavar="OP",
-            help="Fail on a trigger's create, update, replace or delete, or on a repoint: a call to another URL.",
+            help="Fail on a trigger's create, update, replace or delete, or on a repoint: a call to another route.",
         ),
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help="Switch a rule off.")] = None,
+    accept: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Accept the findings whose ids start its lines. It may be missing."),
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     now: NowOption = None,
     output: Annotated[ReportFormat, typer.Option("--format", help="How to print the result.")] = ReportFormat.TEXT,
@@ -49,14 +53,14 @@ def check(
     """Judge the output of `pulumi preview --json`."""
     from pulumi_takoform.plan.as_markdown import as_markdown
     from pulumi_takoform.plan.as_text import as_text
+    from pulumi_takoform.plan.judging import Policy, judge
     from pulumi_takoform.plan.preview import COMMAND, UnreadablePlanError, read_preview
-    from pulumi_takoform.plan.report import judge
     from pulumi_takoform.plan.rules import RULES
     from pulumi_takoform.plan.rules.denials import DENIABLE
     from pulumi_takoform.plan.steps import plan_of
 
-    denied = _chosen("--deny", deny, DENIABLE)
-    ignored, moment = _chosen("--ignore", ignore, list(RULES)), clock(now)
+    denied, ignored = _chosen("--deny", deny, DENIABLE), _chosen("--ignore", ignore, list(RULES))
+    policy, moment = Policy(denied, ignored, strict, _accepted(accept) if accept else {}), clock(now)
     if file == "-" and sys.stdin.isatty():
         raise CommandError(f"Give a file, or pipe a plan in: {COMMAND} | takoform-cron check")
     try:
@@ -66,12 +70,23 @@ def check(
         raise CommandError(f"Cannot read {quote(file)}: {error.strerror}.") from None
     except UnreadablePlanError as error:
         raise CommandError(str(error)) from None
-    report = judge(plan, moment, deny=denied, ignore=ignored, strict=strict)
+    report = judge(plan, moment, policy)
     if output is ReportFormat.JSON:
         print_json(report.model_dump(mode="json"))
     else:
-        print(as_markdown(report) if output is ReportFormat.MARKDOWN else as_text(report))
+        print(as_markdown(report, accept) if output is ReportFormat.MARKDOWN else as_text(report, accept))
     finish(ok=report.ok)
+
+
+def _accepted(file: str) -> dict[str, str]:
+    from pulumi_takoform.plan.accepted import read_accepted
+
+    try:
+        return read_accepted(Path(file))
+    except OSError as error:
+        raise CommandError(f"--accept {quote(file)}: {error.strerror}.") from None
+    except ValueError as error:
+        raise CommandError(f"--accept {quote(file)}: {error}.") from None
 
 
 def _chosen(flag: str, given: list[str] | None, choices: list[str]) -> list[str]:

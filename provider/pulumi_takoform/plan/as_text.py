@@ -1,52 +1,94 @@
 """A report as text, for a terminal or a log."""
 
+import textwrap
 from collections import defaultdict
 
 from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.plan import wording
-from pulumi_takoform.plan.report import Change, Report, Side, WorkerChange
+from pulumi_takoform.plan.entries import Job, entries_of
+from pulumi_takoform.plan.report import Change, Finding, Report, Side, WorkerChange, WorkerSide, remedy
 from pulumi_takoform.plan.steps import Action
 from pulumi_takoform.text import quote
 
 _SIGNS = {Action.CREATE: "+", Action.UPDATE: "~", Action.REPLACE: "+-", Action.DELETE: "-"}
+_MAX_IDS_IN_A_COLUMN = 20
+_WIDTH = 120
+_INDENT = "    "
 
 
-def as_text(report: Report) -> str:
-    lines = []
-    for finding in report.findings:
-        lines += [f"{finding.severity} [{finding.rule}]{wording.subject(finding)}", f"    {finding.message}", ""]
-    for worker in report.workers:
-        lines += [*_worker_lines(worker), ""]
-    for heading, changes in _changes_by_worker(report):
-        lines += [heading, *map(_change, changes), ""]
+def as_text(report: Report, accept_file: str | None) -> str:
+    entries = entries_of(report)
+    blocks = [
+        *map(_finding_lines, entries.findings),
+        *(_worker_lines(worker, "worker") for worker in entries.workers),
+        *_job_blocks(entries.jobs),
+        *map(_finding_lines, entries.notes),
+    ]
+    lines = [line for block in blocks for line in (*block, "")]
     lines += [f"Note: {note}" for note in report.notes]
+    lines += filter(None, [wording.how_to_accept(report, accept_file)])
     return "\n".join([*lines, f"{wording.verdict(report)} {wording.totals(report)}"])
 
 
-def _worker_lines(worker: WorkerChange) -> list[str]:
-    before, after = (
-        "; ".join([wording.worker_urls(side), *wording.worker_details(worker, side)]) if side else ""
-        for side in (worker.before, worker.after)
-    )
+def _finding_lines(group: list[Finding]) -> list[str]:
+    first = group[0]
+    title = f"{wording.standing(first)} [{first.rule}]{wording.subject(group)}"
+    if len(group) == 1:
+        details = [remedy(first.aliases), f"id: {first.id}"]
+    else:
+        details = [line for code, ids in wording.ids_by_remedy(group) for line in _id_lines(code, ids)]
+    return [title, *(_INDENT + line for line in (first.explanation, *details, wording.reason(first)) if line)]
+
+
+def _id_lines(code: str, ids: list[str]) -> list[str]:
+    if code and len(ids) == 1:
+        return [f"{ids[0]}  {code}"]
+    if len(ids) <= _MAX_IDS_IN_A_COLUMN:
+        return [code, *ids]
+    return [code, *textwrap.wrap(", ".join(ids), _WIDTH - len(_INDENT), break_long_words=False, break_on_hyphens=False)]
+
+
+def _worker_lines(worker: WorkerChange, noun: str) -> list[str]:
+    before, after = (_worker_words(worker, side) if side else "" for side in (worker.before, worker.after))
     if worker.action is Action.UPDATE and before == after:
         after = wording.UNSEEN_CHANGE
     sides = [f"    {label:<7} {words}" for label, words in (("before", before), ("after", after)) if words]
-    return [f"{_SIGNS[worker.action]} {worker.action} worker {quote(worker.resource)}", *sides]
+    return [f"{_SIGNS[worker.action]} {worker.action} {noun} {quote(worker.resource)}", *sides]
 
 
-def _changes_by_worker(report: Report) -> list[tuple[str, list[Change]]]:
-    """Give a heading for each worker, with the changes of its triggers. One that moves goes under its new worker."""
-    groups = defaultdict(list)
-    for change in report.changes:
-        side = _latest_side(change)
-        groups[side.worker_urn, side.worker, side.space].append(change)
-    headed = [(_heading(_latest_side(changes[0])), changes) for changes in groups.values()]
-    return sorted(headed, key=lambda group: group[0])
+def _worker_words(worker: WorkerChange, side: WorkerSide) -> str:
+    return "; ".join([wording.worker_urls(side), *wording.worker_details(worker, side)])
+
+
+def _job_blocks(jobs: list[Job]) -> list[list[str]]:
+    """Put the triggers under a heading for each worker. One that moves goes under its new worker."""
+    by_worker = defaultdict(list)
+    for change, _ in jobs:
+        if not change.own_endpoint:
+            side = _latest_side(change)
+            by_worker[side.worker_urn, side.worker, side.space].append(change)
+    blocks = sorted([_heading(_latest_side(changes[0])), *map(_change, changes)] for changes in by_worker.values())
+    with_endpoints = [_job_with_its_endpoint(job) for job in jobs if job.change.own_endpoint]
+    return (
+        [["Triggers that each have an endpoint of their own:", *with_endpoints], *blocks] if with_endpoints else blocks
+    )
 
 
 def _heading(side: Side) -> str:
     urls = f", at {wording.urls_of(side)}" if side.urls else ""
     return f"Triggers of {wording.worker_of(side)}{wording.in_space(side.space)}{urls}:"
+
+
+def _job_with_its_endpoint(job: Job) -> str:
+    change, endpoint = job
+    if endpoint is None:
+        side = _latest_side(change)
+        gap = "\n      calls   " if change.before and change.after else "; calls "
+        return f"{_change(change)}{gap}{wording.urls_of(side)}{wording.in_space(side.space)}"
+    only_side = endpoint.after or endpoint.before
+    if only_side and endpoint.action is change.action and not (change.before and change.after):
+        return f"{_change(change)}; with endpoint {quote(endpoint.resource)}, {_worker_words(endpoint, only_side)}"
+    return "\n    ".join([_change(change), *_worker_lines(endpoint, "its endpoint")])
 
 
 def _change(change: Change) -> str:

@@ -1,19 +1,16 @@
 """The result of a plan check. Its JSON form is public, and its schema is in schema/."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import lru_cache
+from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
-from pulumi_takoform.cron.api import Cron, Grammar
-from pulumi_takoform.plan.inputs import TriggerInputs, Version, WorkerInputs
-from pulumi_takoform.plan.rules import RULES, Severity
-from pulumi_takoform.plan.rules.context import Context
-from pulumi_takoform.plan.steps import Action, Plan, PlannedTrigger, PlannedWorker
-from pulumi_takoform.state.urns import program_name
-
-_NEXT_RUNS = 3
+from pulumi_takoform.cron.api import Grammar
+from pulumi_takoform.plan.rules.found import Alias
+from pulumi_takoform.plan.steps import Action
+from pulumi_takoform.plan.worker_inputs import Version
 
 
 class Side(BaseModel):
@@ -40,6 +37,7 @@ class Change(BaseModel):
     after: Side | None
     replace_reasons: list[str] = Field(description="The arguments that force a replacement.")
     next: list[datetime] = Field(description="The next runs after the change.")
+    own_endpoint: str | None = Field(description="The URN of its HttpEndpoint, if that has no other trigger.")
 
 
 class WorkerSide(BaseModel):
@@ -53,8 +51,11 @@ class WorkerSide(BaseModel):
     expect: str | None
     timeout_seconds: int | None
     has_token: bool
+    has_auth: bool
     has_headers: bool
+    header_names: list[str] | None = Field(description="In lower case.")
     has_query: bool
+    query_names: list[str] | None
     has_body: bool
     retry_statuses: list[int] | None
     retry_for: str | None
@@ -70,10 +71,16 @@ class WorkerChange(BaseModel):
 
 
 class Finding(BaseModel):
+    id: str = Field(description="What a line of the file of --accept starts with. Another change has another id.")
     rule: str
-    severity: Severity
+    severity: Literal["error", "warning", "note"] = Field(description="A note is a warning that the stack already had.")
     urn: str | None
     message: str
+    explanation: SkipJsonSchema[str] = Field(exclude=True)
+    """The message without its aliases."""
+    aliases: list[Alias] = Field(description="For the rule renamed: the trigger's, and its worker's if that needs one.")
+    accepted: bool
+    reason: str | None = Field(description="Why it is accepted, if its line says.")
 
 
 class Report(BaseModel):
@@ -87,90 +94,6 @@ class Report(BaseModel):
     notes: list[str]
 
 
-def judge(plan: Plan, now: datetime, *, deny: Collection[str], ignore: Collection[str], strict: bool) -> Report:
-    context = Context(plan, now, deny)
-    findings = [
-        Finding(rule=name, severity=rule.severity, urn=urn, message=message)
-        for name, rule in RULES.items()
-        if name not in ignore
-        for urn, message in rule.find(context)
-    ]
-    changes = [_change(plan, trigger, trigger.action, now) for trigger in plan.triggers if trigger.action]
-    notes = []
-    if plan.unlisted:
-        notes.append(
-            f"The plan leaves out unchanged resources ({plan.unlisted}), so any triggers among them were not checked. "
-            "Add --show-sames to `pulumi preview --json` to include them."
-        )
-    return Report(
-        ok=not any(strict or finding.severity == "error" for finding in findings),
-        changes=changes,
-        workers=[_worker_change(worker, worker.action) for worker in plan.workers if worker.action],
-        findings=findings,
-        unchanged=len(plan.triggers) - len(changes),
-        notes=notes,
-    )
-
-
-@lru_cache(maxsize=4096)
-def _next_runs(cron: Cron, now: datetime) -> list[datetime]:
-    return cron.next_matches(now, _NEXT_RUNS)
-
-
-def _change(plan: Plan, trigger: PlannedTrigger, action: Action, now: datetime) -> Change:
-    cron = trigger.after.schedule if trigger.after and not trigger.after.paused else None
-    old, new = plan.old_worker(trigger), plan.new_worker(trigger)
-    return Change(
-        urn=trigger.urn,
-        resource=program_name(trigger.urn),
-        action=action,
-        before=trigger.before and _side(trigger.before, old, old.before if old else None),
-        after=trigger.after and _side(trigger.after, new, new.after if new else None),
-        replace_reasons=trigger.replace_reasons,
-        next=_next_runs(cron, now) if cron else [],
-    )
-
-
-def _side(inputs: TriggerInputs, worker: PlannedWorker | None, worker_inputs: WorkerInputs | None) -> Side:
-    return Side(
-        cron=inputs.cron,
-        grammar=inputs.grammar,
-        timezone=inputs.timezone,
-        schedule=inputs.schedule_words,
-        paused=inputs.paused,
-        runs_per_month=inputs.runs_per_month,
-        worker=inputs.worker,
-        worker_urn=worker.urn if worker else None,
-        urls=worker_inputs.urls if worker_inputs else None,
-        space=inputs.space,
-        name=inputs.name,
-    )
-
-
-def _worker_change(worker: PlannedWorker, action: Action) -> WorkerChange:
-    return WorkerChange(
-        urn=worker.urn,
-        resource=program_name(worker.urn),
-        action=action,
-        before=worker.before and _worker_side(worker.before),
-        after=worker.after and _worker_side(worker.after),
-    )
-
-
-def _worker_side(inputs: WorkerInputs) -> WorkerSide:
-    return WorkerSide(
-        space=inputs.space,
-        name=inputs.name,
-        is_endpoint=inputs.is_endpoint,
-        versions=inputs.versions,
-        method=inputs.request.method,
-        expect=inputs.expect,
-        timeout_seconds=inputs.timeout_seconds,
-        has_token=inputs.request.has_token,
-        has_headers=inputs.request.has_headers,
-        has_query=inputs.request.has_query,
-        has_body=inputs.request.has_body,
-        retry_statuses=inputs.retry_statuses,
-        retry_for=inputs.retry_for,
-        verify=inputs.verify,
-    )
+def remedy(aliases: Sequence[Alias], show: Callable[[str], str] = str) -> str:
+    """Give what to paste for a renamed trigger, and for its worker. `show` marks each part as code."""
+    return " and to its worker's: ".join(show(alias.option) for alias in aliases)

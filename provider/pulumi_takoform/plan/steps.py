@@ -3,17 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from pulumi_takoform.plan.inputs import (
-    TriggerInputs,
-    WorkerAddress,
-    WorkerInputs,
-    adopted_trigger,
-    trigger_inputs,
-    worker_inputs,
-)
 from pulumi_takoform.plan.preview import Diagnostic, Preview, Step, UnreadablePlanError
+from pulumi_takoform.plan.shown import shown_number, shown_text
+from pulumi_takoform.plan.trigger_inputs import TriggerInputs, adopted_trigger, trigger_inputs
+from pulumi_takoform.plan.worker_inputs import Request, WorkerAddress, WorkerInputs, worker_inputs
 from pulumi_takoform.state.layout import is_format_1, upgrade
 from pulumi_takoform.state.resources import ResourceState
 from pulumi_takoform.state.urns import STACK_TYPE, TRIGGER_TYPES, WORKER_TYPES, parse_urn, program_name
@@ -39,6 +34,14 @@ _ACTIONS: dict[str, Action | None] = {
 _IGNORED_OPS = {"read", "read-replacement", "refresh", "discard", "discard-replaced", "remove-pending-replace"}
 
 
+class Stored(NamedTuple):
+    """What the stack's state has of a resource before the update, beside its inputs."""
+
+    parent_name: str = ""
+    generation: int | None = None
+    settings_revision: str | None = None
+
+
 @dataclass(slots=True, eq=False)
 class PlannedTrigger:
     urn: str
@@ -50,6 +53,7 @@ class PlannedTrigger:
     adopted: TriggerInputs | None
     """The live trigger that a create or a replacement adopts."""
     replace_reasons: list[str]
+    stored: Stored
 
 
 @dataclass(slots=True, eq=False)
@@ -59,6 +63,10 @@ class PlannedWorker:
     """None if it does not change."""
     before: WorkerInputs | None
     after: WorkerInputs | None
+    stored: Stored
+
+
+Planned = PlannedTrigger | PlannedWorker
 
 
 @dataclass(frozen=True)
@@ -83,6 +91,23 @@ class Plan:
         """Find the worker that a trigger calls after the update, if the plan shows it."""
         address = trigger.after and trigger.after.worker_address
         return self._workers_after.get(address) if address else None
+
+    def old_request(self, trigger: PlannedTrigger) -> Request | None:
+        worker = self.old_worker(trigger)
+        return worker.before.request if worker and worker.before else None
+
+    def new_request(self, trigger: PlannedTrigger) -> Request | None:
+        worker = self.new_worker(trigger)
+        return worker.after.request if worker and worker.after else None
+
+    def workers_of(self, trigger: PlannedTrigger) -> set[PlannedWorker]:
+        """Find the workers that a trigger calls before the update or after it."""
+        return {worker for worker in (self.old_worker(trigger), self.new_worker(trigger)) if worker}
+
+    @cached_property
+    def by_urn(self) -> dict[str, Planned]:
+        resources: list[Planned] = [*self.triggers, *self.workers]
+        return {resource.urn: resource for resource in resources}
 
     @cached_property
     def _workers_before(self) -> dict[WorkerAddress | None, PlannedWorker]:
@@ -136,11 +161,21 @@ def _inputs(state: ResourceState | None) -> dict[str, Any]:
     return upgrade(state.inputs if state else {})
 
 
+def _stored(state: ResourceState | None) -> Stored:
+    if state is None:
+        return Stored()
+    return Stored(
+        program_name(state.parent) if state.parent else "",
+        shown_number(state.outputs.get("generation")),
+        shown_text(state.outputs.get("settings_revision")),
+    )
+
+
 def _worker(step: Step) -> PlannedWorker:
     action = _ACTIONS[step.op]
     before = None if action is Action.CREATE else worker_inputs(_inputs(step.old_state))
     after = None if action is Action.DELETE else worker_inputs(_inputs(step.new_state))
-    return PlannedWorker(step.urn, action, before, after)
+    return PlannedWorker(step.urn, action, before, after, _stored(step.old_state))
 
 
 def _trigger(step: Step) -> PlannedTrigger:
@@ -151,7 +186,7 @@ def _trigger(step: Step) -> PlannedTrigger:
     reasons = set(step.replace_reasons or ())  # Pulumi lists them in another order from one preview to the next.
     if action is Action.REPLACE and before and after:
         reasons = _complete_reasons(reasons, before, after)
-    return PlannedTrigger(step.urn, action, before, after, adopted, sorted(reasons))
+    return PlannedTrigger(step.urn, action, before, after, adopted, sorted(reasons), _stored(step.old_state))
 
 
 def _complete_reasons(given: set[str], before: TriggerInputs, after: TriggerInputs) -> set[str]:

@@ -4,15 +4,17 @@ Whatever comes from the plan stands inside `quote`'s double quotes, which is how
 as code.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
+from pulumi_takoform.cron.words import listed
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH
-from pulumi_takoform.form.names import DEFAULT_SPACE
-from pulumi_takoform.plan.frequency import rate_words
-from pulumi_takoform.plan.inputs import Version
-from pulumi_takoform.plan.report import Change, Finding, Report, Side, WorkerChange, WorkerSide
+from pulumi_takoform.form.names import DEFAULT_SPACE, is_derived_from
+from pulumi_takoform.plan.rates import rate_words
+from pulumi_takoform.plan.report import Change, Finding, Report, Side, WorkerChange, WorkerSide, remedy
+from pulumi_takoform.plan.rules import RULES
 from pulumi_takoform.plan.steps import Action
+from pulumi_takoform.plan.worker_inputs import Version
 from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import duration, quote, quote_all
 
@@ -20,9 +22,36 @@ UNSEEN_CHANGE = "The same, but for a secret or a setting that the plan does not 
 
 
 def verdict(report: Report) -> str:
-    severities = Counter(finding.severity for finding in report.findings)
-    found = ", ".join(counted(count, severity) for severity, count in severities.items())
-    return f"{'Passed' if report.ok else 'Failed'}: {found or 'no findings'}."
+    counts = Counter(map(standing, report.findings))
+    found = [counted(counts[severity], severity) for severity in ("error", "warning", "note") if counts[severity]]
+    accepted = [f"{counts['accepted']} accepted"] if counts["accepted"] else []
+    return f"{'Passed' if report.ok else 'Failed'}: {', '.join(found + accepted) or 'no findings'}."
+
+
+def standing(finding: Finding) -> str:
+    return "accepted" if finding.accepted else finding.severity
+
+
+def reason(finding: Finding) -> str:
+    return f"Reason: {quote(finding.reason)}" if finding.reason else ""
+
+
+def how_to_accept(report: Report, file: str | None) -> str:
+    """Say how to accept a finding, if the check fails. `file` is that of --accept."""
+    if report.ok:
+        return ""
+    if final := sorted({finding.rule for finding in report.findings if not RULES[finding.rule].can_be_accepted}):
+        return f"A finding of {listed(final, 'or')} cannot be accepted, since `pulumi up` would fail."
+    where = quote(file) if file else "a file, and pass that to --accept"
+    return f"To accept a finding that is meant, put its id and a reason on a line of their own in {where}."
+
+
+def ids_by_remedy(group: list[Finding], show: Callable[[str], str] = str) -> Iterable[tuple[str, list[str]]]:
+    """Give each remedy in a group of findings with the ids that it is for. Most rules have one, which is empty."""
+    ids = defaultdict(list)
+    for finding in group:
+        ids[remedy(finding.aliases, show)].append(finding.id)
+    return ids.items()
 
 
 def totals(report: Report) -> str:
@@ -36,9 +65,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def subject(finding: Finding) -> str:
-    """Name a finding's resource, after a space. An error of the whole preview has none."""
-    return f" {quote(program_name(finding.urn))}" if finding.urn else ""
+def subject(group: list[Finding]) -> str:
+    """Name or count the resources of a group of findings, after a space. An error of the whole preview has none."""
+    if len(group) > 1:
+        return f" on {len(group)} resources"
+    return f" {quote(program_name(group[0].urn))}" if group[0].urn else ""
 
 
 def schedule(side: Side) -> str:
@@ -80,16 +111,17 @@ def worker_details(worker: WorkerChange, side: WorkerSide) -> list[str]:
     details = [
         handlers and not side.is_endpoint and f"handlers {' or '.join(handlers)}",
         side.is_endpoint and side.method and f"method {quote(side.method)}",
-        side.has_query and "a query",
+        side.has_query and _with_names("a query", side.query_names),
         side.has_body and "a body",
         side.expect and f"expects {quote(side.expect)}",
         side.timeout_seconds is not None and f"time-out {duration(side.timeout_seconds)}",
         side.has_token and "a token",
-        side.has_headers and "headers",
+        side.has_auth and "auth",
+        side.has_headers and _with_names("headers", side.header_names),
         side.retry_statuses and f"retries {', '.join(map(str, side.retry_statuses))}",
         side.retry_for and f"tried for {quote(side.retry_for)}",
         side.verify and "verified at `up`",
-        side.name and f"named {quote(side.name)}",
+        side.name and not is_derived_from(side.name, worker.resource) and f"named {quote(side.name)}",
         side.space and (moves or side.space != DEFAULT_SPACE) and f"in space {quote(side.space)}",
     ]
     return [words for words in details if words and isinstance(words, str)]
@@ -115,6 +147,10 @@ def _replace_reason(field: str, before: Side, after: Side) -> str:
     if isinstance(old, str) and isinstance(new, str) and old != new:
         return f"its {field} changes from {quote(old)} to {quote(new)}"
     return f"its {field if field.isidentifier() else quote(field)} changes"
+
+
+def _with_names(words: str, names: list[str] | None) -> str:
+    return f"{words} ({quote_all(names)})" if names else words
 
 
 def _url(url: str | None) -> str:

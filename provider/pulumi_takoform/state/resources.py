@@ -30,6 +30,7 @@ class PulumiModel(BaseModel):
 class ResourceState(PulumiModel):
     urn: UrnText
     id: str = ""
+    parent: UrnText | None = None
     inputs: dict[str, Any] = Field(default_factory=dict)
     outputs: dict[str, Any] = Field(default_factory=dict)
     delete: bool = False

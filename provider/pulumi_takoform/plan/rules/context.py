@@ -1,22 +1,21 @@
 """What the rules are given: the plan, and the views of it that several rules share."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
 from pulumi_takoform.cron.api import Cron
-from pulumi_takoform.plan.inputs import Request, TriggerInputs, WorkerAddress
+from pulumi_takoform.plan.rules.found import Findings, Found
 from pulumi_takoform.plan.steps import Action, Plan, PlannedTrigger, PlannedWorker
+from pulumi_takoform.plan.trigger_inputs import TriggerInputs
+from pulumi_takoform.plan.worker_inputs import Request, WorkerAddress
 from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import quote
 
 YEAR = timedelta(days=366)
-
-Findings = Iterator[tuple[str | None, str]]
-"""The URN and the message of each finding."""
 
 WorkerKey = WorkerAddress | str
 """A worker's address, or the URN of a trigger whose worker the plan hides. Such a trigger is judged alone."""
@@ -37,6 +36,11 @@ class WorkerTimes:
     before: dict[Cron, Scheduled] = field(default_factory=dict)
     after: dict[Cron, Scheduled] = field(default_factory=dict)
 
+    @property
+    def changing(self) -> tuple[PlannedTrigger, ...]:
+        triggers = {scheduled.trigger for side in (self.before, self.after) for scheduled in side.values()}
+        return tuple(trigger for trigger in triggers if trigger.action)
+
 
 class Move(NamedTuple):
     """A trigger that may go to another worker. A request is None if the plan does not show that worker."""
@@ -44,6 +48,7 @@ class Move(NamedTuple):
     trigger: PlannedTrigger
     old: Request | None
     new: Request | None
+    changing_workers: tuple[PlannedWorker, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +65,13 @@ class Context:
 
     @cached_property
     def scheduled_by_worker(self) -> dict[WorkerKey, list[Scheduled]]:
-        groups = defaultdict(list)
-        for scheduled in self.scheduled:
-            groups[_worker_key(scheduled.trigger, scheduled.inputs)].append(scheduled)
-        return dict(groups)
+        return by_worker(self.scheduled)
+
+    @cached_property
+    def deployed(self) -> dict[PlannedTrigger, Scheduled]:
+        """The triggers that the stack has before the update, if the plan shows their schedules."""
+        triggers = (trigger for trigger in self.plan.triggers if trigger.action is not Action.CREATE)
+        return {t: Scheduled(t, t.before, t.before.schedule) for t in triggers if t.before and t.before.schedule}
 
     @cached_property
     def called_workers(self) -> set[WorkerAddress | None]:
@@ -79,7 +87,8 @@ class Context:
                 continue
             old, new = self.plan.old_worker(trigger), self.plan.new_worker(trigger)
             if not (old is new if old and new else _keeps_its_address(trigger, trigger.before, trigger.after)):
-                moves.append(Move(trigger, _old_request(old), _new_request(new)))
+                changing = tuple(worker for worker in (old, new) if worker and worker.action)
+                moves.append(Move(trigger, self.plan.old_request(trigger), self.plan.new_request(trigger), changing))
         return moves
 
     @cached_property
@@ -108,7 +117,7 @@ class Context:
 
     def hidden_deletes(self, consequence: str) -> Findings:
         for urn in self.plan.workers_hiding_deletes:
-            yield (
+            yield Found(
                 urn,
                 "This worker is replaced, and the plan does not show triggers that are deleted with it, "
                 f"{consequence}. Add --show-replacement-steps to `pulumi preview --json`.",
@@ -125,14 +134,21 @@ class Context:
             key = old.after.address
         if trigger.after is None or key in self.scheduled_by_worker:
             return key
-        old_request, new_request = _old_request(old), _new_request(self.plan.new_worker(trigger))
-        same_urls = old_request and new_request and old_request.shows_urls and old_request.urls == new_request.urls
+        old_request, new_request = self.plan.old_request(trigger), self.plan.new_request(trigger)
+        same_urls = old_request and new_request and old_request.target.has_urls_of(new_request.target)
         new_key = _worker_key(trigger, trigger.after)
         return new_key if same_urls or new_key not in self._workers_called_before else key
 
     @cached_property
     def _workers_called_before(self) -> set[WorkerAddress | None]:
         return {trigger.before.worker_address for trigger in self.plan.triggers if trigger.before}
+
+
+def by_worker(triggers: Iterable[Scheduled]) -> dict[WorkerKey, list[Scheduled]]:
+    groups = defaultdict(list)
+    for scheduled in triggers:
+        groups[_worker_key(scheduled.trigger, scheduled.inputs)].append(scheduled)
+    return dict(groups)
 
 
 def _worker_key(trigger: PlannedTrigger, inputs: TriggerInputs) -> WorkerKey:
@@ -143,11 +159,3 @@ def _keeps_its_address(trigger: PlannedTrigger, before: TriggerInputs, after: Tr
     if before.worker_address and after.worker_address:
         return before.worker_address == after.worker_address
     return not {"worker", "space"} & {*trigger.replace_reasons}
-
-
-def _old_request(worker: PlannedWorker | None) -> Request | None:
-    return worker.before.request if worker and worker.before else None
-
-
-def _new_request(worker: PlannedWorker | None) -> Request | None:
-    return worker.after.request if worker and worker.after else None

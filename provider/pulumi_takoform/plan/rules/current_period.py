@@ -13,7 +13,8 @@ from pulumi_takoform.cron.fields import MONTH
 from pulumi_takoform.cron.timeline import ONE_MINUTE, timeline
 from pulumi_takoform.cron.words import describe_match
 from pulumi_takoform.cron.zones import rules_of
-from pulumi_takoform.plan.rules.context import Context, Findings, Scheduled
+from pulumi_takoform.plan.rules.context import Context, Scheduled
+from pulumi_takoform.plan.rules.found import Findings, Found
 from pulumi_takoform.plan.steps import PlannedTrigger
 
 
@@ -38,27 +39,29 @@ class _Mismatch:
 
 
 def run_skipped(context: Context) -> Findings:
-    for found in _mismatches(context):
+    for found, involves in _mismatches(context):
         if found.fewer:
-            yield (
+            yield Found(
                 found.trigger.urn,
                 f"{found.counts} The run of {found.odd_run} is dropped. Apply it after {found.safe_after}, or use "
                 "`takoform-cron fire`.",
+                involves,
             )
 
 
 def run_repeated(context: Context) -> Findings:
-    for found in _mismatches(context):
+    for found, involves in _mismatches(context):
         if not found.fewer:
-            yield (
+            yield Found(
                 found.trigger.urn,
                 f"{found.counts} The run of {found.odd_run} is extra. To avoid it, apply after {found.safe_after}.",
+                involves,
             )
 
 
 @lru_cache(maxsize=1)
-def _mismatches(context: Context) -> list[_Mismatch]:
-    """Find each worker's mismatch, in the shortest period that has one."""
+def _mismatches(context: Context) -> list[tuple[_Mismatch, tuple[PlannedTrigger, ...]]]:
+    """Find each worker's mismatch, in the shortest period that has one, and give it with the triggers that change."""
     found = []
     for times in context.worker_times:
         removed = times.before.keys() - times.after.keys()
@@ -69,7 +72,7 @@ def _mismatches(context: Context) -> list[_Mismatch]:
             kept = _matches_in(times.before.keys() - removed, period)
             old, new = kept | _matches_in(removed, period), kept | _matches_in(added, period)
             if mismatch := _mismatch(old, new, added, period, context.now):
-                found.append(mismatch)
+                found.append((mismatch, times.changing))
                 break
     return found
 

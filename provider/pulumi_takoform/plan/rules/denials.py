@@ -1,22 +1,37 @@
 """What the team forbids with --deny. A denial also fails if the plan cannot show that it holds."""
 
-from pulumi_takoform.plan.inputs import Request
-from pulumi_takoform.plan.rules.context import Context, Findings
+from typing import NamedTuple
+
+from pulumi_takoform.plan.rules.context import Context
+from pulumi_takoform.plan.rules.found import Findings, Found
 from pulumi_takoform.plan.steps import Action, PlannedTrigger, PlannedWorker
+from pulumi_takoform.plan.worker_inputs import Request, Target
+from pulumi_takoform.text import quote_all
 
 _REPOINT = "repoint"
 DENIABLE = [*Action, _REPOINT]
 
 
+class _Repoint(NamedTuple):
+    what: str
+    """What the calls get, such as "another URL"."""
+    is_certain: bool
+    """False if the plan hides a value, and so leaves it open."""
+
+
+_MAY_GET_ANOTHER_URL = _Repoint("another URL", is_certain=False)
+
+
 def denied(context: Context) -> Findings:
     for trigger in context.plan.triggers:
-        if trigger.action in context.denied:
-            yield (
+        if trigger.action and trigger.action in context.denied:
+            yield Found(
                 trigger.urn,
                 f"The plan would {trigger.action} this trigger, and --deny {trigger.action} forbids that.",
+                aspect=trigger.action,
             )
         if Action.UPDATE in context.denied and (message := _update_by_adoption(trigger)):
-            yield trigger.urn, message
+            yield Found(trigger.urn, message, aspect=Action.UPDATE)
     if Action.DELETE in context.denied:
         yield from context.hidden_deletes("so --deny delete cannot be upheld")
     if _REPOINT in context.denied:
@@ -41,13 +56,11 @@ def _update_by_adoption(trigger: PlannedTrigger) -> str | None:
 def _repointed_workers(context: Context) -> Findings:
     called = context.called_workers
     for worker in context.plan.workers:
-        repointed = _is_repointed(worker)
-        if repointed is False or worker.after is None:
+        if worker.after is None or not (repoint := _repoint_of_worker(worker)):
             continue
-        address = worker.after.address
-        other = _what_differs(worker.before.request if worker.before else None, worker.after.request)
+        address, other = worker.after.address, repoint.what
         if address and address in called:
-            doubt = None if repointed else f"The plan cannot show whether this worker gets {other}"
+            doubt = None if repoint.is_certain else f"The plan cannot show whether this worker gets {other}"
         elif None in called or (called and not address):
             doubt = f"This worker may get {other}, and the plan hides which worker a trigger calls"
         elif context.plan.unlisted:
@@ -55,46 +68,58 @@ def _repointed_workers(context: Context) -> Findings:
         else:
             continue
         certain = f"The plan would give this worker, which has triggers, {other}, and --deny repoint forbids that."
-        yield worker.urn, f"{doubt}, so --deny repoint cannot be upheld." if doubt else certain
+        yield Found(worker.urn, f"{doubt}, so --deny repoint cannot be upheld." if doubt else certain, aspect=_REPOINT)
 
 
 def _repointed_triggers(context: Context) -> Findings:
     advice = " Add --show-sames to `pulumi preview --json`." if context.plan.unlisted else ""
-    for trigger, old, new in context.moves:
-        repointed = _gains_a_route(old, new) if old and new else None
-        if repointed:
-            yield (
-                trigger.urn,
+    for trigger, old, new, workers in context.moves:
+        if not (repoint := _repoint(old, new) if old and new else _MAY_GET_ANOTHER_URL):
+            continue
+        if repoint.is_certain:
+            message = (
                 f"The plan would move this trigger to worker {context.worker_name(trigger)}, which has "
-                f"{_what_differs(old, new)}, and --deny repoint forbids that.",
+                f"{repoint.what}, and --deny repoint forbids that."
             )
-        elif repointed is None:
-            yield (
-                trigger.urn,
-                "This trigger may move to another worker, and the plan does not show the URLs of both, so "
-                f"--deny repoint cannot be upheld.{advice}",
+        else:
+            message = (
+                f"This trigger may move to a worker that has {repoint.what}. The plan does not show enough of both "
+                f"workers, so --deny repoint cannot be upheld.{advice}"
             )
+        yield Found(trigger.urn, message, workers, aspect=_REPOINT)
 
 
-def _is_repointed(worker: PlannedWorker) -> bool | None:
-    """Tell whether a worker gets a new route. None if the plan cannot show that, as when it may adopt a live worker."""
+def _repoint_of_worker(worker: PlannedWorker) -> _Repoint | None:
     if worker.action is None or worker.after is None:
-        return False
+        return None
     if worker.before is None:
-        return None if worker.after.may_adopt else False
-    return _gains_a_route(worker.before.request, worker.after.request)
+        return _MAY_GET_ANOTHER_URL if worker.after.may_adopt else None
+    return _repoint(worker.before.request, worker.after.request)
 
 
-def _gains_a_route(old: Request, new: Request) -> bool | None:
-    """Tell whether `new` has another method, or a URL that `old` has not. None if a hidden one leaves that open."""
+def _repoint(old: Request, new: Request) -> _Repoint | None:
+    """Say how `new` may start another job than `old`. What is certain comes before what the plan leaves open."""
+    differences = filter(None, (_new_url(old.target, new.target), _new_method(old, new), _new_query_names(old, new)))
+    return max(differences, key=lambda repoint: repoint.is_certain, default=None)
+
+
+def _new_url(old: Target, new: Target) -> _Repoint | None:
     gained = new.urls - old.urls
     if not old.shows_urls or gained == {None}:
+        return _MAY_GET_ANOTHER_URL
+    return _Repoint("another URL", is_certain=True) if gained else None
+
+
+def _new_method(old: Request, new: Request) -> _Repoint | None:
+    methods = {old.target.method, new.target.method}
+    return _Repoint("another method", None not in methods) if len(methods) > 1 or None in methods else None
+
+
+def _new_query_names(old: Request, new: Request) -> _Repoint | None:
+    """A plan from before release 0.4.0 has no names, so it is judged by its URLs alone."""
+    if new.query_names is None or new.query_names == old.query_names:
         return None
-    if gained:
-        return True
-    return old.method != new.method if old.method and new.method else None
-
-
-def _what_differs(old: Request | None, new: Request | None) -> str:
-    same_urls = old and new and old.shows_urls and new.urls <= old.urls
-    return "another method" if same_urls else "another URL"
+    if old.query_names is None:
+        return _Repoint("other names in its query", is_certain=False) if "query" in new.secrets else None
+    were, are = (quote_all(names) or "none" for names in (old.query_names, new.query_names))
+    return _Repoint(f"other names in its query ({are} in place of {were})", is_certain=True)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from pulumi_takoform.cron.api import Cron
 from pulumi_takoform.cron.timeline import ONE_MINUTE, timeline
 from pulumi_takoform.cron.words import describe_match
-from pulumi_takoform.plan.inputs import Request
-from pulumi_takoform.plan.rules.context import YEAR, Context, Findings, Scheduled
+from pulumi_takoform.plan.rules.context import YEAR, Context, Scheduled
+from pulumi_takoform.plan.rules.found import Findings, Found
+from pulumi_takoform.plan.worker_inputs import Request
 from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import quote
 
@@ -27,26 +28,47 @@ class _Clash(NamedTuple):
 def duplicate(context: Context) -> Findings:
     reported = set()
     for group in context.scheduled_by_worker.values():
-        for later, earlier, when in _clashes(group, context.now):
-            reported.add(later.trigger)
-            yield (
-                later.trigger.urn,
-                f"This and {quote(program_name(earlier.trigger.urn))} both call worker "
-                f"{context.worker_name(later.trigger)} at {when}. A service may take the two calls for one.",
-            )
+        for clash in _clashes(context, group):
+            reported.add(clash.later.trigger)
+            worker = context.worker_name(clash.later.trigger)
+            words = f"both call worker {worker} at {clash.when}. A service may take the two calls for one."
+            yield _found(context, clash, words)
     for request, group in _shared_requests(context):
-        for later, earlier, when in _clashes(group, context.now):
-            same_worker = later.inputs.worker_address == earlier.inputs.worker_address
-            # Secrets may tell two workers apart, as with one for each tenant. So warn of those only at a change.
-            settled = request.has_secrets and not (_is_changing(context, later) or _is_changing(context, earlier))
-            if same_worker or settled or later.trigger in reported:
+        for clash in _clashes(context, group):
+            later, earlier, when = clash
+            if later.inputs.worker_address == earlier.inputs.worker_address or later.trigger in reported:
                 continue
-            unless = ", unless their secrets differ" if request.has_secrets else ""
-            yield (
-                later.trigger.urn,
-                f"This and {quote(program_name(earlier.trigger.urn))} make the same request at {when}{unless}: workers "
-                f"{context.worker_name(later.trigger)} and {context.worker_name(earlier.trigger)} have the same URL.",
+            # Credentials may tell two workers apart, as with one for each tenant. So mention those only at a change.
+            if request.has_credentials and not (_is_changing(context, later) or _is_changing(context, earlier)):
+                continue
+            unless = ", unless their secrets differ" if request.has_credentials else ""
+            workers = f"{context.worker_name(later.trigger)} and {context.worker_name(earlier.trigger)}"
+            yield _found(
+                context, clash, f"make the same request at {when}{unless}: workers {workers} have the same URL."
             )
+
+
+def _found(context: Context, clash: _Clash, words: str) -> Found:
+    later, earlier, _ = clash
+    return Found(
+        later.trigger.urn,
+        f"This and {quote(program_name(earlier.trigger.urn))} {words}",
+        involves=(earlier.trigger,),
+        is_old=_keeps_its_calls(context, later) and _keeps_its_calls(context, earlier),
+    )
+
+
+def _keeps_its_calls(context: Context, scheduled: Scheduled) -> bool:
+    """Tell whether a trigger already made the same request, at the same times."""
+    trigger, plan = scheduled.trigger, context.plan
+    deployed = context.deployed.get(trigger)
+    if deployed is None or deployed.inputs.paused or deployed.cron != scheduled.cron:
+        return False
+    old, new = plan.old_request(trigger), plan.new_request(trigger)
+    if old and new:
+        is_same_worker = plan.old_worker(trigger) is plan.new_worker(trigger)
+        return is_same_worker and (old.target, old.secrets) == (new.target, new.secrets)
+    return deployed.inputs.worker_address == scheduled.inputs.worker_address
 
 
 def _shared_requests(context: Context) -> Iterator[tuple[Request, list[Scheduled]]]:
@@ -54,7 +76,7 @@ def _shared_requests(context: Context) -> Iterator[tuple[Request, list[Scheduled
     by_request = defaultdict(list)
     for group in context.scheduled_by_worker.values():
         worker = context.plan.new_worker(group[0].trigger)
-        if worker and worker.after and worker.after.request.is_comparable:
+        if worker and worker.after and worker.after.request.target.is_shown:
             by_request[worker.after.request].append(group)
     return ((request, [*chain(*groups)]) for request, groups in by_request.items() if len(groups) > 1)
 
@@ -64,16 +86,20 @@ def _is_changing(context: Context, scheduled: Scheduled) -> bool:
     return bool(scheduled.trigger.action or (worker and worker.action))
 
 
-def _clashes(group: list[Scheduled], now: datetime) -> Iterable[_Clash]:
-    """Find the triggers that share an instant. Unchanged ones go first, so that the changed one gets the finding."""
+def _clashes(context: Context, group: list[Scheduled]) -> Iterable[_Clash]:
+    """Find each trigger that shares an instant with an earlier one.
+
+    Those that keep their calls go first. So a new clash is put down to a changed trigger, and no old one can hide it.
+    """
     group = [scheduled for scheduled in group if not scheduled.inputs.paused]
     if len(group) < 2:
         return ()
+    group.sort(key=lambda scheduled: _keeps_its_calls(context, scheduled), reverse=True)
     by_zone = defaultdict(list)
-    for scheduled in sorted(group, key=lambda scheduled: scheduled.trigger.action is not None):
+    for scheduled in group:
         by_zone[scheduled.cron.zone].append(scheduled)
-    across = _across_zones(list(by_zone.values()), now) if len(by_zone) > 1 else ()
-    return chain(*map(_in_one_zone, by_zone.values()), across)
+    across = _across_zones(group, context.now) if len(by_zone) > 1 else ()
+    return {clash.later.trigger: clash for clash in chain(across, *map(_in_one_zone, by_zone.values()))}.values()
 
 
 def _in_one_zone(group: list[Scheduled]) -> Iterator[_Clash]:
@@ -99,22 +125,22 @@ def _in_one_zone(group: list[Scheduled]) -> Iterator[_Clash]:
                 users[value] |= 1 << index
 
 
-def _across_zones(groups: list[list[Scheduled]], now: datetime) -> Iterator[_Clash]:
+def _across_zones(group: list[Scheduled], now: datetime) -> Iterator[_Clash]:
     """Compare each minute of the next year, because two zones' clocks line up differently as the seasons change."""
     start = now.replace(second=0, microsecond=0) + ONE_MINUTE
     clashing_at: defaultdict[int, list[Scheduled]] = defaultdict(list)
+    first_used_in: defaultdict[str | None, int] = defaultdict(int)
     used = unmatched = 0
-    for group in groups:
-        used_by_other_zones = used
-        for later in group:
-            matches = timeline(later.cron, start, start + YEAR)
-            used |= matches
-            if matches & used_by_other_zones:
-                minute = _lowest_bit(matches & used_by_other_zones)
-                clashing_at[minute].append(later)
-                unmatched |= 1 << minute
+    for later in group:
+        matches = timeline(later.cron, start, start + YEAR)
+        if shared := matches & used & ~first_used_in[later.cron.zone]:
+            minute = _lowest_bit(shared)
+            clashing_at[minute].append(later)
+            unmatched |= 1 << minute
+        first_used_in[later.cron.zone] |= matches & ~used
+        used |= matches
     # A second pass finds the earlier trigger of each clash. To keep every timeline would take 65 kB a trigger.
-    for earlier in chain.from_iterable(groups):
+    for earlier in group:
         minutes = unmatched and unmatched & timeline(earlier.cron, start, start + YEAR)
         unmatched ^= minutes
         while minutes:

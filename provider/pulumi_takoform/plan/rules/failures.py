@@ -1,8 +1,9 @@
 """Errors: the preview has failed, or the update will."""
 
-from pulumi_takoform.plan.inputs import TriggerInputs
-from pulumi_takoform.plan.rules.context import Context, Findings
+from pulumi_takoform.plan.rules.context import Context
+from pulumi_takoform.plan.rules.found import Findings, Found
 from pulumi_takoform.plan.steps import Action
+from pulumi_takoform.plan.trigger_inputs import TriggerInputs
 from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import quote
 
@@ -12,7 +13,7 @@ _LONGEST_ERROR = 4000
 def preview_failed(context: Context) -> Findings:
     for error in context.plan.errors:
         one_line = " ".join(error.message.removeprefix("error: ").replace('"', "'").split())
-        yield error.urn, f"The preview failed, so steps may be missing: {quote(one_line, _LONGEST_ERROR)}"
+        yield Found(error.urn, f"The preview failed, so steps may be missing: {quote(one_line, _LONGEST_ERROR)}")
 
 
 def handler_dropped(context: Context) -> Findings:
@@ -21,7 +22,7 @@ def handler_dropped(context: Context) -> Findings:
         if not (worker and worker.action is Action.UPDATE and worker.before and worker.after):
             continue
         if worker.before.has_handler is not False and worker.after.has_handler is False:
-            yield (
+            yield Found(
                 trigger.urn,
                 f"Its worker {quote(program_name(worker.urn))} loses the scheduled handler in the same plan. Pulumi "
                 "updates before it deletes, so the host will refuse. Remove the trigger in one update, and the handler "
@@ -38,7 +39,7 @@ def name_taken(context: Context) -> Findings:
         if trigger.action is not Action.CREATE or not (new and new.name and new.worker_address) or new.may_adopt:
             continue
         if old := deleted.get(_name_on_worker(new)):
-            yield (
+            yield Found(
                 trigger.urn,
                 f"Its name {quote(new.name)} is held by {quote(program_name(old.urn))}. Pulumi creates before it "
                 "deletes, so the update will fail. To rename a resource, give it an alias.",

@@ -1,8 +1,9 @@
 """The warning that a job's calls lose a credential, or a part of the request that may hold one."""
 
 from pulumi_takoform.cron.words import listed
-from pulumi_takoform.plan.inputs import Request
-from pulumi_takoform.plan.rules.context import Context, Findings
+from pulumi_takoform.plan.rules.context import Context
+from pulumi_takoform.plan.rules.found import Findings, Found
+from pulumi_takoform.plan.worker_inputs import Request
 from pulumi_takoform.text import quote
 
 _ADVICE = "so the service may refuse its calls. If the program reads that from a variable, check that it is set."
@@ -16,25 +17,23 @@ def secret_removed(context: Context) -> Findings:
             continue
         may_be_called = may_hide_triggers or worker.after.address in called or (called and not worker.after.address)
         if may_be_called and (lost := _lost_secrets(worker.before.request, worker.after.request)):
-            yield worker.urn, f"This worker loses {lost}, {_ADVICE}"
-    for trigger, old, new in context.moves:
+            yield Found(worker.urn, f"This worker loses {lost}, {_ADVICE}")
+    for trigger, old, new, workers in context.moves:
         # Another service has credentials of its own, so only a move within one service counts.
-        if old and new and old.urls & new.urls and (lost := _lost_secrets(old, new)):
-            yield (
+        if old and new and old.target.urls & new.target.urls and (lost := _lost_secrets(old, new)):
+            yield Found(
                 trigger.urn,
                 f"In moving to worker {context.worker_name(trigger)}, this trigger loses {lost}, {_ADVICE}",
+                workers,
             )
 
 
 def _lost_secrets(old: Request, new: Request) -> str | None:
     """Say in words what `old` sends and `new` does not."""
-    lost = ["its token"] if old.has_token and not new.has_token else []
-    if old.header_names is not None and new.header_names is not None:
-        lost += [f"its header {quote(name)}" for name in sorted(old.header_names - new.header_names)]
-    elif not new.has_headers:
-        lost.append("its headers")
-    if old.has_query and not new.has_query:
-        lost.append("its query")
-    if old.has_body and not new.has_body:
-        lost.append("its body")
+    lost = []
+    for setting in old.secrets:
+        if setting == "headers" and old.header_names is not None and new.header_names is not None:
+            lost += [f"its header {quote(name)}" for name in old.header_names if name not in new.header_names]
+        elif setting not in new.secrets:
+            lost.append(f"its {setting}")
     return listed(lost) if lost else None
