@@ -29,6 +29,8 @@ def standard(cron, *others, **more):
     closed(cron, *others, grammar="standard", **more)
 def zoned(cron, zone, *others, **more):
     closed(cron, *others, kind=TimezoneSchedule, timezone=zone, **more)
+def in_component():
+    return pulumi.ResourceOptions(parent=pulumi.ComponentResource("shop:jobs:Group", f"{edit}.group"))
 def was_named(name):
     return pulumi.ResourceOptions(aliases=[pulumi.Alias(name=f"{edit}.{name}")])
 def was_a(kind):
@@ -38,9 +40,8 @@ def was_a(kind):
 LOOKS_DELIBERATE = "A slip that keeps the rate"
 LOOKS_LIKE_A_SLIP = "A large change that you mean"
 IS_A_DELETE = "A merge"
-HIDDEN_HEADERS = "One header of several"
 HIDDEN_TENANTS = "Workers that differ only in a secret"
-HIDDEN_QUERY = "A slip in a query or a body"
+HIDDEN_QUERY = "A slip in a value of a query, or in a body"
 HIDDEN_COPY = "A copy of an endpoint"
 
 
@@ -49,7 +50,7 @@ class Edit(NamedTuple):
     before: str
     after: str
     rules: set[str]
-    """What `--strict --deny delete,repoint` finds."""
+    """What `--strict --deny delete,repoint` finds, notes included."""
     limit: str | None
 
 
@@ -64,8 +65,11 @@ def harmless(before, after, *rules, limit=None):
 DAILY, MONTHLY, MONDAYS = 'closed("0 3 * * *")', 'closed("0 6 1 * *")', 'closed("0 9 * * 1")'
 HOURLY, WEEKDAYS = 'standard("0 * * * *")', 'standard("0 9 * * 1-5")'
 LONDON = 'zoned("0 9 * * *", "Europe/London")'
+NEW_YORK = 'zoned("0 2 * * *", "America/New_York")'
+BUSY_ROUTE = 'endpoint(); standard("1/15 * * * *", "poll")'
 WITH_TOKEN = f'worker(token="first-token-of-the-job"); {DAILY}'
 WITH_HEADERS = f'worker(headers={{"X-Api-Key": "key-of-the-job", "X-Tenant": "north-east"}}); {DAILY}'
+FOR_A_TENANT = f'worker(headers={{"X-Tenant": "north-east"}}); {DAILY}'
 PAUSED = 'closed("0 3 * * *", paused=True)'
 ROUTE, WITH_KEY = f"endpoint(); {DAILY}", f'endpoint(path="job?key=first-key"); {DAILY}'
 WITH_QUERY, WITH_BODY = f'endpoint(path="job?task=mail"); {DAILY}', f'endpoint(body={{"task": "mail"}}); {DAILY}'
@@ -79,6 +83,8 @@ SLIPS_OF_ONE_FIELD = {
     "hourly-to-every-minute": harmful(HOURLY, 'standard("* * * * *")', "frequency-jump"),
     "star-for-the-minute": harmful('standard("0 3 * * *")', 'standard("* 3 * * *")', "frequency-jump"),
     "star-before-a-step": harmful('standard("0 */6 * * *")', 'standard("* */6 * * *")', "frequency-jump"),
+    "star-in-a-new-job": harmful("", 'standard("* */4 * * *")', "frequency-jump"),
+    "star-before-a-list": harmful("", 'standard("* 6,18 * * *")', "frequency-jump"),
     "step-left-out": harmful('standard("*/10 * * * *")', 'standard("10 * * * *")', "frequency-drop"),
     "step-in-the-hour": harmful('standard("*/15 * * * *")', 'standard("0 */12 * * *")', "frequency-drop"),
     "every-45-minutes": harmful(HOURLY, 'standard("*/45 * * * *")', "uneven-step"),
@@ -99,11 +105,19 @@ RETIMINGS = {
     "saturdays-too": harmless(WEEKDAYS, 'standard("0 9 * * 1-6")'),
     "weekdays-by-name": harmless(WEEKDAYS, 'standard("0 9 * * MON-FRI")'),
     "as-a-macro": harmless(HOURLY, 'standard("@hourly")'),
+    "old-warning-untouched": harmless(NEW_YORK, NEW_YORK, "clock-change"),
+    "old-warning-retimed": harmless('closed("0 6 31 * *")', 'closed("5 6 31 * *")', "skips-months"),
+    "old-warning-made-worse": harmful('standard("*/45 * * * *")', 'standard("*/25 * * * *")', "uneven-step"),
+    "every-minute-by-day": harmless("", 'standard("* 9-17 * * *")'),
     "hourly-on-purpose": harmless('standard("0 3 * * *")', HOURLY, "frequency-jump", limit=LOOKS_LIKE_A_SLIP),
 }
 RENAMES = {
     "trigger-with-an-alias": harmless(DAILY, 'closed("0 3 * * *", "nightly", opts=was_named("job"))'),
     "trigger-loses-its-history": harmful(DAILY, 'closed("0 3 * * *", "nightly")', "denied", "renamed"),
+    "trigger-into-a-component": harmful(DAILY, 'closed("0 3 * * *", opts=in_component())', "denied", "renamed"),
+    "job-and-endpoint-renamed": harmful(
+        WITH_KEY, 'closed("0 3 * * *", "nightly", endpoint("shop", "job?key=first-key"))', "denied", "renamed"
+    ),
     "trigger-meets-its-own-name": harmful(  # On a worker resource, the preview itself would fail.
         'closed("0 3 * * *", on=worker().name, on_host="job")',
         'closed("0 3 * * *", "nightly", on=worker().name, on_host="job")',
@@ -208,8 +222,10 @@ SECRETS_AND_SETTINGS = {
     "token-added": harmless(DAILY, WITH_TOKEN),
     "headers-removed": harmful(WITH_HEADERS, DAILY, "secret-removed"),
     "one-header-removed": harmful(
-        WITH_HEADERS, f'worker(headers={{"X-Tenant": "north-east"}}); {DAILY}', limit=HIDDEN_HEADERS
+        WITH_HEADERS, f'worker(headers={{"X-Tenant": "north-east"}}); {DAILY}', "secret-removed"
     ),
+    "header-rotated": harmless(WITH_HEADERS, WITH_HEADERS.replace("key-of", "next-key-of")),
+    "header-added": harmless(WITH_HEADERS, WITH_HEADERS.replace("{", '{"X-Trace": "trace-of-the-job", ')),
     "longer-time-out": harmless(DAILY, f"worker(timeout_seconds=900); {DAILY}"),
 }
 COPIES = {
@@ -218,8 +234,8 @@ COPIES = {
     "copy-with-its-own-url": harmless(DAILY, f'{DAILY}; closed("0 3 * * *", "copy", worker("mail"))'),
     "copy-keeps-the-worker": harmful(MONTHLY, f'{MONTHLY}; closed("0 3 * * *", "copy")', "frequency-jump"),
     "copy-for-a-tenant": harmless(
-        WITH_HEADERS,
-        f'{WITH_HEADERS}; closed("0 3 * * *", "copy", worker("south", "api", headers={{"X-Tenant": "south-west"}}))',
+        FOR_A_TENANT,
+        f'{FOR_A_TENANT}; closed("0 3 * * *", "copy", worker("south", "api", headers={{"X-Tenant": "south-west"}}))',
         "duplicate",
         limit=HIDDEN_TENANTS,
     ),
@@ -231,8 +247,25 @@ ENDPOINTS = {
     "base-url-as-a-route": harmful(DAILY, f'endpoint(path="api"); {DAILY}', "denied"),
     "endpoint-renamed": harmless(WITH_QUERY, 'closed("0 3 * * *", on=endpoint("shop", "job?task=mail"))'),
     "key-rotated": harmless(WITH_KEY, WITH_KEY.replace("first", "second")),
-    "query-removed": harmful(WITH_KEY, ROUTE, "secret-removed"),
+    "query-removed": harmful(WITH_KEY, ROUTE, "denied", "secret-removed"),
     "query-mistyped": harmful(WITH_QUERY, WITH_QUERY.replace("mail", "mial"), limit=HIDDEN_QUERY),
+    "query-name-changed": harmful(
+        WITH_QUERY.replace("task=mail", "withActivate=true"),
+        WITH_QUERY.replace("task=mail", "withDeallocate=true"),
+        "denied",
+    ),
+    "query-reordered": harmless(WITH_KEY.replace("?", "?task=mail&"), WITH_QUERY.replace("?", "?key=second-key&")),
+    "bare-key-rotated": harmless(
+        WITH_KEY.replace("key=first-key", "first-key&Zmlyc3Qta2V5IQ=="),
+        WITH_KEY.replace("key=first-key", "second-key&c2Vjb25kLWtleSE="),
+    ),
+    "payroll-beside-a-poll": harmful(
+        f"{BUSY_ROUTE}; {MONTHLY}", f'{BUSY_ROUTE}; closed("0 6 * * *")', "frequency-jump"
+    ),
+    "digest-beside-a-poll": harmful(f"{BUSY_ROUTE}; {DAILY}", f'{BUSY_ROUTE}; closed("0 3 1 * *")', "frequency-drop"),
+    "split-beside-a-poll": harmless(
+        f"{BUSY_ROUTE}; {WEEKDAYS}", f'{BUSY_ROUTE}; standard("0 9 * * 1"); standard("0 9 * * 2-5", "rest")'
+    ),
     "body-removed": harmful(WITH_BODY, ROUTE, "secret-removed"),
     "retries-added": harmless(ROUTE, f'endpoint(retry_for="2h"); {DAILY}'),
     "copy-keeps-the-route": harmful(ROUTE, f'{ROUTE}; closed("0 3 * * *", "copy", endpoint("twin"))', "duplicate"),

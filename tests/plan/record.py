@@ -21,7 +21,8 @@ from tests.support.stacks import Stack
 HOST, SERVICE = "https://cron.example", "https://shop.example"
 """What stands in a recording for the two addresses, whose ports differ in each run."""
 _STEP_KEYS = ("op", "urn", "oldState", "newState", "replaceReasons")
-_STATE_KEYS = ("urn", "inputs", "delete", "pendingReplacement")
+_STATE_KEYS = ("urn", "parent", "inputs", "outputs", "delete", "pendingReplacement")
+_OUTPUTS = ("generation", "settings_revision")
 _RANDOM_ID = re.compile(r"\b(?:[0-9a-f]{32}|[0-9a-f]{16})\b")
 
 
@@ -36,7 +37,7 @@ def live_plans(scenario, folder):
 
 
 def compact(plan):
-    """Drop what is bulky or belongs to one run: outputs, times, source paths, the order of resources and random ids."""
+    """Drop what is bulky or belongs to one run: most outputs, times, paths, the order of resources and random ids."""
     document, ids = json.loads(plan), {}
     steps = [_compact_step(step) for step in sorted(document.pop("steps"), key=lambda step: step["urn"])]
     document.pop("duration", None)
@@ -52,6 +53,10 @@ def _compact_step(step):
     for side in kept.keys() & {"oldState", "newState"}:
         kept[side] = {key: kept[side][key] for key in _STATE_KEYS if key in kept[side]}
         kept[side].get("inputs", {}).pop("__provider", None)
+        if outputs := kept[side].pop("outputs", None):
+            kept[side]["outputs"] = {key: outputs[key] for key in _OUTPUTS if key in outputs}
+        if "pulumi:pulumi:Stack" in kept[side].get("parent", ""):
+            del kept[side]["parent"]
     return kept
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.plan.edits import EDITS
-from tests.plan.plans import GATE, check, found, one_edit, recorded
+from tests.plan.edits import EDITS, program
+from tests.plan.plans import GATE, check, found, one_edit, recorded, shown
 
 
 @pytest.mark.parametrize("name", EDITS)
@@ -19,3 +19,11 @@ def test_a_harmful_edit_fails_and_a_harmless_one_passes_but_for_the_known_limits
 def test_the_edits_have_the_same_findings_together_as_alone():
     plan, options = recorded("edits"), ("--deny", "delete,repoint")
     assert found(check(plan, *options)) == set().union(*(found(check(one_edit(plan, e), *options)) for e in EDITS))
+
+
+def test_no_value_of_a_query_or_a_header_is_in_the_plan_or_a_report():
+    values = ["first-key", "second-key", "=mail", "Zmlyc3Q", "c2Vjb25k", "key-of-the-job", "north-east"]
+    assert all(value in program("before") + program("after") for value in values)
+    plan = recorded("edits")
+    for text in (plan, *(shown(plan, output, *GATE) for output in ("text", "markdown", "json"))):
+        assert [value for value in values if value in text] == []

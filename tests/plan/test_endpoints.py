@@ -58,8 +58,13 @@ def test_an_adoption_that_pauses_a_live_trigger_is_a_drop():
     ("edit", "words"),
     [
         ("method-left-out", "which has triggers, another method"),
-        ("route-of-staging", 'after   "https://shop.example/route-of-staging/staging"; method "POST"; a query;'),
+        (
+            "route-of-staging",
+            'after   "https://shop.example/route-of-staging/staging"; method "POST"; a query ("key");',
+        ),
         ("query-removed", "This worker loses its query,"),
+        ("query-name-changed", 'other names in its query ("withDeallocate" in place of "withActivate")'),
+        ("one-header-removed", 'This worker loses its header "x-api-key",'),
         ("body-removed", "This worker loses its body,"),
         ("retries-added", 'tried for "2h"'),
     ],

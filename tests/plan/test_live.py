@@ -7,9 +7,13 @@ import subprocess
 import pytest
 
 from scripts.sandbox import wait_for
-from tests.plan.plans import EVERY_DENIAL, check, found, recorded, refusal
-from tests.plan.record import live_plans
-from tests.plan.scenarios import SCENARIOS
+from tests.plan.plans import EVERY_DENIAL, GATE, check, found, recorded, refusal, shown
+from tests.plan.record import compact, live_plans
+from tests.plan.scenarios import ALL_STEPS, SCENARIOS
+from tests.released.record import KEY
+from tests.released.test_released import imported_stack, reader, restore
+from tests.support.clocks import RunningClock, at
+from tests.support.hosts import host_in_thread
 
 pytestmark = pytest.mark.pulumi_cli
 
@@ -40,7 +44,7 @@ def test_the_current_recordings_are_not_stale(scenario, tmp_path):
             assert found(check(live)) >= {("preview-failed", "bad")}, advice
         else:
             assert shape(live) == shape(recorded(name)), advice
-            assert check(live, "--deny", EVERY_DENIAL) == check(recorded(name), "--deny", EVERY_DENIAL), advice
+            assert check(compact(live), "--deny", EVERY_DENIAL) == check(recorded(name), "--deny", EVERY_DENIAL), advice
 
 
 def test_the_update_fails_as_name_taken_says(stack, service):
@@ -69,3 +73,101 @@ def test_a_cancelled_preview_is_refused(stack, service):
         pulumi.send_signal(signal.SIGINT)
         go.touch()
         assert "cancelled" in refusal(pulumi.stdout.read())
+
+
+ALIASED = """
+def job(name, parent, *aliases):
+    def options(index):
+        return pulumi.ResourceOptions(parent=parent, **(aliases[index] if aliases[index:] else {}))
+    url = "https://shop.example/" + name.removeprefix("new ") + "?key=hunter2"
+    WorkerCronTrigger(name, options(0), cron="0 3 * * *", worker=HttpEndpoint(f"{name} route", options(1), url=url))
+group = pulumi.ComponentResource("shop:jobs:Group", "group")
+inner = pulumi.ComponentResource("shop:jobs:Inner", "inner", opts=pulumi.ResourceOptions(parent=group))
+"""
+# A job's old name: its old parent, its new parent and its new name.
+RENAMES = {
+    "name": ("None", "None", "new name"),
+    "parent": ("None", "group", "parent"),
+    "both": ("None", "inner", "new both"),
+    "name-in-a-group": ("group", "group", "new name-in-a-group"),
+    "out-of-a-group": ("inner", "None", "out-of-a-group"),
+    "between-groups": ("group", "inner", "new between-groups"),
+}
+
+
+def test_the_aliases_of_renamed_give_an_empty_plan_when_pasted_as_they_are(stack):
+    stack.apply(ALIASED + "".join(f"job({name!r}, {parent})\n" for name, (parent, _, _) in RENAMES.items()))
+    calls = {name: f"job({name!r}, {parent}" for _, parent, name in RENAMES.values()}
+    plan = stack.plan(ALIASED + "".join(f"{call})\n" for call in calls.values()), *ALL_STEPS)
+    findings, text = check(plan)["findings"], shown(plan)
+    assert [finding["rule"] for finding in findings] == ["renamed"] * len(RENAMES)
+    for finding in findings:
+        options = [alias["option"] for alias in finding["aliases"]]
+        assert all(option in text for option in options)
+        calls[finding["urn"].split("::")[-1]] += "".join(f", dict({option})" for option in options)
+    stack.write(ALIASED + "".join(f"{call})\n" for call in calls.values()))
+    stack.run("preview", "--expect-no-changes")
+
+
+ESTATE = """
+def route(name, query="", **more):
+    return HttpEndpoint(f"{name}-route", url=f"https://shop.example/{name}{query}", **more)
+billing = route("billing", "?task=pay&key=first-key", headers={"X-Tenant": "north-east"})
+WorkerCronTrigger("payroll", worker=billing, cron="0 6 1 * *")
+WorkerCronTrigger("poll", worker=billing, cron="1/15 * * * *", grammar="standard")
+TimezoneSchedule("backup", worker=route("backup"), cron="0 2 * * *", timezone="America/New_York")
+WorkerCronTrigger("digest", worker=route("digest"), cron="0 8 * * 1")
+WorkerCronTrigger("legacy", worker=route("legacy"), cron="0 4 * * *")
+"""
+# Each is an edit of the program before it, and the rule of the finding that it means to have.
+PULL_REQUESTS = [
+    ("def route", "# Only a comment.\ndef route", None),
+    ('"0 4 * * *")', '"0 4 * * *")\nWorkerCronTrigger("sweep", worker=route("sweep"), cron="0 5 * * *")', None),
+    ("first-key", "second-key", None),
+    ('WorkerCronTrigger("legacy", worker=route("legacy"), cron="0 4 * * *")', "", "denied"),
+    ('"0 5 * * *"', '"17 5 * * *"', None),
+    ('"0 8 * * 1"', '"0 8 * * *"', "frequency-jump"),
+    ('route("backup")', 'route("backup", retry_for="2h")', None),
+    ('("sweep", w', '("tidy", pulumi.ResourceOptions(aliases=[pulumi.Alias(name="sweep")]), w', None),
+    ('"0 2 * * *"', '"0 2,3 * * *"', None),
+    ('"north-east"', '"north-east", "X-Trace": "nightly"', None),
+]
+
+
+@pytest.mark.extended
+def test_ten_pull_requests_pass_with_one_workflow_and_an_accepted_id_accepts_no_later_slip(stack):
+    accepted, program = stack.folder / "cron-accepted.txt", ESTATE
+    workflow = (*GATE, "--accept", accepted)
+
+    def failing(plan):
+        return [f for f in check(plan, *workflow)["findings"] if f["severity"] != "note" and not f["accepted"]]
+
+    stack.apply(program)
+    for old, new, meant in PULL_REQUESTS:
+        assert old in program
+        program = program.replace(old, new)
+        plan = stack.plan(program, *ALL_STEPS)
+        assert [finding["rule"] for finding in failing(plan)] == [meant] * bool(meant)
+        for finding in failing(plan):
+            with accepted.open("a") as file:
+                print(finding["id"], "Agreed in review", file=file)
+        assert check(plan, *workflow)["ok"]
+        stack.apply()
+    stack.apply(program.replace('"0 8 * * *"', '"0 8 * * 1"'))  # So the next plan repeats the accepted edit.
+    slips = stack.plan(program.replace("0 6 1", "0 6 *").replace("task=", "job="), *ALL_STEPS)
+    assert found({"findings": failing(slips)}) == {
+        ("frequency-jump", "digest"),
+        ("frequency-jump", "payroll"),
+        ("denied", "billing-route"),
+    }
+
+
+def test_the_check_sees_the_names_in_a_query_that_release_0_3_0_deployed(sqlite_url, tmp_path):
+    recorded = reader("format-2", sqlite_url)
+    restore(sqlite_url, recorded("host.sql"))
+    with host_in_thread(sqlite_url, RunningClock(at("2027-01-08 12:05")), KEY) as host:
+        stack = imported_stack(tmp_path, host, recorded)
+        for query, is_denied in (("?key=another", False), ("?task=another", True)):
+            (stack.folder / "__main__.py").write_text(recorded("program.txt").replace("?key=of-the-fixture", query))
+            report = check(stack.plan(None, "--show-sames"), "--strict", "--deny", "repoint")
+            assert (len(report["workers"]), report["ok"]) == (1, not is_denied)

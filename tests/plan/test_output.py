@@ -60,7 +60,7 @@ def test_an_endpoint_and_its_only_trigger_are_one_entry():
     lines = shown(plan_of(*steps)).splitlines()
     assert len(lines) == 93
     assert lines[1].startswith('  + create "job0": At 03:00 UTC every day')
-    assert lines[1].endswith('with endpoint "api0", "https://shop.example/0"; method "POST"; named "api0"')
+    assert lines[1].endswith('with endpoint "api0", "https://shop.example/0"; method "POST"')
 
 
 def test_an_edit_of_an_endpoint_and_of_its_trigger_are_one_entry_unless_it_has_another_trigger():

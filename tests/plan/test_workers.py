@@ -151,6 +151,6 @@ def test_a_workers_credentials_are_never_shown(output):
 
 def test_a_change_of_a_workers_settings_is_shown():
     step = worker("api", ["http://a"], ["http://a"], token=SECRET, retry_statuses=[502.0, 503.0], verify=True)
-    assert "time-out 5 min; a token; retries 502, 503; verified at `up`" in shown(plan_of(step))
+    assert "a token; time-out 5 min; retries 502, 503; verified at `up`" in shown(plan_of(step))
     step["oldState"] = step["newState"]
     assert "The same, but for a secret" in shown(plan_of(step))

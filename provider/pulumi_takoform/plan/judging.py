@@ -143,8 +143,8 @@ def _worker_side(inputs: WorkerInputs) -> WorkerSide:
         method=target.method,
         expect=inputs.expect,
         timeout_seconds=inputs.timeout_seconds,
+        secrets=[*secrets],
         has_token="token" in secrets,
-        has_auth="auth" in secrets,
         has_headers="headers" in secrets,
         header_names=None if header_names is None else [*header_names],
         has_query="query" in secrets,
@@ -152,5 +152,8 @@ def _worker_side(inputs: WorkerInputs) -> WorkerSide:
         has_body="body" in secrets,
         retry_statuses=inputs.retry_statuses,
         retry_for=inputs.retry_for,
+        retries=inputs.retries,
+        accept_statuses=inputs.accept_statuses,
+        auth=inputs.auth,
         verify=inputs.verify,
     )

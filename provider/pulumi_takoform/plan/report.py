@@ -50,8 +50,8 @@ class WorkerSide(BaseModel):
     method: str | None
     expect: str | None
     timeout_seconds: int | None
+    secrets: list[str] = Field(description="The names of its secret arguments that are set.")
     has_token: bool
-    has_auth: bool
     has_headers: bool
     header_names: list[str] | None = Field(description="In lower case.")
     has_query: bool
@@ -59,6 +59,9 @@ class WorkerSide(BaseModel):
     has_body: bool
     retry_statuses: list[int] | None
     retry_for: str | None
+    retries: int | None
+    accept_statuses: list[int] | None
+    auth: str | None = Field(description="The class of its auth. Also null if it has none.")
     verify: bool | None
 
 

@@ -172,9 +172,10 @@ def _stored(state: ResourceState | None) -> Stored:
 
 
 def _worker(step: Step) -> PlannedWorker:
-    action = _ACTIONS[step.op]
-    before = None if action is Action.CREATE else worker_inputs(_inputs(step.old_state))
-    after = None if action is Action.DELETE else worker_inputs(_inputs(step.new_state))
+    action, new_inputs = _ACTIONS[step.op], _inputs(step.new_state)
+    live_names = {field: new_inputs.get(f"live_{field}") for field in ("query_names", "header_names")}
+    before = None if action is Action.CREATE else worker_inputs(live_names | _inputs(step.old_state))
+    after = None if action is Action.DELETE else worker_inputs(new_inputs)
     return PlannedWorker(step.urn, action, before, after, _stored(step.old_state))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pulumi_takoform.cron.words import listed
 from pulumi_takoform.form.addresses import MAX_URL_LENGTH
-from pulumi_takoform.form.names import DEFAULT_SPACE, is_derived_from
+from pulumi_takoform.form.names import DEFAULT_SPACE
 from pulumi_takoform.plan.rates import rate_words
 from pulumi_takoform.plan.report import Change, Finding, Report, Side, WorkerChange, WorkerSide, remedy
 from pulumi_takoform.plan.rules import RULES
@@ -107,21 +107,20 @@ def worker_urls(side: WorkerSide) -> str:
 def worker_details(worker: WorkerChange, side: WorkerSide) -> list[str]:
     """Give a phrase for each thing that the plan shows of one side of a worker, other than its URLs."""
     moves = worker.before and worker.after and worker.before.space != worker.after.space
+    is_renamed = worker.before and worker.after and worker.before.name != worker.after.name
     handlers = dict.fromkeys(quote_all(v.handlers) or "none" for v in side.versions or () if v.handlers is not None)
     details = [
         handlers and not side.is_endpoint and f"handlers {' or '.join(handlers)}",
         side.is_endpoint and side.method and f"method {quote(side.method)}",
-        side.has_query and _with_names("a query", side.query_names),
-        side.has_body and "a body",
+        *(_secret_words(side, name) for name in side.secrets),
         side.expect and f"expects {quote(side.expect)}",
         side.timeout_seconds is not None and f"time-out {duration(side.timeout_seconds)}",
-        side.has_token and "a token",
-        side.has_auth and "auth",
-        side.has_headers and _with_names("headers", side.header_names),
+        side.accept_statuses and f"accepts {', '.join(map(str, side.accept_statuses))}",
         side.retry_statuses and f"retries {', '.join(map(str, side.retry_statuses))}",
         side.retry_for and f"tried for {quote(side.retry_for)}",
+        side.retries and f"at most {counted(side.retries, 'repeat')} of work that may have started",
         side.verify and "verified at `up`",
-        side.name and not is_derived_from(side.name, worker.resource) and f"named {quote(side.name)}",
+        side.name and is_renamed and f"named {quote(side.name)}",
         side.space and (moves or side.space != DEFAULT_SPACE) and f"in space {quote(side.space)}",
     ]
     return [words for words in details if words and isinstance(words, str)]
@@ -149,8 +148,11 @@ def _replace_reason(field: str, before: Side, after: Side) -> str:
     return f"its {field if field.isidentifier() else quote(field)} changes"
 
 
-def _with_names(words: str, names: list[str] | None) -> str:
-    return f"{words} ({quote_all(names)})" if names else words
+def _secret_words(side: WorkerSide, name: str) -> str:
+    """Say that a secret is set, with what the plan shows of it."""
+    shown = {"query": side.query_names, "headers": side.header_names, "auth": side.auth and [side.auth]}.get(name)
+    noun = f"a {name}" if name in ("token", "query", "body") else name
+    return f"{noun} ({quote_all(shown)})" if shown else noun
 
 
 def _url(url: str | None) -> str:

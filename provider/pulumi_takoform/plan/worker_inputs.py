@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from pulumi_takoform import protocol
+from pulumi_takoform.form.call_settings import SECRETS
 from pulumi_takoform.form.gate import SCHEDULED
 from pulumi_takoform.form.specs import TOTAL_WEIGHT
 from pulumi_takoform.plan.shown import shown_number, shown_numbers, shown_text, shown_texts
 
-SECRETS = ("token", "headers", "auth", "query", "body")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 WorkerAddress = tuple[str, str]
@@ -77,6 +77,10 @@ class WorkerInputs:
     timeout_seconds: int | None
     retry_statuses: list[int] | None
     retry_for: str | None
+    retries: int | None
+    accept_statuses: list[int] | None
+    auth: str | None
+    """The class of its `auth`."""
     verify: bool | None
     has_handler: bool | None
     """Whether every version declares `scheduled`."""
@@ -109,6 +113,9 @@ def worker_inputs(inputs: dict[str, Any]) -> WorkerInputs:
         timeout_seconds=shown_number(inputs.get("timeout_seconds")),
         retry_statuses=shown_numbers(inputs.get("retry_statuses") or []),
         retry_for=shown_text(inputs.get("retry_for")),
+        retries=shown_number(inputs.get("retries") or 0),
+        accept_statuses=shown_numbers(inputs.get("accept_statuses") or []),
+        auth=shown_text(auth.get("kind")) if isinstance(auth := inputs.get("auth"), dict) else None,
         verify=verify if isinstance(verify, bool) else None,
         has_handler=SCHEDULED in handlers if isinstance(handlers, list) else None,
         may_adopt=inputs["adopt"] is not False,

@@ -42,7 +42,7 @@ def _complete_schema(schema: dict[str, Any], model: Any) -> None:
     for field in schema["properties"].values():
         field.setdefault(ON_CHANGE, "update")
     properties = stored_inputs(schema["properties"])
-    hidden = {"description": "What only the provider reads.", "type": "object", "properties": properties[HIDDEN_KEY]}
+    hidden = {"description": "What a diff does not show.", "type": "object", "properties": properties[HIDDEN_KEY]}
     schema["properties"] = properties | {HIDDEN_KEY: hidden}
 
 

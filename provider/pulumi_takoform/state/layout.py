@@ -7,7 +7,10 @@ from pulumi_takoform.client.errors import TakoformError
 FORMAT = 2
 HIDDEN_KEY = "__takoform"
 """The input that holds what a diff should not show. Pulumi leaves out a key that starts with two underscores."""
-_HIDDEN_FIELDS = ("format", "derived_name", "endpoint_source", "retry_seconds", "lineage", "worker_uid")
+_HIDDEN_FIELDS = (
+    *("format", "derived_name", "endpoint_source", "retry_seconds", "lineage", "worker_uid"),
+    *("query_names", "header_names", "live_query_names", "live_header_names"),
+)
 _DEFAULTS = {"adopt": False, "endpoint_source": "environment", "retry_seconds": 60}
 """What a field means when it is left out. Pulumi rewrites the whole state at each step, so each value costs time."""
 

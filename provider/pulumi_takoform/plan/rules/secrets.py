@@ -6,6 +6,8 @@ from pulumi_takoform.plan.rules.found import Findings, Found
 from pulumi_takoform.plan.worker_inputs import Request
 from pulumi_takoform.text import quote
 
+_BEARERS = {"token", "auth"}
+"""Each gives the header Authorization, so one can take the other's place."""
 _ADVICE = "so the service may refuse its calls. If the program reads that from a variable, check that it is set."
 
 
@@ -34,6 +36,6 @@ def _lost_secrets(old: Request, new: Request) -> str | None:
     for setting in old.secrets:
         if setting == "headers" and old.header_names is not None and new.header_names is not None:
             lost += [f"its header {quote(name)}" for name in old.header_names if name not in new.header_names]
-        elif setting not in new.secrets:
+        elif setting not in new.secrets and not (setting in _BEARERS and _BEARERS & {*new.secrets}):
             lost.append(f"its {setting}")
     return listed(lost) if lost else None

@@ -35,6 +35,8 @@ class EndpointInputs(_WithSettings):
     body_is_json: bool | None = Field(None, description="Whether the program gave the body as a dict or a list.")
     expect: Expected | None = Field(None, description="Text that the reply's first 64 KiB must contain.")
     handlers: list[str] | None = set_for_you("its one handler, which is scheduled.")
+    query_names: list[str] | None = set_for_you("the names in its query.")
+    live_query_names: list[str] | None = set_for_you("those names before this update, if state lacks them.")
 
     @model_validator(mode="after")
     def _no_body_with_get(self) -> Self:

@@ -22,6 +22,7 @@ from pulumi_takoform.form.specs import (
 )
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
+from pulumi_takoform.provisioning.kinds.request_names import request_names
 from pulumi_takoform.provisioning.kinds.setting_inputs import setting_fields
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.provisioning.stored import UNKNOWN, Inputs, Values, is_unknown, set_for_you
@@ -46,6 +47,8 @@ class AnyWorkerInputs(_WithSettings):
     retry_for: Annotated[str, AfterValidator(_check_retry_for)] | None = Field(
         None, description="How long a call is tried again, such as 2h. By default a minute."
     )
+    header_names: list[str] | None = set_for_you("the names of its headers, in lower case.")
+    live_header_names: list[str] | None = set_for_you("those names before this update, if state lacks them.")
 
     @model_validator(mode="after")
     def _settings_go_together(self) -> Self:
@@ -107,7 +110,7 @@ class WorkerKind(ResourceKind[WorkerInputsT]):
         if review.knows(*self.call_fields) and (review.predecessor or self._has_new_settings(review)):
             _routes(hosts.for_review(review)).check(wanted.proposal)
         known = [version.model_dump() for version in wanted.spec.versions] != _UNKNOWN_DEPLOYMENT
-        return {"handlers": self.observed(wanted.spec, {})["handlers"] if known else UNKNOWN}
+        return {"handlers": self.observed(wanted.spec, {})["handlers"] if known else UNKNOWN} | request_names(review)
 
     def prepare(self, host: Host, live: Resource, wanted: WorkerInputsT, owner: Owner | None) -> None:
         """Bind only the URLs that are new. The others keep their secrets until the host has taken the spec."""
