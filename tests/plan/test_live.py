@@ -99,6 +99,7 @@ def test_the_aliases_of_renamed_give_an_empty_plan_when_pasted_as_they_are(stack
     stack.apply(ALIASED + "".join(f"job({name!r}, {parent})\n" for name, (parent, _, _) in RENAMES.items()))
     calls = {name: f"job({name!r}, {parent}" for _, parent, name in RENAMES.values()}
     plan = stack.plan(ALIASED + "".join(f"{call})\n" for call in calls.values()), *ALL_STEPS)
+    assert "hunter2" not in plan
     findings, text = check(plan)["findings"], shown(plan)
     assert [finding["rule"] for finding in findings] == ["renamed"] * len(RENAMES)
     for finding in findings:

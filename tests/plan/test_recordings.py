@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.plan.plans import EVERY_DENIAL, RECORDED, check, recorded
+from tests.plan.plans import EVERY_DENIAL, RECORDED, check, found, recorded
 from tests.plan.record import programs_digest
 
 RELEASED = [
@@ -12,8 +12,12 @@ RELEASED = [
     for folder in sorted(RECORDED.glob("[0-9]*"))
     for name, findings in json.loads(recorded("about", folder.name))["findings"].items()
 ]
-FALSE_ALARMS = {"denied urn:pulumi:dev::shop::pulumi-python:dynamic/takoform:HttpWorker::url-gains-a-slash.api"}
-"""0.2.0 took a slash at the end of a URL for another URL, though the host makes the same request."""
+FALSE_ALARMS = {
+    # It judged each trigger alone, though a worker's times count together.
+    "0.1.0": {"run-skipped grown 1", "run-repeated shrunk 1", *(f"skips-months month-end {n}" for n in (9, 10, 11))},
+    # It took a slash at the end of a URL for another URL, though the host makes the same request.
+    "0.2.0": {"denied url-gains-a-slash.api"},
+}
 
 
 def test_the_current_recordings_are_of_todays_programs():
@@ -22,5 +26,8 @@ def test_the_current_recordings_are_of_todays_programs():
 
 @pytest.mark.parametrize(("release", "name", "findings"), RELEASED)
 def test_a_plan_from_a_releases_provider_keeps_its_findings(release, name, findings):
-    report = check(recorded(name, release), "--deny", EVERY_DENIAL)
-    assert set(findings) - FALSE_ALARMS <= {f"{finding['rule']} {finding['urn']}" for finding in report["findings"]}
+    then = {f"{finding.split()[0]} {finding.split('::')[-1] if '::' in finding else ''}" for finding in findings}
+    now = {" ".join(finding) for finding in found(check(recorded(name, release), "--deny", EVERY_DENIAL))}
+    assert then - FALSE_ALARMS.get(release, set()) <= now
+    if release == "0.3.0":
+        assert {finding.split()[0] for finding in now - then} <= {"renamed"}
