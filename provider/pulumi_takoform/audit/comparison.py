@@ -1,6 +1,7 @@
 """Find where a stack's state and the embedded host disagree. Nothing here changes the host."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,8 +17,10 @@ from pulumi_takoform.provisioning.kinds.timezone_schedule import TimezoneSchedul
 from pulumi_takoform.provisioning.kinds.trigger import WorkerCronTriggerKind
 from pulumi_takoform.provisioning.kinds.worker import HttpWorkerKind
 from pulumi_takoform.provisioning.locating import is_another_host
+from pulumi_takoform.provisioning.stored import State
 from pulumi_takoform.text import quote
 
+_READS_AT_ONCE = 8
 _KINDS: tuple[ResourceKind[Any], ...] = (
     WorkerCronTriggerKind(),
     TimezoneScheduleKind(),
@@ -56,11 +59,11 @@ def compare(export: StackExport, host: V2Host) -> Audit:
     owned = {found.resource.uid: found for found in inventory.owned_by(export.project, export.stack)}
     every_space = inventory.can_see_every_space()
     managed = [exported for exported in export.resources if not (exported.pending_delete or exported.read_only)]
+    live_by_uid = owned | _read_each(inventory, [e.state for e in managed if e.state.uid not in owned])
     missing, changed = [], []
     for exported in sorted(managed, key=lambda exported: (exported.state.address, exported.urn)):
         state = exported.state
-        # After an adoption or `pulumi stack rename`, the host does not list a resource under this stack's name.
-        if live := owned.get(state.uid) or inventory.read(state.space, state.name, state.uid):
+        if live := live_by_uid.get(state.uid):
             if differences := list(_differences(exported, live)):
                 changed.append(_finding(exported, " ".join(differences)))
             continue
@@ -74,6 +77,13 @@ def compare(export: StackExport, host: V2Host) -> Audit:
     in_state = {exported.state.uid for exported in export.resources}
     orphans = sorted((found for uid, found in owned.items() if uid not in in_state), key=_deletion_order)
     return Audit(orphans, missing, changed, len(managed), every_space)
+
+
+def _read_each(inventory: Inventory, states: list[State]) -> dict[str, OwnedResource]:
+    """Read resources that the host does not list under this stack's name, as after `pulumi stack rename`."""
+    with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+        found = pool.map(lambda state: inventory.read(state.space, state.name, state.uid), states)
+        return {live.resource.uid: live for live in found if live}
 
 
 def describe_orphan(orphan: Resource) -> Finding:

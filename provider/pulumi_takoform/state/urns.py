@@ -1,5 +1,6 @@
 """What a Pulumi URN says of a resource."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from pulumi_takoform.text import quote
@@ -21,6 +22,7 @@ class Urn(NamedTuple):
     """Its name in the program."""
 
 
+@lru_cache(maxsize=32_768)
 def parse_urn(urn: str) -> Urn:
     """Raises ValueError if the text is no URN."""
     parts = urn.removeprefix(_SCHEME).split("::", 3)

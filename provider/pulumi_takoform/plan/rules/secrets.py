@@ -20,13 +20,14 @@ def secret_removed(context: Context) -> Findings:
         may_be_called = may_hide_triggers or worker.after.address in called or (called and not worker.after.address)
         if may_be_called and (lost := _lost_secrets(worker.before.request, worker.after.request)):
             yield Found(worker.urn, f"This worker loses {lost}, {_ADVICE}")
-    for trigger, old, new, workers in context.moves:
+    for move in context.moves:
+        trigger, old, new, _ = move
         # Another service has credentials of its own, so only a move within one service counts.
         if old and new and old.target.urls & new.target.urls and (lost := _lost_secrets(old, new)):
             yield Found(
                 trigger.urn,
                 f"In moving to worker {context.worker_name(trigger)}, this trigger loses {lost}, {_ADVICE}",
-                workers,
+                move.changing_workers,
             )
 
 
