@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.audit import audit
 from benchmarks.catch_up import catch_up
 from benchmarks.check import check
 from benchmarks.herd import herd, herds
@@ -20,7 +21,7 @@ from benchmarks.tokens import tokens
 from benchmarks.up import up
 from scripts import tools
 
-USUAL = (tls, one, herd, hung, catch_up, tokens, check, status, preview, up, pages)
+USUAL = (tls, one, herd, hung, catch_up, tokens, check, audit, status, preview, up, pages)
 LONG = (soak, herds, idle, history, retries, large_preview)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*USUAL, *LONG)}
 

@@ -42,11 +42,11 @@ def findings(host, export):
     return [(key, finding["name"], finding["detail"]) for key, found in ran.json.items() for finding in found]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_state_of_format_1_matches_its_host(host, export, encoding):
-    ran = takoform_cron("audit", stdin=json.dumps(export).encode(encoding), **host.environment)
-    assert ran.out.startswith('OK: stack "shop/dev" matches the host.'), ran.err
-    assert ran.code == 0
+def test_a_state_of_format_1_matches_its_host_however_it_was_saved(host, export):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        ran = takoform_cron("audit", stdin=json.dumps(export).encode(encoding), **host.environment)
+        assert ran.out.startswith('OK: stack "shop/dev" matches the host.'), ran.err
+        assert ran.code == 0
 
 
 def test_a_renamed_stack_still_finds_its_resources(host, export):
@@ -96,7 +96,7 @@ def test_a_resource_with_a_secret_name_is_found_by_its_uid(host, export):
 
 def test_orphans_are_found_on_every_page(host, export):
     export["deployment"]["resources"] = [resource(export, "shop-dev")]
-    with mock.patch("pulumi_takoform.client.v2.inventory._PAGE_SIZE", 2):
+    with mock.patch("pulumi_takoform.client.v2.owned._PAGE_SIZE", 2):
         assert sorted(name for _, name, _ in findings(host, export)) == sorted(r["name"] for r in host.resources())
 
 

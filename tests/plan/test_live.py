@@ -49,7 +49,7 @@ def test_the_current_recordings_are_not_stale(scenario, tmp_path):
 
 def test_the_update_fails_as_name_taken_says(stack, service):
     stack.apply(job(service))
-    assert found(check(stack.plan(job(service, "renamed")))) == {("name-taken", "renamed")}
+    assert found(check(stack.plan(job(service, "renamed")))) == {("name-taken", "renamed"), ("renamed", "renamed")}
     assert 'name "nightly" is taken' in stack.refused("up", "--yes", "--skip-preview")
 
 

@@ -7,6 +7,7 @@ from tests.plan.plans import UNKNOWN, check, found, plan_of, shown, trigger, wor
 SECRET = "[secret]"
 JOB = trigger("job", "0 3 * * *", "0 3 * * *")
 TOKEN, HEADERS = {"token": SECRET}, {"headers": SECRET}
+AUTH = {"auth": {"kind": "OAuth2Client", "client_id": "cron", "client_secret": SECRET}}
 
 
 def unchanged(name, url, **inputs):
@@ -87,6 +88,10 @@ def test_a_move_between_workers_that_the_plan_left_out_asks_for_them():
         (HEADERS, {}, "loses its headers,"),
         (TOKEN | HEADERS, {}, "loses its token and its headers,"),
         (TOKEN, HEADERS, "loses its token,"),
+        (AUTH, {}, "loses its auth,"),
+        ({"auth": SECRET}, HEADERS, "loses its auth,"),
+        (TOKEN, AUTH, None),
+        (AUTH, TOKEN, None),
         ({"headers": {"X-A": SECRET, "X-B": SECRET}}, {"headers": {"X-B": SECRET}}, 'loses its header "x-a",'),
         ({"headers": {"X-A": SECRET}}, {"headers": {"x-a": SECRET}}, None),
         ({"headers": {"X-A": SECRET}}, HEADERS, None),
@@ -142,7 +147,7 @@ def test_the_old_half_that_an_earlier_replacement_left_is_no_delete():
 
 @pytest.mark.parametrize("output", ["text", "json", "markdown"])
 def test_a_workers_credentials_are_never_shown(output):
-    secrets = {"token": "hunter2", "headers": {"X-Key": "hunter2"}}
+    secrets = {"token": "hunter2", "headers": {"X-Key": "hunter2"}, "auth": {"client_secret": "hunter2"}}
     steps = worker("api", ["http://a"], ["http://a"], was=secrets), worker("b", ["http://a"], ["http://a"], **secrets)
     text = shown(plan_of(*steps, JOB), output)
     assert "secret-removed" in text
@@ -152,5 +157,7 @@ def test_a_workers_credentials_are_never_shown(output):
 def test_a_change_of_a_workers_settings_is_shown():
     step = worker("api", ["http://a"], ["http://a"], token=SECRET, retry_statuses=[502.0, 503.0], verify=True)
     assert "a token; time-out 5 min; retries 502, 503; verified at `up`" in shown(plan_of(step))
+    more = worker("api", None, ["http://a"], retries=2.0, accept_statuses=[302.0], **AUTH)
+    assert 'auth ("OAuth2Client"); time-out 5 min; accepts 302; at most 2 repeats' in shown(plan_of(more))
     step["oldState"] = step["newState"]
     assert "The same, but for a secret" in shown(plan_of(step))
