@@ -153,6 +153,7 @@ def test_an_accepted_finding_is_shown_with_its_reason_and_the_others_still_fail(
         "\ufeffID\tRetired",
         "\n\n   ID   Retired \t\n\n",
         "denied:other:00000000 Long gone\nnot an id\nID # Retired\n",
+        "    id: ID Retired",
         "- `ID`: Retired\r",
     ],
 )

@@ -6,8 +6,8 @@ from pathlib import Path
 from pulumi_takoform.plan.ids import ID_PATTERN
 
 MAX_CHARACTERS = 1_000_000
-_LINE = re.compile(rf"^[^\w#\n]*({ID_PATTERN})\b[`\"',:;# \t-]*(.*)", re.MULTILINE)
-"""An id may stand after a bullet or in quotes, as it does when it is copied from a report, but not after a `#`."""
+_LINE = re.compile(rf"^[^\w#\n]*(?:id: )?({ID_PATTERN})\b[`\"',:;# \t-]*(.*)", re.MULTILINE)
+"""An id may stand after a bullet or "id: ", or in quotes, as when it is copied from a report, but not after a `#`."""
 
 
 def read_accepted(file: Path) -> dict[str, str]:
