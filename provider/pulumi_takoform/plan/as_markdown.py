@@ -77,7 +77,7 @@ def _finding_pieces(group: list[Finding]) -> Iterator[_Piece]:
     for code, ids in wording.ids_by_remedy(group, _python):
         for start in range(0, len(ids), _IDS_IN_A_PIECE):
             some = ids[start : start + _IDS_IN_A_PIECE]
-            yield _Piece(f"  - {', '.join(map(_code, some))}{code and f': {code}'}", findings=len(some))
+            yield _Piece(f"  - {code and f'{code}<br>'}{', '.join(map(_code, some))}", findings=len(some))
 
 
 def _row_order(row: Job | WorkerChange, flagged: set[str | None]) -> tuple[bool, int, str]:
