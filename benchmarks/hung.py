@@ -30,9 +30,18 @@ def hung(folder: Path, rounds: int) -> Iterator[Figure]:
 def lateness_beside(
     folder: Path, workers: Workers, urls: list[str], each: int, settings: CallSettings | None = None
 ) -> tuple[float, float]:
-    """The later of its calls in their minute and in the next, and the time of a request on a new connection."""
+    """The later of its calls in their minute and in the next, and the time of a request on a new connection.
+
+    With `settings`, it is the others' token server that hangs. They have been answering, so no lane is kept from them.
+    """
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        seed(url := f"sqlite:///{scratch}/host.db", urls, len(urls) * each, settings=settings)
+        seed(
+            url := f"sqlite:///{scratch}/host.db",
+            urls,
+            len(urls) * each,
+            settings=settings,
+            have_answered=bool(settings),
+        )
         fleet = Fleet(url, Path(scratch), MIDNIGHT - 3600)
         with fleet.replica(before=f"{FEW_FILES}\n{HANGING_NAMES}", **SECRET_KEY) as host:
             worker, late = host.add_worker("api", workers.urls[0].replace("127.0.0.1", "localhost")), []

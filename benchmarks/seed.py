@@ -13,7 +13,7 @@ from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.form.specs import ENDPOINT_FORM, TRIGGER_FORM, WORKER_FORM
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.keys import Keys
-from pulumi_takoform.host.store.db.schema import resources, runs, schedules
+from pulumi_takoform.host.store.db.schema import answering, resources, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.resources import worker_settings
 from tests.support.api import trigger_spec, worker_spec
@@ -35,6 +35,7 @@ def seed(
     *,
     endpoints: bool = False,
     settings: CallSettings | None = None,
+    have_answered: bool = False,
 ) -> None:
     """Triggers that are next due at MIDNIGHT, each worker's together, with a run on each of the past days."""
     worker_form = ENDPOINT_FORM if endpoints else WORKER_FORM
@@ -58,6 +59,8 @@ def seed(
             if pairs:
                 rows = [{"trigger_id": trigger["id"], "worker_id": worker["id"], **plan} for trigger, worker in pairs]
                 connection.execute(schedules.insert(), rows)
+            if have_answered:
+                connection.execute(answering.insert(), [{"worker_id": worker["id"]} for worker in workers])
             for day in range(-past_days, 0):
                 connection.execute(runs.insert(), [_run(*pair, MIDNIGHT + day * DAY) for pair in pairs])
             if connection.dialect.name == "postgresql":  # As autovacuum would have by now.

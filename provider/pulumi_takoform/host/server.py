@@ -96,7 +96,7 @@ async def running(database: Database, options: Options) -> AsyncIterator[int]:
         limits = Limits(options.max_calls_per_worker, raise_open_files())
         client = Client(allow_list, limits)
         stack.callback(client.close)
-        authorizer = Authorizer(database, client, allow_list, GoogleAccounts(options.google_accounts))
+        authorizer = Authorizer(database, client, allow_list, GoogleAccounts(options.google_accounts), limits)
         stack.push_async_callback(authorizer.close)
         scheduler = Scheduler(database, authorizer.call, limits, monitor)
         stack.push_async_callback(scheduler.dispatcher.cancel)

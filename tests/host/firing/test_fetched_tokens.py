@@ -5,6 +5,8 @@ import threading
 
 import pytest
 
+from pulumi_takoform.host import server
+from pulumi_takoform.host.firing.limits import Limits
 from scripts.sandbox import wait_for
 from tests.host.web.scene import visiting
 from tests.support.api import NOWHERE, OWN, worker_spec
@@ -20,8 +22,8 @@ TICKET = "t" * 22
 
 @pytest.fixture
 def issuer():
-    with oauth2_server() as server:
-        yield server
+    with oauth2_server() as stand_in:
+        yield stand_in
 
 
 def add(host, url, auth, name="t", **settings):
@@ -136,18 +138,20 @@ def test_a_failed_fetch_has_started_no_work_so_the_match_is_tried_again(host, is
 
 
 @pytest.mark.slow
-def test_a_token_server_that_hangs_holds_few_lanes_and_no_other_worker(host, issuer, service):
-    answer = threading.Event()
+def test_a_token_server_that_hangs_holds_an_eighth_of_the_lanes(sqlite_url, issuer, service, monkeypatch):
+    monkeypatch.setattr(server, "raise_open_files", lambda: 128)
+    given_up, answer = 20 - Limits(1, 128).calls // 8, threading.Event()
     issuer.respond = lambda request: answer.wait(30) and issuer.usual(request)
-    for number in range(20):
-        add(host, service.url, issuer.auth, f"t{number}")
-    host.add_trigger("other", host.add_worker("api", service.url))
-    try:
-        assert [run["trigger"] for run in at_three(host, 1)] == ["other"]
-        wait_for(lambda: sum("has not answered in time" in run["detail"] for run in host.runs()) == 4)
-    finally:
-        answer.set()
-    assert {run["outcome"] for run in wait_for(lambda: host.finished_runs(21))} == {"accepted"}
+    with oauth2_server() as other_issuer, host_in_thread(sqlite_url) as host:
+        for number in range(20):
+            add(host, service.url, issuer.auth, f"t{number}")
+        add(host, service.url, other_issuer.auth, "other")
+        try:
+            assert [(run["trigger"], run["tries"]) for run in at_three(host, 1)] == [("other", 1)]
+            wait_for(lambda: sum("has not answered in time" in run["detail"] for run in host.runs()) == given_up)
+        finally:
+            answer.set()
+        assert {run["outcome"] for run in wait_for(lambda: host.finished_runs(21))} == {"accepted"}
     assert (len(issuer.requests), len(service.requests)) == (1, 21)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from pulumi_takoform.form.addresses import service_of
 from pulumi_takoform.form.auth import Auth, GoogleIdToken, OAuth2Client
 from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.host.errors import StartError
@@ -14,6 +15,7 @@ from pulumi_takoform.host.firing.auth import oauth2
 from pulumi_takoform.host.firing.auth.cache import Fetch, TokenCache
 from pulumi_takoform.host.firing.auth.google_accounts import GoogleAccounts
 from pulumi_takoform.host.firing.auth.token_servers import FetchError, Token, TokenServers
+from pulumi_takoform.host.firing.limits import Limits
 from pulumi_takoform.host.firing.outbound.allow_list import AllowList
 from pulumi_takoform.host.firing.outbound.caller import Caller
 from pulumi_takoform.host.firing.outbound.client import Client
@@ -31,13 +33,15 @@ _STILL_REFUSED = "Its token was newly fetched, so check the audience or the scop
 
 
 class Authorizer:
-    def __init__(self, database: Database, client: Client, allow_list: AllowList, accounts: GoogleAccounts) -> None:
+    def __init__(
+        self, database: Database, client: Client, allow_list: AllowList, accounts: GoogleAccounts, limits: Limits
+    ) -> None:
         self._database = database
         self._caller = Caller(client)
         self._servers = TokenServers(client)
         self._allow_list = allow_list
         self._accounts = accounts
-        self._cache = TokenCache(database.clock)
+        self._cache = TokenCache(database.clock, most_waiting=max(limits.calls // 8, 1))
         self._google_tokens: GoogleTokens | None = None
         if accounts:
             try:
@@ -95,7 +99,8 @@ class Authorizer:
         return attempt
 
     async def _token(self, fetch: Fetch, auth: Auth) -> Token | FetchError:
-        return await self._cache.result(fetch) or FetchError(self._token_url(auth), _TOO_SLOW)
+        url = self._token_url(auth)
+        return await self._cache.result(fetch, service_of(url)) or FetchError(url, _TOO_SLOW)
 
     def _fetch(self, auth: Auth, refused: Fetch | None = None) -> Fetch:
         if isinstance(auth, OAuth2Client):

@@ -1,6 +1,7 @@
 """Keep each token in memory until shortly before it ends, so that calls with the same credentials share one fetch."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 
@@ -12,9 +13,7 @@ _MARGIN_SECONDS = 60
 _FAILURE_SECONDS = 0.4
 """The calls that start this soon after a fetch has failed share its error. A run's next try comes later."""
 _RENEWAL_SECONDS = 60
-_SLOW_SECONDS = 1.0
-_MOST_WAITING_FOR_SLOW = 16
-"""A call holds a lane while it waits. So only these many wait for slow fetches, and the others are tried again."""
+_LONGEST_WAIT_SECONDS = FETCH_SECONDS + 1
 
 
 @dataclass(eq=False)
@@ -29,10 +28,12 @@ class Fetch:
 
 
 class TokenCache:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, most_waiting: int) -> None:
+        """A call holds a lane while it waits for a token, so only `most_waiting` wait for any one server."""
         self._clock = clock
         self._fetches: dict[Hashable, Fetch] = {}
-        self._waiting_for_slow = 0
+        self._most_waiting = most_waiting
+        self._waiting: Counter[str] = Counter()
 
     async def close(self) -> None:
         tasks = [fetch.task for fetch in self._fetches.values()]
@@ -53,17 +54,14 @@ class TokenCache:
         """Not if this token has just replaced another in vain. A herd of refused calls would each fetch one."""
         return not (refused.is_unproven_renewal and 0 <= self._clock.now() - refused.began_at < _RENEWAL_SECONDS)
 
-    async def result(self, fetch: Fetch) -> Token | FetchError | None:
-        """Wait for a fetch. None if it is slow, and this call waits no longer."""
-        if not fetch.task.done():
-            age = max(self._clock.now() - fetch.began_at, 0)
-            await asyncio.wait([fetch.task], timeout=max(_SLOW_SECONDS - age, 0))
-        if not fetch.task.done() and self._waiting_for_slow < _MOST_WAITING_FOR_SLOW:
-            self._waiting_for_slow += 1
+    async def result(self, fetch: Fetch, server: str) -> Token | FetchError | None:
+        """Wait for a fetch. None if this call can wait no longer. The fetch goes on, for its next try."""
+        if not fetch.task.done() and self._waiting[server] < self._most_waiting:
+            self._waiting[server] += 1
             try:
-                await asyncio.wait([fetch.task], timeout=FETCH_SECONDS + _SLOW_SECONDS)
+                await asyncio.wait([fetch.task], timeout=_LONGEST_WAIT_SECONDS)
             finally:
-                self._waiting_for_slow -= 1
+                self._waiting[server] -= 1
         return fetch.task.result() if fetch.task.done() else None
 
     def _is_old(self, fetch: Fetch) -> bool:
