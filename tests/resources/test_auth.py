@@ -45,6 +45,7 @@ def test_a_plan_shows_whose_token_it_is_and_no_secret_and_an_audit_notices_drift
         assert "key-route" in stack.audit().out
     assert all(words in plan for words in (issuer.url, ACCOUNT))
     report = takoform_cron("check", stdin=plan.encode()).out
+    assert "GoogleIdToken" in report
     for secret in ("hunter2", key_pair(ACCOUNT)[0].splitlines()[3]):
         assert secret not in str([*shown, report])
 

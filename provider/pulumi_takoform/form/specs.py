@@ -138,7 +138,7 @@ class EndpointSpec(Closed):
         description="The route, without its query.", json_schema_extra={"maxLength": MAX_URL_LENGTH}
     )
     method: Method = Field("POST", description="The request's method.")
-    expect: Expected | None = Field(None, description="Text that the reply's first 64 KiB must contain.")
+    expect: Expected | None = Field(None, description="Text that the reply must contain.")
     timeout_seconds: TimeoutSeconds = Field(DEFAULT_TIMEOUT_SECONDS, description="How long one call may take.")
 
     @property

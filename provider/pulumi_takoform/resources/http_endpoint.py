@@ -31,7 +31,7 @@ class HttpEndpoint(WorkerResource, module="takoform", name="HttpEndpoint"):
     :param url: Called exactly as given. Its query is a secret in state, even if it is passed plain.
     :param method: `"POST"` by default; or `"GET"`, `"PUT"`, `"PATCH"` or `"DELETE"`.
     :param body: Text, or a dict or a list that is sent as JSON, and may have Outputs in it. It is a secret in state.
-    :param expect: Text that the reply's first 64 KiB must contain. It cannot be a secret.
+    :param expect: Text that the reply must contain. It cannot be a secret.
     :param accept_statuses: Statuses from 300 to 399 that count as a 2xx does, such as `[302]`. None is followed.
     """
 

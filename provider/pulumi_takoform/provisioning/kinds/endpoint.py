@@ -33,7 +33,7 @@ class EndpointInputs(_WithSettings):
     url: Annotated[str, AfterValidator(check_route)] = Field(description="The route: the URL without its query.")
     method: Method = Field("POST", description="The request's method.")
     body_is_json: bool | None = Field(None, description="Whether the program gave the body as a dict or a list.")
-    expect: Expected | None = Field(None, description="Text that the reply's first 64 KiB must contain.")
+    expect: Expected | None = Field(None, description="Text that the reply must contain.")
     handlers: list[str] | None = set_for_you("its one handler, which is scheduled.")
     query_names: list[str] | None = set_for_you("the names in its query.")
     live_query_names: list[str] | None = set_for_you("those names before this update, if state lacks them.")
