@@ -194,6 +194,7 @@ def serve(database: Database, options: Options, announce: Callable[[int], None])
             signal.signal(number, on_signal)
         async with running(database, options) as port:
             gc.freeze()  # Or each full collection in a herd walks every imported module.
+            gc.set_threshold(10_000)  # A herd's statements are cyclic garbage: few objects, which hold many megabytes.
             announce(port)
             await stop.wait()
 
