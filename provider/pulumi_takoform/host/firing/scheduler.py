@@ -194,7 +194,7 @@ class Scheduler:
             more |= await self._take_over()
             more |= await self._plan_again()
         if not self._stopping:  # Its port is closed by then, so it can tell nothing from silence.
-            more |= await self._judge_what_waits(was_away=was_away)
+            more |= await self._database.write(_judge_deadlines, was_away=was_away)
         self._next_heartbeat = self._clock.monotonic() + (0 if more else HEARTBEAT_SECONDS)
         return more
 
@@ -221,11 +221,6 @@ class Scheduler:
         if rezoned := await self._database.write(schedules.apply_zone_rules, _BATCH):
             log.info("the zone rules changed", extra={"fields": {"triggers_planned_again": rezoned}})
         return max(rewound, rezoned) >= _BATCH
-
-    async def _judge_what_waits(self, *, was_away: bool) -> bool:
-        """Fail what is late, silent or overdue, and skips that no work explains. Returns whether more may be left."""
-        await self._database.write(reports.note_listening, was_away=was_away)
-        return await self._database.write(_judge_deadlines)
 
     async def _rest(self, seconds: float) -> None:
         until = self._clock.monotonic() + seconds
@@ -264,7 +259,9 @@ class Scheduler:
             return None
 
 
-def _judge_deadlines(tx: Transaction) -> bool:
+def _judge_deadlines(tx: Transaction, *, was_away: bool) -> bool:
+    """Fail what is late, silent or overdue, and skips that no work explains. Returns whether more may be left."""
+    reports.note_listening(tx, was_away=was_away)
     more = [reports.fail_unreported(tx, _BATCH), waiting.mark_late(tx, _BATCH)]
     skips.judge(tx, _SKIP_BATCH)
     return any(more)

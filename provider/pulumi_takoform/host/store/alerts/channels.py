@@ -17,7 +17,7 @@ _IN_USE_SECONDS = 180  # A replica registers its channels each minute.
 
 def register(tx: Transaction, subscriptions: Sequence[Subscription]) -> None:
     """Store a replica's channels, and forget those that no replica has had for a day."""
-    failures.lock_alerts(tx)
+    tx.lock_runs()
     now = tx.now()
     for key, space, alert_after, _ in subscriptions:
         values = {"seen_at": now, "alert_after": alert_after}
@@ -51,7 +51,7 @@ def take_turn(tx: Transaction, subscription: Subscription, replica: str) -> bool
 
 def record_sent(tx: Transaction, subscription: Subscription, replica: str, digest: Digest) -> None:
     """Store that the channel has had a message, unless another replica has taken its turn over."""
-    failures.lock_alerts(tx)
+    tx.lock_runs()
     if tx.scalar(select(exists().where(_is_turn_of(subscription, replica)))):
         outbox.mark_told(tx, subscription, digest)
 

@@ -1,7 +1,6 @@
 """Write the start and the end of a failure into each channel's alerts, in the transaction that causes it.
 
-The caller has locked the trigger's row in `trigger_health`, so two writers never want the same alert. No sender keeps a
-place in a sequence, so the order in which writers commit does not matter either.
+Whatever writes alerts holds `lock_runs`. So no change falls between a new channel's first alerts and its later ones.
 """
 
 from collections.abc import Mapping
@@ -17,7 +16,6 @@ from pulumi_takoform.host.store.db.schema import (
     MATCH,
     alert_channels,
     alerts,
-    host_identity,
     runs,
     triggers,
 )
@@ -43,22 +41,13 @@ class Ending(StrEnum):
     """The trigger is no longer failing, but no run has succeeded."""
 
 
-def lock_alerts(tx: Transaction, *, shared: bool = False) -> None:
-    """Take the lock on all alerts, for which the host's one row stands.
-
-    Writers of changes share it. Anything else that writes alerts takes it alone and before any other lock, so that it
-    cannot deadlock with them, and so that no change falls between a new channel's first alerts and its later ones.
-    """
-    tx.execute(select(host_identity).with_for_update(read=shared))
-
-
 def is_flapping(now: float) -> ColumnElement[bool]:
     return (alerts.c.streak >= FLAPPING_STREAK) & (func.abs(now - alerts.c.failed_at) < CALM_SECONDS)
 
 
 def begin_failures(tx: Transaction, which: ColumnElement[bool], now: float) -> None:
     """Note that the runs which `which` selects, one for each trigger, have made their triggers failing."""
-    lock_alerts(tx, shared=True)
+    tx.lock_runs()
     failed_at = case(
         (runs.c.outcome == Outcome.SKIPPED.value, literal(now)), else_=func.coalesce(runs.c.finished_at, now)
     )
@@ -100,7 +89,7 @@ def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[int, float |
     """Note that the triggers with these ids are not failing. One that was not failing before is left alone."""
     if not ended_at:
         return
-    lock_alerts(tx, shared=True)
+    tx.lock_runs()
     row = tx.each(list(ended_at.items()))
     trigger_id, moment = cast(row[0].as_string(), BigInteger), cast(row[1].as_string(), Double[float]())
     too_short_to_tell = (alerts.c.failed_at <= moment) & (moment < alerts.c.failure_due_at)
@@ -118,7 +107,7 @@ def end_failures(tx: Transaction, ending: Ending, ended_at: Mapping[int, float |
 
 def rename_alerts(tx: Transaction, trigger_id: int, space: str, name: str) -> None:
     """Have a trigger's alerts speak of it as it is called now. A channel that was told of it still hears the end."""
-    lock_alerts(tx, shared=True)
+    tx.lock_runs()
     tx.execute(update(alerts).where(alerts.c.trigger_id == trigger_id).values(space=space, name=name))
 
 

@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, func, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.store.alerts import outbox
-from pulumi_takoform.host.store.alerts.failures import lock_alerts
 from pulumi_takoform.host.store.alerts.outbox import Digest, Subscription, Topic
 from pulumi_takoform.host.store.db.schema import alerts, host_identity
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -22,7 +21,7 @@ _MOST_IN_A_TURN = 20  # apprise makes about one request a second, and a new fail
 
 def due_digests(tx: Transaction, subscription: Subscription, topic: Topic) -> list[Digest]:
     """Return a message for each incident that is due to be opened, or to be closed."""
-    lock_alerts(tx)
+    tx.lock_runs()
     due = outbox.is_due(subscription, topic, tx.now())
     if topic is Topic.FAILURES:
         _give_keys(tx, subscription, due)

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, case, delete, exists, false, func, select,
 
 from pulumi_takoform.host.grouping import Failure, Problem, problems_among
 from pulumi_takoform.host.store.alerts import old_pauses
-from pulumi_takoform.host.store.alerts.failures import STREAK_SECONDS, Ending, is_flapping, lock_alerts
+from pulumi_takoform.host.store.alerts.failures import STREAK_SECONDS, Ending, is_flapping
 from pulumi_takoform.host.store.alerts.old_pauses import OldPauses
 from pulumi_takoform.host.store.db.schema import alert_channels, alerts, is_live, service_of_trigger, triggers
 from pulumi_takoform.host.store.db.transaction import Transaction
@@ -87,7 +87,7 @@ class Digest(NamedTuple):
 
 def due_digests(tx: Transaction, subscription: Subscription, topic: Topic) -> list[Digest]:
     """Return the one message that is due on a topic, or none."""
-    lock_alerts(tx)  # So that no alert changes between one statement and the next.
+    tx.lock_runs()  # So that no alert changes between one statement and the next.
     ids = sorted(id_ for (id_,) in tx.fetch_many(select(alerts.c.id).where(is_due(subscription, topic, tx.now()))))
     digest = digest_of(tx, subscription, topic, ids) if ids else Digest(topic, ids, [])
     if topic is Topic.REMINDER and tx.scalar(select(_is_time_to_remind(subscription, tx.now(), 0))):
@@ -175,7 +175,7 @@ def mark_told(tx: Transaction, subscription: Subscription, digest: Digest) -> No
 
 def prune(tx: Transaction, limit: int) -> int:
     """Delete up to `limit` alerts that have nothing left to tell and add to no streak. Returns how many."""
-    lock_alerts(tx)
+    tx.lock_runs()
     over = ~alerts.c.told & (alerts.c.ended_at < tx.now() - STREAK_SECONDS)
     done = select(alerts.c.id).where(over, alerts.c.failure_due_at.is_(None) | ~_IS_LIVE).limit(limit)
     return tx.execute(delete(alerts).where(tx.among(alerts.c.id, tx.scalars(done).all()))).rowcount

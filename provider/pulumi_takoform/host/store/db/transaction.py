@@ -24,6 +24,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from pulumi_takoform.host.store.db.clock import Clock
 from pulumi_takoform.host.store.db.keys import Keys
+from pulumi_takoform.host.store.db.schema import host_identity
 
 AnySelect = Select[*tuple[Any, ...]]
 
@@ -42,12 +43,23 @@ class Transaction:
         self.scalar = connection.scalar
         self.scalars = connection.scalars
         self.announcements: list[object] = []
+        self._has_locked_runs = False
         self._connection = connection
         self._on_sqlite = connection.dialect.name == "sqlite"
 
     def now(self) -> float:
         """Read the time afresh. Take it after any lock that a decision depends on, since a lock can mean a wait."""
         return self.clock.read(self._connection)
+
+    def lock_runs(self) -> None:
+        """Become the one transaction that moves runs, or changes health or alerts. SQLite has only one writer anyway.
+
+        These depend on each other across triggers, so locks on their rows would be taken in every order. Take this
+        after any lock on a resource or a schedule, and before any on a run.
+        """
+        if not (self._on_sqlite or self._has_locked_runs):
+            self.execute(select(host_identity.c.id).with_for_update())
+            self._has_locked_runs = True
 
     def announce(self, event: object) -> None:
         """Have the database's listeners told of something, once this transaction has committed."""

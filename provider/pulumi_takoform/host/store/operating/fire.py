@@ -52,9 +52,8 @@ def fire(tx: Transaction, replica: str, principal: Principal, wanted: FireReques
     if wanted.unless_paused and pauses.is_paused(tx, trigger_id, now):
         raise ApiError(NOT_OWED, "The trigger is paused, so nothing was run.")
     waiting.end_hopeless(tx, [trigger_id])
-    # Locked, so that none moves on between the choice of a match and its call.
     still_open = select(runs).where(runs.c.trigger_id == trigger_id, IS_RUNNING).order_by(runs.c.id)
-    open_runs = tx.execute(still_open.with_for_update()).all()
+    open_runs = tx.execute(still_open).all()
     earlier = _run_to_make_good(tx, trigger_id, wanted)
     values: dict[str, Any] = {"scheduled_for": int(now), "manual": True, "asked_by": principal.name}
     if earlier:  # With the first run's id and uid, the call has that run's Idempotency-Key.

@@ -5,7 +5,7 @@ match is accepted, or one for a later match that started after the failure was k
 skipped run is neither bad nor accepted, unless `skips` later finds that it stands for work that was never done.
 
 `trigger_health` keeps the result, so the cost of asking grows with the number of failing triggers, and not with the
-history. Each start and end of a failure is written as an alert here too.
+history. Each start and end of a failure is written as an alert here too. Whatever calls these holds `lock_runs`.
 """
 
 from collections import defaultdict
@@ -103,15 +103,12 @@ def is_evidence(run_id: ColumnElement[int]) -> ColumnElement[bool]:
 def take_in(tx: Transaction, which: ColumnElement[bool], now: float) -> list[EndedRun]:
     """Judge triggers by runs that have just finished or become late. Returns those of them that were not accepted."""
     _settle_what_is_made_good(tx, which, now)
-    troubled = select(runs.c.trigger_id).distinct().where(which, ~_IS_ACCEPTED).order_by(runs.c.trigger_id)
-    blank = tx.insert(trigger_health).from_select(["trigger_id"], troubled)
-    # An update, so that a row which is there already is locked, and no other replica deletes it meanwhile.
-    unchanged = {"failed_run": trigger_health.c.failed_run}
-    tx.execute(blank.on_conflict_do_update(index_elements=["trigger_id"], set_=unchanged))
+    troubled = select(runs.c.trigger_id).distinct().where(which, ~_IS_ACCEPTED)
+    tx.execute(tx.insert(trigger_health).from_select(["trigger_id"], troubled).on_conflict_do_nothing())
     query = _RUNS.add_columns(*_HEALTH).join_from(
         runs, trigger_health, trigger_health.c.trigger_id == runs.c.trigger_id
     )
-    query = query.where(which).order_by(runs.c.finished_at, runs.c.id).with_for_update(of=trigger_health)
+    query = query.where(which).order_by(runs.c.finished_at, runs.c.id)
     ended = [(EndedRun(*row[: -len(_HEALTH)]), Health(*row[-len(_HEALTH) :])) for row in tx.execute(query)]
     unscheduled = with_unreadable_schedule(tx, [run.trigger_id for run, _ in ended if run.outcome == Outcome.ACCEPTED])
     found: dict[int, Health] = {}
@@ -135,12 +132,12 @@ def take_in(tx: Transaction, which: ColumnElement[bool], now: float) -> list[End
 def retract(tx: Transaction, run_id: int, trigger_id: int) -> None:
     """Take back the failure of a run that is running again, or is deleted. The failure of another may still stand."""
     caused = (trigger_health.c.trigger_id == trigger_id) & (trigger_health.c.failed_run == run_id)
-    if tx.scalar(select(trigger_health.c.trigger_id).where(caused).with_for_update()):
+    if tx.scalar(select(trigger_health.c.trigger_id).where(caused)):
         store(tx, {trigger_id: _replay(tx, trigger_id, tx.now())})
 
 
 def store(tx: Transaction, found: Mapping[int, Health]) -> None:
-    """Store a verdict on triggers whose rows this transaction has locked, where no run's end is the cause."""
+    """Store a verdict on triggers that have a row, where no run's end is the cause."""
     if not found:
         return
     _write(tx, found)

@@ -120,8 +120,9 @@ def _move(
     values: Mapping[str, object],
     each: PerRun | None = None,
 ) -> list[int]:
+    tx.lock_runs()
     # The states are tested here and not in the query, where they would tempt a planner off the index of `which`.
-    found = tx.fetch_many(select(runs.c.id, runs.c.state).where(which).order_by(runs.c.id).with_for_update())
+    found = tx.fetch_many(select(runs.c.id, runs.c.state).where(which).order_by(runs.c.id))
     if not (ids := [run_id for run_id, state in found if state in sources]):
         return []
     move = update(runs).values({"state": target.value, **values})

@@ -55,8 +55,9 @@ def run_of(tx: Transaction, ticket: str) -> int:
 
 def record(tx: Transaction, run_id: int, verdict: Verdict) -> None:
     """End a run by its report, also one that had fallen silent. A fault in time is repeated if its worker says so."""
+    tx.lock_runs()
     this = runs.c.id == run_id
-    if (state := tx.scalar(select(runs.c.state).where(this, _AWAITS_REPORT).with_for_update())) is None:
+    if (state := tx.scalar(select(runs.c.state).where(this, _AWAITS_REPORT))) is None:
         raise _already_reported()
     verdict = verdict._replace(detail=storable(report_secrets.admit_report(tx, run_id, verdict.detail)))
     next_try = None
@@ -72,6 +73,7 @@ def record(tx: Transaction, run_id: int, verdict: Verdict) -> None:
 
 def record_job_heartbeat(tx: Transaction, run_id: int) -> None:
     """Store a sign of life. A run that was failed for its silence is running again, unless its time limit is over."""
+    tx.lock_runs()
     if not tx.execute(update(runs).where(runs.c.id == run_id, _AWAITS_REPORT).values(beat_at=tx.now())).rowcount:
         raise _already_reported()
     moves.revive(tx, (runs.c.id == run_id) & runs.c.report_by.is_not(None), _REVIVED)
@@ -84,7 +86,8 @@ def workers_at_work(tx: Transaction) -> dict[int, bool]:
 
 def note_listening(tx: Transaction, *, was_away: bool) -> None:
     """Store that a replica can hear from services now. `was_away` says that this one has just started or recovered."""
-    listening_at = tx.scalar(select(host_identity.c.listening_at).with_for_update())
+    tx.lock_runs()
+    listening_at = tx.scalar(select(host_identity.c.listening_at))
     now = tx.now()
     if was_away and listening_at is not None and listening_at < now:
         _extend_deadlines_after_downtime(tx, now - listening_at, now)
@@ -93,13 +96,14 @@ def note_listening(tx: Transaction, *, was_away: bool) -> None:
 
 def fail_unreported(tx: Transaction, limit: int) -> bool:
     """Fail up to `limit` runs that are silent, and as many past their time limit. Returns whether more may be left."""
+    tx.lock_runs()
     now, more = tx.now(), False
     for deadline, has_passed, detail in (
         # A heartbeat in the future was timed by a clock that has since been put back.
         ("beat_at", _IS_BEATING & (func.abs(runs.c.beat_at - now) >= SILENCE_SECONDS), _SILENT),
         ("report_by", runs.c.report_by <= now, _OVERDUE),
     ):
-        if ids := tx.scalars(select(runs.c.id).where(has_passed).limit(limit).with_for_update(skip_locked=True)).all():
+        if ids := tx.scalars(select(runs.c.id).where(has_passed).limit(limit)).all():
             moves.silence(tx, tx.among(runs.c.id, ids), detail)
             tx.execute(update(runs).where(tx.among(runs.c.id, ids)).values({deadline: None}))
         more |= len(ids) == limit

@@ -22,11 +22,12 @@ _THROTTLE_SECONDS = 3600
 
 def judge(tx: Transaction, limit: int) -> None:
     """Judge the skips of up to `limit` triggers whose 12 hours are over."""
+    tx.lock_runs()
     now = tx.now()
     due = select(trigger_health, schedules.c.worker_id).join_from(live_triggers, trigger_health, health.OF_TRIGGER)
     due = due.where(trigger_health.c.skipped_since <= int(now) - _PATIENCE_SECONDS, ~health.IS_FAILING)
     due = due.where(func.coalesce(schedules.c.next_at, now + 1) > now)  # A due match comes first: it may be paused.
-    rows = tx.execute(due.limit(limit).with_for_update(skip_locked=True, of=trigger_health)).all()
+    rows = tx.execute(due.limit(limit)).all()
     worked_until = {worker_id: _end_of_known_work(tx, worker_id, now) for worker_id in {row.worker_id for row in rows}}
     health.store(tx, {row.trigger_id: _verdict(tx, row, worked_until[row.worker_id], now) for row in rows})
 

@@ -94,9 +94,10 @@ def release(tx: Transaction, replica: str, unsent: Sequence[Call]) -> None:
 
 def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> None:
     """Store results. A run that another replica has taken over, or whose result is stored already, is left alone."""
+    tx.lock_runs()
     held = select(runs.c.id, runs.c.replica, runs.c.state).where(tx.among(runs.c.id, [r.call.run_id for r in results]))
-    locked = tx.fetch_many(held.order_by(runs.c.id).with_for_update())
-    ours = {run_id for run_id, holder, state in locked if holder == replica and state in (State.QUEUED, State.SENT)}
+    found = tx.fetch_many(held)
+    ours = {run_id for run_id, holder, state in found if holder == replica and state in (State.QUEUED, State.SENT)}
     ending, waiting, working = (list[tuple[Any, ...]]() for _ in range(3))
     for result in (result for result in results if result.call.run_id in ours):
         row, (outcome, _, promise), now = _as_row(result), result.verdict, result.answered_at

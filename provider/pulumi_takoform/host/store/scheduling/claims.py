@@ -52,6 +52,7 @@ def claim(tx: Transaction, replica: str, limit: int, exclude_worker_ids: Collect
 def lock_and_claim(tx: Transaction, trigger_ids: Collection[int]) -> float:
     """Lock schedules that are about to change, and claim what they have due for any replica. Returns the time."""
     locked = tx.execute(_DUE.where(_among(tx, trigger_ids)).order_by(schedules.c.trigger_id).with_for_update()).all()
+    tx.lock_runs()
     now = tx.now()
     if due := [row for row in locked if row.next_at is not None and row.next_at <= now]:
         _claim(tx, due, now, None)
@@ -71,12 +72,10 @@ def new_runs(tx: Transaction, trigger_ids: Collection[int], replica: str | None,
     """Give each of these triggers a queued run, unless its match has one. Returns the runs' ids."""
     if not trigger_ids:
         return []
+    tx.lock_runs()
     newest = tx.scalar(select(func.max(runs.c.id))) or 0
     tx.execute(moves.queue_new(tx, _among(tx, trigger_ids), replica, **values))
-    # Only this transaction can add a run to a trigger whose schedule it has locked.
-    wanted = set(trigger_ids)
-    made = tx.fetch_many(select(runs.c.id, runs.c.trigger_id).where(runs.c.id > newest))
-    return sorted(run_id for run_id, trigger_id in made if trigger_id in wanted)
+    return sorted(run_id for (run_id,) in tx.fetch_many(select(runs.c.id).where(runs.c.id > newest)))
 
 
 def with_work_going_on(tx: Transaction, trigger_ids: Collection[int]) -> dict[int, bool]:
@@ -88,6 +87,7 @@ def with_work_going_on(tx: Transaction, trigger_ids: Collection[int]) -> dict[in
 
 
 def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: str | None) -> list[Call]:
+    tx.lock_runs()
     matches, due_ids = DueMatches(now), [row[0] for row in due]
     paused = pauses.load(tx, due_ids)
     for trigger in map(DueTrigger._make, due):

@@ -52,6 +52,7 @@ def rewind(tx: Transaction, limit: int) -> int:
     ahead = select(schedules).where(schedules.c.planned_at > now + _CLOCK_SLACK_SECONDS).limit(limit)
     rows = tx.execute(ahead.with_for_update(skip_locked=True)).all()
     for row in rows:
+        tx.lock_runs()
         edited_at = min(row.edited_at, now)
         after = max(minute - WINDOW_SECONDS, minute_of(edited_at))
         _plan_again(tx, row, after, edited_at=edited_at, planned_at=now)

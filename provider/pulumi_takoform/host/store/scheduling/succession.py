@@ -56,12 +56,13 @@ def remember(tx: Transaction, trigger: Row[Any], owner: Owner | None, *, awaited
 
 def take_predecessor(tx: Transaction, owner: Owner | None, visible: Spaces, space: str, name: str) -> Row[Any] | None:
     """Return the deleted trigger that a new one succeeds: that of its lineage or, if none is recorded, of its name."""
+    tx.lock_runs()
     gone = deleted_triggers.c
     same_name = (gone.space == space) & (gone.name == name)
     candidates = select(deleted_triggers).where(~_has_lapsed(tx.now()), within(gone.space, visible))
     found = None
     for kin in [*([gone.lineage == owner.lineage] if owner else []), same_name & gone.lineage.is_(None)]:
-        found = found or tx.execute(candidates.where(kin).order_by(gone.deleted_at.desc()).with_for_update()).first()
+        found = found or tx.execute(candidates.where(kin).order_by(gone.deleted_at.desc())).first()
     if found:
         tx.execute(delete(deleted_triggers).where(gone.trigger_id == found.trigger_id))
     _forget(tx, same_name & ~gone.awaited)  # So that no message tells of a delete after the name is back in use.
@@ -104,7 +105,7 @@ def follow(tx: Transaction, trigger_id: int, old_space: str, old_name: str, unti
         changes = update(change_log).where(change_log.c.name == old_name, change_log.c.space == space)
         tx.execute(changes.where(change_log.c.worker.is_not(None), change_log.c.at <= until).values(name=name))
     failed_run = select(trigger_health.c.failed_run).where(trigger_health.c.trigger_id == trigger_id)
-    failing = tx.scalar(failed_run.with_for_update())
+    failing = tx.scalar(failed_run)
     rename_alerts(tx, trigger_id, space, name)
     if failing:  # For the channels of the new space.
         begin_failures(tx, runs.c.id == failing, tx.now())
@@ -112,6 +113,7 @@ def follow(tx: Transaction, trigger_id: int, old_space: str, old_name: str, unti
 
 def prune(tx: Transaction) -> None:
     """Forget the deleted triggers that no successor has come for, and what their last runs have left since."""
+    tx.lock_runs()
     _forget(tx, _has_lapsed(tx.now()))
     is_remembered = exists().where(deleted_triggers.c.trigger_id == trigger_health.c.trigger_id)
     health.forget(tx, ~is_live(trigger_health.c.trigger_id) & ~is_remembered, Ending.DELETED)
@@ -140,8 +142,7 @@ def _report_hidden_replacement(tx: Transaction, trigger: Row[Any], owner: Owner,
             f"This trigger has replaced {quote(trigger.name)} in space {quote(trigger.space)}, but Pulumi hid that "
             f"from the host. So it has not kept {' or '.join(lost)}. See to that, and then dismiss this."
         )
-        asked_at = int(claims.lock_and_claim(tx, [successor]))
-        claims.end_uncalled(tx, [successor], Outcome.FAILED, detail, scheduled_for=asked_at, manual=True)
+        claims.end_uncalled(tx, [successor], Outcome.FAILED, detail, scheduled_for=int(now), manual=True)
 
 
 def _what_it_has(tx: Transaction, trigger_id: int, now: float) -> list[str]:

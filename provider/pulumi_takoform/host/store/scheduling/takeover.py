@@ -25,6 +25,7 @@ _ORPHANS = select(runs.c.id, runs.c.trigger_id, runs.c.state, runs.c.has_left).w
 
 def take_over(tx: Transaction, replica: str, limit: int, exclude_worker_ids: Collection[int]) -> Taken:
     """Take up to `limit` such runs. A first try that is still on time is called, and any other run waits or ends."""
+    tx.lock_runs()
     orphans = _ORPHANS.where(~tx.among(runs.c.worker_id, exclude_worker_ids)) if exclude_worker_ids else _ORPHANS
     rows = tx.execute(orphans.limit(limit).with_for_update(skip_locked=True, of=runs)).all()
     if not rows:

@@ -68,9 +68,10 @@ def next_due_at(tx: Transaction) -> float | None:
 
 def take_due(tx: Transaction, replica: str, limit: int, exclude_worker_ids: Collection[int]) -> list[Call]:
     """Take up to `limit` runs whose next try is due, and that nothing holds back."""
+    tx.lock_runs()
     due = _CAN_MOVE.with_only_columns(runs.c.id, runs.c.trigger_id).params(now=(now := tx.now()))
     due = due.where(runs.c.retry_at <= now, ~tx.among(runs.c.worker_id, exclude_worker_ids))
-    if not (found := tx.fetch_many(due.limit(limit).with_for_update(skip_locked=True, of=runs))):
+    if not (found := tx.fetch_many(due.limit(limit))):
         return []
     run_ids, trigger_ids = zip(*found, strict=True)
     end_hopeless(tx, trigger_ids)
@@ -96,8 +97,9 @@ def end_hopeless(tx: Transaction, trigger_ids: Collection[int]) -> None:
 
 def mark_late(tx: Transaction, limit: int) -> bool:
     """Have up to `limit` runs that are late make their triggers failing. Returns whether more may be left."""
+    tx.lock_runs()
     now = tx.now()
-    late = select(runs.c.id).where(runs.c.late_at <= now).limit(limit).with_for_update(skip_locked=True)
+    late = select(runs.c.id).where(runs.c.late_at <= now).limit(limit)
     if ids := [run_id for (run_id,) in tx.fetch_many(late)]:
         tx.execute(update(runs).where(tx.among(runs.c.id, ids)).values(late_at=None))
         health.take_in(tx, tx.among(runs.c.id, ids), now)
