@@ -16,7 +16,7 @@ CHANGES = {
     "worker replaced": ({"api": "api-2"}, {"api": "elsewhere"}, "is taken"),
 }
 CELLS = [
-    ("name", "retained unseen"),
+    ("name", "retained"),
     ("space", "plain"),
     ("worker replaced", "target"),
 ]
@@ -26,6 +26,7 @@ EXTENDED_CELLS = [
     ("worker", "retained"),
     ("worker", "retained unseen"),
     ("name", "replace"),
+    ("name", "retained unseen"),
     ("name", "protected"),
     ("space", "retained"),
     ("worker replaced", "refresh"),
@@ -69,7 +70,7 @@ def expected(change, way):
     """What the host has in the end."""
     if change == "cron" or not way.startswith(("retained", "protected")):
         return "new"
-    if way != "protected" and change in ("name", "space"):  # Only then can a new one stand beside a retained one.
+    if way == "retained" and change in ("name", "space"):  # Only then can a new one stand beside a retained one.
         return "both"
     return "new" if way == "retained unseen" else "old"
 

@@ -46,7 +46,7 @@ def changes(installation):
     return since_last_time
 
 
-def test_a_trigger_is_swapped_under_its_name_and_deleted_first_under_another(stack, changes):
+def test_a_trigger_on_a_worker_resource_is_swapped_in_one_request(stack, changes):
     stack.apply(worker() + trigger(more='name="a"'))
     changes()
     stack.apply(worker() + trigger(more='name="a", grammar="standard"'))
@@ -54,7 +54,7 @@ def test_a_trigger_is_swapped_under_its_name_and_deleted_first_under_another(sta
     stack.apply(None, "--replace", stack.urn("t"))
     assert changes() == ["POST"]
     stack.apply(worker() + trigger(more='name="b", grammar="standard"'))
-    assert changes() == ["DELETE", "POST"]
+    assert changes() == ["POST"]
 
 
 @pytest.mark.extended
@@ -131,7 +131,8 @@ def test_a_trigger_that_its_parent_retains_is_not_swapped(stack, host):
 @pytest.mark.extended
 def test_a_delete_that_failed_is_not_finished_once_the_trigger_is_retained(stack, installation, tmp_path):
     def program(name, retain):
-        return RETAINING_TEAM.format(retain=retain) + worker() + trigger(options="parent=team", more=f'name="{name}"')
+        team = RETAINING_TEAM.format(retain=retain) + worker()
+        return team + trigger("t", "parent=team", f'name="{name}"', on="api.name")
 
     stack.apply(program("old", False))
     forward = installation.forward

@@ -1,5 +1,6 @@
 """What the provider needs from a host, whichever API it speaks."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
@@ -10,6 +11,9 @@ from pulumi_takoform.form.specs import AnyWorkerSpec
 
 if TYPE_CHECKING:
     from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
+
+Address = tuple[str, str]
+"""A space and a name."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,10 @@ class Resource:
     form_digest: str | None = None
     ownership: Ownership | None = field(default=None, compare=False)
     """What `Host.ownership` said, if reading the resource took that request."""
+
+    @property
+    def address(self) -> Address:
+        return self.space, self.name
 
 
 @dataclass(frozen=True)
@@ -105,6 +113,9 @@ class Host(Protocol):
     def ownership(self, resource: Resource) -> Ownership:
         """Return a resource's owner and the triggers that call it. An outside host records neither."""
 
+    def trigger_owners(self, project: str, stack: str) -> Mapping[Address, Owner]:
+        """List the triggers that a stack of this name owns. The answer is cached. An outside host records no owner."""
+
     def create(
         self,
         space: str,
@@ -116,8 +127,8 @@ class Host(Protocol):
     ) -> Resource:
         """Create a resource.
 
-        The embedded host can swap the new trigger for `replaces`, which has the same space and name, in one
-        transaction. It refuses with `not_found` if that one is gone, and `generation_conflict` if it has changed.
+        The embedded host can swap the new trigger for `replaces`, whatever its space and name, in one transaction.
+        It refuses with `not_found` if that one is gone, and `generation_conflict` if it has changed.
         """
 
     def update(
@@ -125,5 +136,8 @@ class Host(Protocol):
     ) -> Resource:
         """Change a resource in place. The embedded host refuses if it has another owner, unless `adopt` is set."""
 
-    def delete(self, resource: Resource, owner: Owner | None = None) -> None:
-        """Delete a resource, or do nothing if it is gone. A worker that triggers still call is tried for 5 s."""
+    def delete(self, resource: Resource, owner: Owner | None = None, *, awaits_successor: bool = False) -> None:
+        """Delete a resource, or do nothing if it is gone. A worker that triggers still call is tried for 5 s.
+
+        With `awaits_successor`, the embedded host keeps what a trigger has for the next one of the same lineage.
+        """

@@ -14,8 +14,9 @@ from pulumi_takoform.dynamic.values import Props, from_engine, outputs_of, take_
 from pulumi_takoform.form.problems import problems_of
 from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.declaration import Declaration
+from pulumi_takoform.provisioning.holders import new_lineage
 from pulumi_takoform.provisioning.locating import is_another_host, is_rebuilding
-from pulumi_takoform.provisioning.provisioner import Provisioner, new_lineage
+from pulumi_takoform.provisioning.provisioner import Provisioner
 from pulumi_takoform.provisioning.review import InputsT, Review
 from pulumi_takoform.provisioning.stored import (
     UNKNOWN,
@@ -67,10 +68,7 @@ class EngineAdapter(Generic[InputsT]):
     def diff(self, olds: Props, news: Props) -> DiffResult:
         state, old, new = read_state(olds), upgrade(olds), upgrade(from_engine(news))
         replaces, updates = self._changes(old, new)
-        # Under another name, the old trigger would fire beside the new one.
-        deletes_first = not self._kind.is_worker and bool({"name", "space"} & {*replaces})
         if entry := self._calls.diffing(state):
-            entry.diff_deletes_first = deletes_first
             if entry.postponed_review and not state.host_id:
                 self._provisioner.review(entry.postponed_review)
             if new.get("endpoint") != state.endpoint or (replaces and self._is_on_another_host(state)):
@@ -82,14 +80,18 @@ class EngineAdapter(Generic[InputsT]):
             if not replaces and any((entry.old_inputs or {}).get(field) != new.get(field) for field in updates):
                 # The engine then compares the inputs itself, which is the only way for it to apply replace_on_changes.
                 return DiffResult(changes=None)
-        return DiffResult(changes=bool(replaces or updates), replaces=replaces, delete_before_replace=deletes_first)
+        elif replaces and is_unknown(new):  # The engine asks what goes ahead of a resource that is deleted first.
+            self._calls.will_delete_before_check(state)
+        return DiffResult(changes=bool(replaces or updates), replaces=replaces)
 
     def create(self, props: Props) -> CreateResult:
         inputs = upgrade(props)
         wanted = self._kind.model.model_validate(inputs)
         entry = self._calls.creating((wanted.space, wanted.name)) or Entry(Declaration())
-        review = Review(wanted, entry.declaration, step=Step.CREATE_FIRST, predecessor=entry.predecessor)
-        located = self._provisioner.create(review, name_was_free=bool(entry.review and not entry.review.existing))
+        review = Review(wanted, entry.declaration, step=Step.CREATE_FIRST)
+        self._calls.complete(review, entry)
+        is_plain = bool(entry.review and not (entry.review.existing or entry.review.swapped))
+        located = self._provisioner.create(review, is_plain=is_plain)
         self._calls.created(located.resource.uid, located.owner_id)
         outputs = outputs_of(self._kind, _with_secrecy(inputs, entry.declaration), located)
         return CreateResult(located.resource.uid, outputs)
@@ -122,12 +124,21 @@ class EngineAdapter(Generic[InputsT]):
         state = read_state(outputs)
         if self._calls.has_another_owner(state):
             return
-        if problem := self._calls.objection(state):
+        located = self._provisioner.find(state)
+        recorded = located and located.resource.ownership
+        deletion = self._calls.deleting(state, recorded.owner if recorded else None)
+        if deletion.objection:
             raise TakoformError(
                 f"{self._kind.noun} {quote(state.name)} was not deleted, because its replacement could be refused: "
-                f"{problem}"
+                f"{deletion.objection}"
             )
-        adopter = self._provisioner.delete(state, name_is_wanted=self._calls.declared_at(state.address) is not None)
+        adopter = self._provisioner.delete(
+            state,
+            located,
+            deletion.declaration.as_owner(state.owner_id),
+            name_is_wanted=self._calls.declared_at(state.address) is not None,
+            is_first_half=deletion.is_first_half,
+        )
         if adopter:
             self._say(
                 f"{self._kind.noun} {quote(state.name)} has been adopted by {adopter}, so it stays on the host, and "
@@ -143,11 +154,12 @@ class EngineAdapter(Generic[InputsT]):
             given["worker_uid"] = olds.get("worker_uid")
         wanted, unknown = self._parse(given)
         self._hosts.note_program(wanted, token_in_config=declaration.token_in_config)
-        review = Review(wanted, declaration, frozenset(unknown), previous=olds, is_leaving=self._calls.is_leaving)
+        review = Review(wanted, declaration, frozenset(unknown), previous=olds)
         if review.knows("space", "name"):
             self._calls.reserve(entry, (wanted.space, wanted.name))
         if not olds:
-            review.step, review.predecessor = entry.step, entry.predecessor
+            review.step = entry.step
+            self._calls.complete(review, entry)
         inputs = wanted.model_dump(exclude_none=True) | unknown
         names_its_worker = not self._kind.is_worker and declaration.worker_handlers is None
         if olds and declaration.preview and names_its_worker and not any(self._changes(olds, inputs)):

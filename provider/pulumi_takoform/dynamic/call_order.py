@@ -6,19 +6,18 @@ calls are put together here. Nothing here starts a delete: it can only hold back
 
 import threading
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.client.port import Address
+from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.provisioning.decision import Decision, Step
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.gate import NEEDS_DEPLOYMENT
 from pulumi_takoform.provisioning.review import Predecessor, Review
 from pulumi_takoform.provisioning.stored import State, Values
 from pulumi_takoform.text import quote
-
-Address = tuple[str, str]
-"""A space and a name."""
 
 
 @dataclass(eq=False)
@@ -28,7 +27,6 @@ class Entry:
     declaration: Declaration
     old_inputs: Values | None = None
     predecessor: Predecessor | None = None
-    diff_deletes_first: bool = False
     review: Review[Any] | None = None
     """The review of the create that is to come."""
     postponed_review: Review[Any] | None = None
@@ -37,10 +35,22 @@ class Entry:
     @property
     def step(self) -> Step:
         """Say what follows a check with no old inputs, which is the engine's last word before it acts."""
-        if not (self.declaration.deletes_first or self.diff_deletes_first):
+        if not self.declaration.deletes_first:
             return Step.CREATE_FIRST
         # A create, `--replace` and a taint all start with no old inputs.
         return Step.DELETE_FIRST if self.predecessor else Step.CANNOT_TELL
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """What is known of a delete that the engine asks for."""
+
+    declaration: Declaration = field(default_factory=Declaration)
+    """The one that replaces the trigger, or an empty one."""
+    is_first_half: bool = False
+    """Whether the create of its replacement is still to come."""
+    objection: str | None = None
+    """Why it must not happen: it may start a `--replace` whose create would be refused."""
 
 
 class CallOrder:
@@ -52,7 +62,13 @@ class CallOrder:
         self._by_address: dict[Address, Entry] = {}
         self._by_old_address: dict[Address, Entry] = {}
         self._awaiting_diff: dict[Address, Entry] = {}
+        self._awaiting_create: set[Entry] = set()
         self._cannot_tell: dict[Entry, Review[Any]] = {}
+        # These two are for the replacements that the engine shows no old inputs for, by the owner's `resource`.
+        self._hidden: dict[str, Entry] = {}
+        self._deleted_before_check: dict[str, State] = {}
+        self._to_delete_before_check: set[str] = set()
+        self._swapped_unseen: dict[Address, Entry] = {}
         self._leaving: set[str] = set()
         self._owner_ids: defaultdict[str, set[str]] = defaultdict(set)
 
@@ -66,8 +82,15 @@ class CallOrder:
                 entry.old_inputs, entry.predecessor = olds, Predecessor.from_inputs(olds)
                 old_address = olds["space"], olds["name"]
                 self._awaiting_diff[old_address] = self._by_old_address[old_address] = entry
+                if other := self._swapped_unseen.get(old_address):
+                    raise TakoformError(
+                        f"the host still records {quote(olds['name'])} under its old name in the program, which "
+                        f"{quote(other.declaration.program_name)} now has. Run `pulumi up` once without that one."
+                    )
             elif entry.predecessor:
-                self._awaiting_diff.pop((entry.predecessor.space, entry.predecessor.name), None)
+                self._awaiting_diff.pop(entry.predecessor.address, None)
+            elif deleted := next(filter(None, map(self._deleted_before_check.get, declaration.names)), None):
+                entry.predecessor = Predecessor.from_state(deleted)
             return entry
 
     def reserve(self, entry: Entry, address: Address) -> None:
@@ -86,25 +109,41 @@ class CallOrder:
                 self._owner_ids[state.uid].add(state.owner_id)
             return entry
 
+    def will_delete_before_check(self, state: State) -> None:
+        """Note a trigger that the engine replaces, and deletes first, because it depends on another such resource."""
+        with self._lock:
+            self._to_delete_before_check.add(state.uid)
+
+    def complete(self, review: Review[Any], entry: Entry) -> None:
+        """Add what the other calls have shown to the review of a create."""
+        review.predecessor = entry.predecessor
+        review.is_leaving, review.is_in_state = self._is_leaving, self._is_in_state
+        if entry.declaration.worker_handlers is not None and review.knows("space", "worker"):
+            worker = self.declared_at((review.wanted.space, review.wanted.worker))
+            old = worker and worker.predecessor and worker.predecessor.state
+            review.old_worker_uid = old.uid if old else None
+
     def will_create(self, entry: Entry, review: Review[Any]) -> None:
         """Keep the review of a check with no old inputs, for the delete and the create that may follow it."""
         with self._lock:
-            entry.review, old = review, entry.predecessor
+            entry.review, old, declaration = review, entry.predecessor, entry.declaration
+            self._awaiting_create.add(entry)
             if review.step is Step.CANNOT_TELL:
                 self._cannot_tell[entry] = review
-            plans_a_delete = review.step is Step.DELETE_FIRST and not entry.declaration.retained
-            if plans_a_delete and entry.declaration.preview and old and old.state:
-                self._leaving.add(old.state.uid)
-
-    def is_leaving(self, uid: str) -> bool:
-        """Say whether a preview has planned this trigger's delete ahead of its replacement. At `up`, the host says."""
-        with self._lock:
-            return uid in self._leaving
+            if old is None:
+                self._hidden |= dict.fromkeys(declaration.names, entry)
+            renamed = review.swapped if review.decision is Decision.CREATE else None
+            if renamed and old is None:
+                self._swapped_unseen[renamed.address] = entry
+            deleted = old.state if old and review.step is Step.DELETE_FIRST and not declaration.retained else None
+            if declaration.preview and (leaving := renamed or deleted):
+                self._leaving.add(leaving.uid)
 
     def creating(self, address: Address) -> Entry | None:
         """Return the entry that is being created. Any delete for it has happened."""
         with self._lock:
             if entry := self._by_address.get(address):
+                self._awaiting_create.discard(entry)
                 self._cannot_tell.pop(entry, None)
             return entry
 
@@ -121,19 +160,53 @@ class CallOrder:
         with self._lock:
             return bool(self._owner_ids[state.uid] - {state.owner_id})
 
-    def objection(self, state: State) -> str | None:
-        """Say why a trigger's delete must not happen: it may start a `--replace` whose create would be refused."""
+    def deleting(self, state: State, recorded: Owner | None) -> Deletion:
+        """Work out which replacement a delete is part of, if any. `recorded` is the owner that the host has."""
+        if state.worker is None:
+            return Deletion()
         with self._lock:
-            if state.worker is None or state.address in self._by_old_address:
-                return None
-            for entry, review in self._cannot_tell.items():
-                if review.existing and review.existing.uid == state.uid:  # So that was the declaration's own.
-                    entry.predecessor = Predecessor.from_state(state)
-                    del self._cannot_tell[entry]
-                    return None
-            for review in self._cannot_tell.values():
-                if review.decision is Decision.CREATE_IF_DELETED:
-                    return f"the name {quote(review.wanted.name)} is taken. Pass adopt=True, or another name."
-                if not review.verified and (review.wanted.space, review.wanted.worker) != (state.space, state.worker):
-                    return f"worker {quote(review.wanted.worker)} may have no scheduled handler. {NEEDS_DEPLOYMENT}"
-            return None
+            if entry := self._replacer(state, recorded):
+                return self._deleting_for(entry, state)
+            if state.uid in self._to_delete_before_check:
+                if recorded and recorded.resource:
+                    self._deleted_before_check[recorded.resource] = state
+                return Deletion(is_first_half=True)
+            objections = (_objection(review, state) for review in self._cannot_tell.values())
+            return Deletion(objection=next(filter(None, objections), None))
+
+    def _replacer(self, state: State, recorded: Owner | None) -> Entry | None:
+        """Return the entry that had this trigger: by its old inputs, by the name that it wants, or by its owner."""
+        if entry := self._by_old_address.get(state.address):
+            return entry
+        for entry, review in self._cannot_tell.items():
+            if review.existing and review.existing.uid == state.uid:
+                return entry
+        return self._hidden.get(recorded.resource) if recorded else None
+
+    def _deleting_for(self, entry: Entry, state: State) -> Deletion:
+        if not (entry in self._awaiting_create and entry.declaration.deletes_first):
+            return Deletion(entry.declaration)
+        review = self._cannot_tell.get(entry)
+        frees_the_name = review and review.existing and review.existing.uid == state.uid
+        if review and not frees_the_name and (objection := _objection(review, state)):
+            return Deletion(objection=objection)
+        self._cannot_tell.pop(entry, None)
+        entry.predecessor = Predecessor.from_state(state)
+        return Deletion(entry.declaration, is_first_half=True)
+
+    def _is_leaving(self, uid: str) -> bool:
+        with self._lock:
+            return uid in self._leaving
+
+    def _is_in_state(self, address: Address) -> bool:
+        with self._lock:
+            return address in self._by_old_address
+
+
+def _objection(review: Review[Any], state: State) -> str | None:
+    """Say why the reviewed create could be refused after the delete of this trigger."""
+    if review.decision is Decision.CREATE_IF_DELETED:
+        return f"the name {quote(review.wanted.name)} is taken. Pass adopt=True, or another name."
+    if not review.verified and (review.wanted.space, review.wanted.worker) != (state.space, state.worker):
+        return f"worker {quote(review.wanted.worker)} may have no scheduled handler. {NEEDS_DEPLOYMENT}"
+    return None

@@ -70,6 +70,8 @@ class AttachedTrigger(BaseModel):
 class ProgramName(BaseModel):
     uid: str
     program_name: str | None
+    resource: str | None
+    """As its owner has it."""
 
 
 class Ownership(BaseModel):

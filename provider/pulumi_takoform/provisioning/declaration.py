@@ -12,6 +12,8 @@ from pulumi_takoform.form.ownership import Owner
 class Declaration:
     default_name: str = ""
     """The derived name. It stands for the resource's place in the program, even if the user chose another."""
+    former_names: Sequence[str] = ()
+    """The default names that it had, by its aliases."""
     program_name: str = ""
     """The name that the program gives the resource: the first argument of its constructor."""
     project: str = ""
@@ -41,6 +43,15 @@ class Declaration:
         return Owner(
             id=owner_id, project=self.project, stack=self.stack, resource=self.default_name, program_name=program_name
         )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What the host may have recorded as its owner's `resource`."""
+        return self.default_name, *self.former_names
+
+    def is_named_by(self, owner: Owner) -> bool:
+        """Say whether `owner` has this project, stack and resource."""
+        return self.shares_stack_name(owner) and owner.resource in self.names
 
     def shares_stack_name(self, owner: Owner) -> bool:
         """Say whether `owner` has this project and stack. So can a stack on another backend, so it proves nothing."""

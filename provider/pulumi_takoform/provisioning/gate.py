@@ -99,6 +99,6 @@ def _ask(host: Host, review: Review[Any]) -> WorkerFacts:
 def _leaves_its_worker(review: Review[Any]) -> bool:
     wanted, old = review.wanted, review.predecessor
     if review.step and old:
-        return (old.space, old.worker) != (wanted.space, wanted.worker)
+        return (old.address[0], old.worker) != (wanted.space, wanted.worker)
     live = review.existing.content if review.existing else None
     return isinstance(live, Attachment) and live.worker != wanted.worker

@@ -1,4 +1,4 @@
-"""Find out whose resource has a wanted name, decide what to do about it, and say why a name is refused."""
+"""Decide what to do about the resource that has a wanted name, and say why a name is refused."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from pulumi_takoform.client.settings import from_environment
 from pulumi_takoform.form.ownership import Owner
 from pulumi_takoform.form.specs import AnyWorkerSpec
 from pulumi_takoform.provisioning.decision import CreateOptions, Decision, ExistingResource, Holder, decide
+from pulumi_takoform.provisioning.holders import calls_our_worker, find_renamed, holder_of
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.review import Review
 from pulumi_takoform.text import quote
@@ -27,15 +28,17 @@ _WAY_OUT = {
 
 
 def review_name(kind: ResourceKind[Any], host: Host, review: Review[Any], *, cached: bool) -> None:
-    """Fill in the review's `existing` and `decision`. Raises if the decision is to refuse."""
+    """Fill in the review's `existing`, `decision` and `swapped`. Raises if the decision is to refuse."""
     review.existing = found = host.find(review.wanted.space, review.wanted.name, cached=cached)
-    review.decision = Decision.CREATE
-    if found is None or not (reason := _decide(kind, host, review, found)):
-        return
-    if cached:  # Never refuse on an old answer.
-        review_name(kind, host, review, cached=False)
-    else:
-        raise TakoformError(f"name {quote(found.name)} is taken in space {quote(found.space)}{reason}")
+    review.decision, review.swapped = Decision.CREATE, None
+    if found and (reason := _decide(kind, host, review, found)):
+        if not cached:
+            raise TakoformError(f"name {quote(found.name)} is taken in space {quote(found.space)}{reason}")
+        review_name(kind, host, review, cached=False)  # Never refuse on an old answer.
+    elif review.decision is Decision.SWAP:
+        review.swapped = found
+    elif review.decision is Decision.CREATE and not kind.is_worker:
+        review.swapped = find_renamed(host, review, cached=cached)
 
 
 def _decide(kind: ResourceKind[Any], host: Host, review: Review[Any], found: Resource) -> str | None:
@@ -51,7 +54,7 @@ def _decide(kind: ResourceKind[Any], host: Host, review: Review[Any], found: Res
         return f" by something that is not a {kind.noun} ({quote(found.form)}). Pass another name."
     obstacle = kind.obstacle(found, review)
     owner = host.ownership(found).owner
-    holder = _holder(found, owner, review)
+    holder = holder_of(found, owner, review)
     # While a value is unknown the two may be identical, and `up` looks again.
     identical = not obstacle and (kind.is_same(found.content, wanted) or bool(review.unknown - {"worker_uid"}))
     options = CreateOptions(
@@ -62,7 +65,7 @@ def _decide(kind: ResourceKind[Any], host: Host, review: Review[Any], found: Res
         retained=declaration.retained,
         deletes_first=declaration.deletes_first,
     )
-    existing = ExistingResource(holder, not obstacle, identical, _calls_our_worker(found, review))
+    existing = ExistingResource(holder, not obstacle, identical, calls_our_worker(found, review))
     assert review.step is not None
     review.decision = decide(review.step, options, existing)
     if review.decision in _ALLOWED:
@@ -70,34 +73,6 @@ def _decide(kind: ResourceKind[Any], host: Host, review: Review[Any], found: Res
     if not same_kind and review.decision is not Decision.REFUSE_RETAINED:
         return _other_class(found)
     return _reason(review.decision, kind.noun, holder, owner, obstacle)
-
-
-def _holder(found: Resource, owner: Owner | None, review: Review[Any]) -> Holder:
-    declaration, old = review.declaration, review.predecessor
-    if old:
-        in_state = old.state.uid == found.uid if old.state else (old.space, old.name) == (found.space, found.name)
-        if owner and old.lineage:
-            if owner.lineage == old.lineage:
-                return Holder.PREDECESSOR if in_state else Holder.SAME_LINEAGE
-        elif in_state and (owner is None or declaration.shares_stack_name(owner)):
-            return Holder.PREDECESSOR
-    if owner and not declaration.shares_stack_name(owner):
-        return Holder.ANOTHER_STACK
-    if review.is_leaving(found.uid) and not (old and old.state and old.state.uid == found.uid):
-        return Holder.LEAVING
-    if owner is None:
-        return Holder.UNRECORDED
-    return Holder.SAME_STACK_AND_RESOURCE if owner.resource == declaration.default_name else Holder.SAME_STACK_NAME
-
-
-def _calls_our_worker(found: Resource, review: Review[Any]) -> bool:
-    """Say whether `found` calls this state's worker. That is the proof under `--replace`, which shows no old inputs."""
-    live = found.content
-    if review.predecessor or not isinstance(live, Attachment):
-        return False
-    if not review.knows("worker_uid"):  # The worker is being made or taken over, and `up` looks again.
-        return bool(live.worker == review.wanted.worker)
-    return review.wanted.worker_uid is not None and live.worker_uid == review.wanted.worker_uid
 
 
 def _other_class(found: Resource) -> str:

@@ -1,7 +1,6 @@
 """Review, create, find, update and delete a resource of any kind on its host."""
 
 import re
-import secrets
 from contextlib import suppress
 from typing import Generic
 
@@ -12,6 +11,7 @@ from pulumi_takoform.form.names import IDENTIFIER_PATTERN, check_space
 from pulumi_takoform.form.ownership import OWNED_BY_ANOTHER, Owner
 from pulumi_takoform.provisioning.decision import Decision
 from pulumi_takoform.provisioning.declaration import Declaration
+from pulumi_takoform.provisioning.holders import new_owner
 from pulumi_takoform.provisioning.hosts import Hosts
 from pulumi_takoform.provisioning.kinds.base import ResourceKind
 from pulumi_takoform.provisioning.locating import LocatedResource, find_successor, locate
@@ -19,10 +19,6 @@ from pulumi_takoform.provisioning.naming import ADOPT_COMMAND, AUDIT_COMMAND, re
 from pulumi_takoform.provisioning.review import InputsT, Review
 from pulumi_takoform.provisioning.stored import Connection, State, Values
 from pulumi_takoform.text import quote
-
-
-def new_lineage() -> str:
-    return secrets.token_hex(8)
 
 
 class Provisioner(Generic[InputsT]):
@@ -36,18 +32,16 @@ class Provisioner(Generic[InputsT]):
             review_name(self.kind, self.hosts.for_review(review), review, cached=review.cached)
         return self.kind.review(review, self.hosts)
 
-    def create(self, review: Review[InputsT], *, name_was_free: bool) -> LocatedResource:
-        """Make the resource, or swap or take over the one that has its name."""
-        wanted, host = review.wanted, self.hosts.for_review(review)
-        owner = review.declaration.as_owner(f"{wanted.lineage or new_lineage()}-{secrets.token_hex(8)}")
+    def create(self, review: Review[InputsT], *, is_plain: bool) -> LocatedResource:
+        """Make the resource, by a swap or a take-over if need be. With `is_plain`, the check saw no need of either."""
+        wanted, host, owner = review.wanted, self.hosts.for_review(review), new_owner(review)
         self.kind.before_write(host, wanted)
-        made = self._create_without_looking(host, review, owner) if name_was_free and host.embedded else None
+        made = self._create_without_looking(host, review, owner) if is_plain and host.embedded else None
         if made is None:
             review_name(self.kind, host, review, cached=False)
             if review.existing and review.decision is Decision.TAKE_OVER:
                 return self._take_over(host, review.existing, wanted, owner)
-            old = review.existing if review.decision is Decision.SWAP else None
-            made = self._create(host, review, self.kind.content_to_send(host, wanted), owner, old)
+            made = self._create(host, review, self.kind.content_to_send(host, wanted), owner, review.swapped)
         try:
             revision = self.kind.configure(host, made.uid, wanted, owner, is_new=True)
         except TakoformError as error:
@@ -119,19 +113,23 @@ class Provisioner(Generic[InputsT]):
         if routes := self.hosts.for_state(state).embedded:
             routes.program_names.keep(state.space, state.uid, declaration.as_owner(state.owner_id))
 
-    def delete(self, state: State, *, name_is_wanted: bool) -> Owner | None:
-        """Delete the resource. If another declaration has adopted it, return that owner instead.
+    def delete(
+        self, state: State, located: LocatedResource | None, asking: Owner, *, name_is_wanted: bool, is_first_half: bool
+    ) -> Owner | None:
+        """Delete the resource, as `find` gave it. If another declaration has adopted it, return that owner instead.
+
+        With `is_first_half`, the create of its replacement is still to come.
 
         Unless the program still wants the name, this also deletes what has succeeded the resource under it within its
         lineage. Pulumi has no record of a successor whose create was cut off.
         """
-        host, located = self.hosts.for_state(state), self.find(state)
+        host = self.hosts.for_state(state)
         if located is None:
             if not name_is_wanted and (successor := find_successor(host, state)):
-                self._delete(host, *successor)
+                self._delete(host, *successor, awaits_successor=is_first_half)
             return None
         try:
-            self._delete(host, located.resource, Owner(id=state.owner_id))
+            self._delete(host, located.resource, asking, awaits_successor=is_first_half)
         except RefusedError as refusal:
             owner = host.ownership(located.resource).owner if refusal.code == OWNED_BY_ANOTHER else None
             if owner is None:
@@ -139,7 +137,7 @@ class Provisioner(Generic[InputsT]):
             if owner.lineage != state.lineage:
                 return owner
             if not name_is_wanted:
-                self._delete(host, located.resource, owner)
+                self._delete(host, located.resource, owner, awaits_successor=is_first_half)
         return None
 
     def _create_without_looking(self, host: Host, review: Review[InputsT], owner: Owner) -> Resource | None:
@@ -194,9 +192,9 @@ class Provisioner(Generic[InputsT]):
             )
         return changed
 
-    def _delete(self, host: Host, resource: Resource, owner: Owner) -> None:
+    def _delete(self, host: Host, resource: Resource, owner: Owner, *, awaits_successor: bool) -> None:
         try:
-            host.delete(resource, owner)
+            host.delete(resource, owner, awaits_successor=awaits_successor)
         except RefusedError as refusal:
             in_use = self.kind.is_worker and refusal.code == "dependency_conflict"
             if not (in_use and (triggers := host.ownership(resource).triggers)):

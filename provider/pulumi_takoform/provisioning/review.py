@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from pulumi_takoform.client.port import Resource
+from pulumi_takoform.client.port import Address, Resource
 from pulumi_takoform.provisioning.decision import Decision, Step
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.stored import Inputs, State, Values
@@ -16,8 +16,7 @@ InputsT = TypeVar("InputsT", bound=Inputs)
 class Predecessor:
     """The resource that the stack's state has for a declaration."""
 
-    space: str
-    name: str
+    address: Address
     worker: str | None
     lineage: str | None
     """None if the engine has shown only inputs of format 1."""
@@ -26,11 +25,11 @@ class Predecessor:
 
     @classmethod
     def from_inputs(cls, inputs: Values) -> "Predecessor":
-        return cls(inputs["space"], inputs["name"], inputs.get("worker"), inputs.get("lineage"))
+        return cls((inputs["space"], inputs["name"]), inputs.get("worker"), inputs.get("lineage"))
 
     @classmethod
     def from_state(cls, state: State) -> "Predecessor":
-        return cls(state.space, state.name, state.worker, state.lineage, state)
+        return cls(state.address, state.worker, state.lineage, state)
 
 
 @dataclass
@@ -45,12 +44,18 @@ class Review(Generic[InputsT]):
     """The inputs that it had, if `step` is None."""
     predecessor: Predecessor | None = None
     is_leaving: Callable[[str], bool] = lambda uid: False
-    """Whether a uid is that of a trigger whose delete this preview has planned ahead of its replacement."""
+    """Whether a uid is that of a trigger which this preview has planned to give up its name."""
+    is_in_state: Callable[[Address], bool] = lambda address: False
+    """Whether the engine has shown a resource at this address in the stack's state."""
+    old_worker_uid: str | None = None
+    """The uid that state has for the worker resource that a trigger was passed. That worker may be being replaced."""
 
     # The review fills in the rest.
     existing: Resource | None = None
     """The resource that has the wanted name."""
     decision: Decision = Decision.CREATE
+    swapped: Resource | None = None
+    """The trigger that gives way to the new one, under the wanted name or another."""
     verified: bool = True
     """Whether the worker is known to have a scheduled handler."""
 

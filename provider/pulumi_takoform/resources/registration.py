@@ -112,6 +112,18 @@ class Registration:
         props = {**common, **adopting, **inputs, "declaration": {"known": packed, **later}}
         return self._checked_here(provider, props) if mocked else props
 
+    def former_names(self) -> list[str | pulumi.Output[str]]:
+        """Give the default names that the resource had, by those aliases that are spelt out in plain values."""
+        names = []
+        for alias in self.opts.aliases or ():
+            if isinstance(alias, pulumi.Alias):
+                name = alias.name if alias.name is not ... else self.logical_name  # type: ignore[comparison-overlap]
+                type_name = alias.type_.rpartition(":")[2] if isinstance(alias.type_, str) else self.type_name
+                parent = self.opts.parent if alias.parent is ... else alias.parent  # type: ignore[comparison-overlap]
+                if isinstance(name, str) and isinstance(parent, pulumi.Resource | None):
+                    names.append(_default_name(type_name, name, parent))
+        return names
+
     def _checked_here(self, provider: Provider, props: dict[str, Any]) -> dict[str, Any]:
         """Make the registration raise for what the provider would refuse, Outputs included. Mocks call no provider."""
 

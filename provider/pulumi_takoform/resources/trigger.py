@@ -80,6 +80,7 @@ class TriggerResource(dynamic.Resource):
             "worker_uid": _of_worker_resource(worker, "id"),
             "worker_handlers": _of_worker_resource(worker, "handlers"),
             "worker_space": _of_worker_resource(worker, "space"),
+            "former_names": trigger.former_names() or None,
             "ignores_worker": "worker" in (trigger.opts.ignore_changes or ()) or None,
         }
         # A worker resource declares its own secrets.

@@ -14,18 +14,20 @@ class ProgramNames:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._url = f"{transport.endpoint}{OWN_ROOT}/program-names"
-        self._by_space: dict[str, dict[str, str | None]] = {}
+        self._by_space: dict[str, dict[str, ProgramName]] = {}
         self._lock = threading.Lock()
 
     def keep(self, space: str, uid: str, owner: Owner) -> None:
-        """Send the owner's `program_name`, if the host has the resource under another or under none."""
-        stored = self._stored(space)
-        if owner.program_name and uid in stored and stored[uid] != owner.program_name:
+        """Send the owner, if the host has another `program_name` or `resource` for it."""
+        stored = self._stored(space).get(uid)
+        if not (stored and owner.program_name):
+            return
+        if stored.program_name != owner.program_name or stored.resource not in (None, owner.resource):
             self._transport.request("PUT", f"{self._url}/{uid}", headers={OWNER_HEADER: owner.as_header()})
 
-    def _stored(self, space: str) -> dict[str, str | None]:
+    def _stored(self, space: str) -> dict[str, ProgramName]:
         with self._lock:
             if space not in self._by_space:
                 pages = self._transport.pages(self._url, {"space": space}, Page[ProgramName])
-                self._by_space[space] = {item.uid: item.program_name for page in pages for item in page.items}
+                self._by_space[space] = {item.uid: item for page in pages for item in page.items}
             return self._by_space[space]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pulumi_takoform.client.errors import RefusedError, TakoformError, UncertainError
 from pulumi_takoform.client.outside import check_outside_schedule, hidden_worker_reason, require_no_swap
-from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts
+from pulumi_takoform.client.port import Address, Attachment, Content, Resource, Selection, WorkerFacts
 from pulumi_takoform.client.replies import ReplyModel
 from pulumi_takoform.client.v1.api import FormRef, Metadata, Profile, Record, V1Api
 from pulumi_takoform.form.gate import Versions, gate_problem, missing_worker_problem
@@ -109,6 +109,9 @@ class V1Host:
     def ownership(self, resource: Resource) -> Ownership:
         return Ownership()
 
+    def trigger_owners(self, project: str, stack: str) -> dict[Address, Owner]:
+        return {}
+
     def create(
         self,
         space: str,
@@ -137,7 +140,7 @@ class V1Host:
         changed = self._apply(self._trigger_forms[resource.form], resource.space, resource.name, content, existing)
         return replace(resource, generation=changed.generation, content=content, trouble=None)
 
-    def delete(self, resource: Resource, owner: Owner | None = None) -> None:
+    def delete(self, resource: Resource, owner: Owner | None = None, *, awaits_successor: bool = False) -> None:
         if self.read(resource.space, resource.name, resource.uid):
             self._api.delete(self._trigger_forms[resource.form], resource.space, resource.name, resource.generation)
 

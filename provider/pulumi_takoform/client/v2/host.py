@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 from pulumi_takoform.client.errors import RefusedError, TakoformError
 from pulumi_takoform.client.outside import check_outside_schedule, hidden_worker_reason, require_no_swap
-from pulumi_takoform.client.port import Attachment, Content, Resource, Selection, WorkerFacts
+from pulumi_takoform.client.port import Address, Attachment, Content, Resource, Selection, WorkerFacts
 from pulumi_takoform.client.replies import ReplyModel, parse_part
 from pulumi_takoform.client.transport import expected_generation
 from pulumi_takoform.client.v2.api import Failure, Offer, Operation, Record, Reference, V2Api
@@ -15,7 +15,15 @@ from pulumi_takoform.client.v2.official import OFFICIAL_TRIGGER_FORM, OFFICIAL_W
 from pulumi_takoform.client.v2.owned import StackListing
 from pulumi_takoform.client.waiting import Backoff
 from pulumi_takoform.cron.api import Grammar, has_calendar_day
-from pulumi_takoform.form.ownership import ADOPT_HEADER, OWNER_HEADER, PAUSED_HEADER, REPLACES_HEADER, Owner, Ownership
+from pulumi_takoform.form.ownership import (
+    ADOPT_HEADER,
+    OWNER_HEADER,
+    PAUSED_HEADER,
+    REPLACES_HEADER,
+    SUCCESSOR_HEADER,
+    Owner,
+    Ownership,
+)
 from pulumi_takoform.form.specs import (
     CALENDAR_FORM,
     STANDARD_TRIGGER_FORM,
@@ -125,6 +133,10 @@ class V2Host:
         recorded = self.embedded.ownership(resource.uid) if self.embedded else None
         return recorded or Ownership()
 
+    def trigger_owners(self, project: str, stack: str) -> dict[Address, Owner]:
+        records = self._own_stack.of_stack(project, stack) if self._own_stack else ()
+        return {(record.space, record.name): record.owner for record in records if record.form in self._trigger_forms}
+
     def create(
         self,
         space: str,
@@ -161,11 +173,12 @@ class V2Host:
         self._require_success(operation)
         return replace(resource, generation=operation.generation, content=content, trouble=None)
 
-    def delete(self, resource: Resource, owner: Owner | None = None) -> None:
+    def delete(self, resource: Resource, owner: Owner | None = None, *, awaits_successor: bool = False) -> None:
+        headers = self._owner_header(owner) | ({SUCCESSOR_HEADER: "true"} if awaits_successor and self.embedded else {})
         backoff, limit = Backoff(), min(_IN_USE_SECONDS, self.transport.retry_seconds)
         while True:
             try:
-                self._require_success(self._api.delete(resource.uid, resource.generation, self._owner_header(owner)))
+                self._require_success(self._api.delete(resource.uid, resource.generation, headers))
                 return
             except RefusedError as refusal:
                 if refusal.is_not_found:

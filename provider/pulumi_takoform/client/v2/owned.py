@@ -1,6 +1,7 @@
 """List a stack's resources on the embedded host."""
 
 import threading
+from collections.abc import Iterable
 
 from pulumi_takoform.client.embedded.provisioning import EmbeddedRoutes
 from pulumi_takoform.client.replies import Page
@@ -26,19 +27,30 @@ def owned_records(transport: Transport, project: str, stack: str) -> list[OwnedR
 
 
 class StackListing:
-    """One stack's resources, listed once. State does not name the stack, so the first resource's owner does."""
+    """One stack's resources, listed once."""
 
     def __init__(self, routes: EmbeddedRoutes) -> None:
         self._routes = routes
         self._records: dict[str, OwnedRecord] | None = None
         self._lock = threading.Lock()
 
+    def of_stack(self, project: str, stack: str) -> Iterable[OwnedRecord]:
+        with self._lock:
+            if self._records is None:
+                self._records = self._list(project, stack)
+            return self._records.values()
+
     def get(self, uid: str) -> OwnedRecord | None:
-        """Return the resource if it was listed. None does not prove that it is gone."""
+        """Return the resource if it was listed. None does not prove that it is gone.
+
+        State does not name the stack, so the first resource's owner does.
+        """
         with self._lock:
             if self._records is None:
                 self._records = {}
                 if (ownership := self._routes.ownership(uid)) and (owner := ownership.owner):
-                    listed = owned_records(self._routes.transport, owner.project, owner.stack)
-                    self._records = {record.uid: record for record in listed}
+                    self._records = self._list(owner.project, owner.stack)
             return self._records.get(uid)
+
+    def _list(self, project: str, stack: str) -> dict[str, OwnedRecord]:
+        return {record.uid: record for record in owned_records(self._routes.transport, project, stack)}

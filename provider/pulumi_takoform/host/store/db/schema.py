@@ -142,7 +142,9 @@ deleted_triggers = Table(  # Kept for a while, so that a successor can have its 
     Column("next_at", BigInteger),  # Its first match that has no run.
     Column("deleted_at", Double, nullable=False),
     Column("awaited", Boolean, nullable=False),  # Its delete said that a successor is to come.
+    Column("place", Text),  # If so, the project, stack and resource that are to make it.
     Index("deleted_triggers_lineage", "lineage"),
+    Index("deleted_triggers_place", "place"),
     Index("deleted_triggers_name", "space", "name"),
 )
 

@@ -86,6 +86,7 @@ class Changes:
                 succession.follow(tx, made, predecessor.space, predecessor.name, predecessor.deleted_at)
             if predecessor and not declared.paused:
                 succession.inherit_matches(tx, predecessor, declared.timing, now)
+            succession.report_passed_over(tx, request.owner, request.spaces, made)
         _log(tx, request, "created", made, {})
         return operation
 
@@ -138,6 +139,8 @@ class Changes:
             stored = schedules.declared_for(tx, current.id)
             if (declared := _declared(request, raw, stored)) != stored:
                 schedules.edit(tx, current.id, declared)
+            if request.adopts:
+                succession.report_passed_over(tx, request.owner, request.spaces, current.id)
         else:
             if gate_problem(current.name, spec.handlers):
                 _refuse_if_in_use(tx, current, 'drop its "scheduled" handler')
@@ -157,7 +160,9 @@ class Changes:
         if current.form in WORKER_SPECS:
             _refuse_if_in_use(tx, current, "be deleted")
         else:
-            succession.remember(tx, current, owners.parse(current.owner), awaited=request.awaits_successor)
+            succession.remember(
+                tx, current, owners.parse(current.owner), request.owner, awaited=request.awaits_successor
+            )
         tx.execute(delete(resources).where(resources.c.id == current.id))
         return operation
 

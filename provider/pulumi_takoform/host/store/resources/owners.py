@@ -45,14 +45,18 @@ def ownership(tx: Transaction, uid: str) -> Ownership:
 
 def program_names(tx: Transaction, space: str, after: str, limit: int) -> list[ProgramName]:
     """Return a page of a space's resources, in the order of their uids."""
-    query = select(resources.c.uid, resources.c.program_name).where(resources.c.space == space, resources.c.uid > after)
+    query = select(resources.c.uid, resources.c.program_name, tx.as_json(resources.c.owner)["resource"].as_string())
+    query = query.where(resources.c.space == space, resources.c.uid > after)
     rows = tx.fetch_many(query.order_by(resources.c.uid).limit(limit))
-    return [ProgramName(uid=uid, program_name=name) for uid, name in sorted(rows)]
+    return [ProgramName(uid=uid, program_name=name, resource=place) for uid, name, place in sorted(rows)]
 
 
 def set_program_name(tx: Transaction, uid: str, asking: Owner) -> None:
-    """Store a resource's name in its program. One that is gone, or that another has adopted, is left as it is."""
+    """Store where a resource now stands in its program, unless it is gone or another has adopted it."""
     this = resources.c.uid == uid
     recorded = parse(tx.scalar(select(resources.c.owner).where(this).with_for_update()))
     if recorded is None or recorded.lineage == asking.lineage:
         tx.execute(update(resources).where(this).values(program_name=asking.program_name or None))
+    if recorded and recorded.lineage == asking.lineage and asking.resource:
+        moved = asking.model_copy(update={"id": recorded.id})
+        tx.execute(update(resources).where(this).values(owner=moved.model_dump_json()))

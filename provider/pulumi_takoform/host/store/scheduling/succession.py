@@ -4,6 +4,7 @@ Its pauses, its health, its runs and its alerts go by its id, which a swap keeps
 the deleted trigger is remembered, and its successor is made with the same id.
 """
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -29,12 +30,12 @@ from pulumi_takoform.host.store.db.schema import (
     workers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs import health, owed
-from pulumi_takoform.host.store.scheduling import claims, waiting
+from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.scheduling import claims, losses, waiting
 from pulumi_takoform.host.store.scheduling import pauses as trigger_pauses
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match, previous_match
 from pulumi_takoform.protocol import Outcome
-from pulumi_takoform.text import quote, timestamp
+from pulumi_takoform.text import timestamp
 
 _KEPT_SECONDS = 3600
 _AWAITED_SECONDS = 30 * 86_400
@@ -42,14 +43,22 @@ _AWAITED_SECONDS = 30 * 86_400
 _BETWEEN = "A replacement had deleted the trigger, and had yet to make its successor, so no call was made."
 
 
-def remember(tx: Transaction, trigger: Row[Any], owner: Owner | None, *, awaited: bool) -> None:
-    """Delete the schedule of a trigger that is being deleted, and keep what a successor needs of it."""
+def remember(
+    tx: Transaction, trigger: Row[Any], recorded: Owner | None, asking: Owner | None, *, awaited: bool
+) -> None:
+    """Delete the schedule of a trigger that is being deleted, and keep what a successor needs of it.
+
+    If `asking` names a resource, that is the declaration which replaces the trigger.
+    """
     now = claims.lock_and_claim(tx, [trigger.id])
-    if owner and not awaited:
-        _report_hidden_replacement(tx, trigger, owner, now)
+    declared = asking if asking and asking.resource else recorded
+    lost = losses.what_it_has(tx, trigger.id, now) if declared and not awaited else []
+    if declared and lost and (successor := losses.successor_of(tx, trigger.id, declared, is_named=declared is asking)):
+        losses.report(tx, successor, trigger.space, trigger.name, lost)
     plan = (schedules.c.cron, schedules.c.zone, schedules.c.next_at)
     schedule = tx.execute(delete(schedules).where(schedules.c.trigger_id == trigger.id).returning(*plan)).one()
-    whose = {"trigger_id": trigger.id, "lineage": owner and owner.lineage, "space": trigger.space, "name": trigger.name}
+    whose = {"trigger_id": trigger.id, "space": trigger.space, "name": trigger.name}
+    whose |= {"lineage": recorded and recorded.lineage, "place": _place(declared) if awaited else None}
     tx.execute(deleted_triggers.insert().values(**whose, **schedule._asdict(), deleted_at=now, awaited=awaited))
     waiting.end_hopeless(tx, [trigger.id])
 
@@ -67,6 +76,22 @@ def take_predecessor(tx: Transaction, owner: Owner | None, visible: Spaces, spac
         tx.execute(delete(deleted_triggers).where(gone.trigger_id == found.trigger_id))
     _forget(tx, same_name & ~gone.awaited)  # So that no message tells of a delete after the name is back in use.
     return found
+
+
+def report_passed_over(tx: Transaction, owner: Owner | None, visible: Spaces, trigger_id: int) -> None:
+    """Tell of each deleted trigger that awaits a successor, now that its declaration has made or adopted another."""
+    gone = deleted_triggers.c
+    if (place := _place(owner)) is None:
+        return
+    for old in tx.execute(select(deleted_triggers).where(gone.place == place, within(gone.space, visible))).all():
+        tx.lock_runs()
+        lost = losses.what_it_has(tx, old.trigger_id, now := tx.now())
+        if old.next_at is not None and old.next_at <= now:
+            lost.append(f"its matches from {timestamp(old.next_at)} on")
+        if lost:
+            losses.report(tx, trigger_id, old.space, old.name, lost)
+        _forget(tx, gone.trigger_id == old.trigger_id)
+        waiting.end_hopeless(tx, [old.trigger_id])
 
 
 def inherit_matches(tx: Transaction, predecessor: Row[Any], timing: Timing, now: float) -> None:
@@ -125,35 +150,13 @@ def _forget(tx: Transaction, which: ColumnElement[bool]) -> None:
         health.forget(tx, tx.among(trigger_health.c.trigger_id, ids), Ending.DELETED)
 
 
+def _place(owner: Owner | None) -> str | None:
+    return json.dumps([owner.project, owner.stack, owner.resource]) if owner and owner.resource else None
+
+
 def _has_lapsed(now: float) -> ColumnElement[bool]:
     deleted_at, awaited = deleted_triggers.c.deleted_at, deleted_triggers.c.awaited
     return (deleted_at <= now - _AWAITED_SECONDS) | (~awaited & (deleted_at <= now - _KEPT_SECONDS))
-
-
-def _report_hidden_replacement(tx: Transaction, trigger: Row[Any], owner: Owner, now: float) -> None:
-    """Fail a newer trigger of the same resource, which was made with no word of this one, and so lacks what it has."""
-    if not (lost := _what_it_has(tx, trigger.id, now)):
-        return
-    recorded = tx.as_json(triggers.c.owner)
-    same = (recorded[key].as_string() == getattr(owner, key) for key in ("project", "stack", "resource"))
-    newer = select(triggers.c.id).where(triggers.c.id > trigger.id, is_live(triggers.c.id), *same)
-    if owner.resource and (successor := tx.scalar(newer.limit(1))):
-        detail = (
-            f"This trigger has replaced {quote(trigger.name)} in space {quote(trigger.space)}, but Pulumi hid that "
-            f"from the host. So it has not kept {' or '.join(lost)}. See to that, and then dismiss this."
-        )
-        claims.end_uncalled(tx, [successor], Outcome.FAILED, detail, scheduled_for=int(now), manual=True)
-
-
-def _what_it_has(tx: Transaction, trigger_id: int, now: float) -> list[str]:
-    has = []
-    if tx.scalar(select(exists().where(pauses.c.trigger_id == trigger_id, trigger_pauses.in_force(now)))):
-        has.append("its pause")
-    if debt := owed.by_trigger(tx, [trigger_id]).get(trigger_id):
-        has.append(f"the match at {timestamp(debt.match)}, which it owed" if debt.match else "its failure")
-    if tx.scalar(select(exists().where(runs.c.trigger_id == trigger_id, runs.c.state == State.WORKING.value))):
-        has.append("its background work")
-    return has
 
 
 def _at_or_after(timing: Timing, minute: int) -> int | None:

@@ -78,7 +78,9 @@ def _remember_deleted(
         sa.Column("next_at", sa.BigInteger),
         sa.Column("deleted_at", sa.Double, nullable=False),
         sa.Column("awaited", sa.Boolean, nullable=False),
+        sa.Column("place", sa.Text),
     )
+    op.create_index("deleted_triggers_place", "deleted_triggers", ["place"])
     op.create_index("deleted_triggers_lineage", "deleted_triggers", ["lineage"])
     op.create_index("deleted_triggers_name", "deleted_triggers", ["space", "name"])
     freed: dict[Name, tuple[str | None, int | None, float]] = {}
