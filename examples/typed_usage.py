@@ -38,7 +38,7 @@ words: pulumi.Output[str] = cleanup.schedule
 generation: pulumi.Output[int] = cleanup.generation
 
 poll = WorkerCronTrigger("poll", worker=api, cron="*/5 * * * *", grammar="standard")
-report = TimezoneSchedule("report", worker=api, cron="0 9 * * MON-FRI", timezone="Europe/London")
+report = TimezoneSchedule("report", worker=api, cron="0 9 * * MON-FRI", timezone="Europe/London", catch_up="12h")
 
 key = pulumi.Output.secret("from-the-stacks-config")
 HttpWorker(

@@ -28,6 +28,8 @@ class Attachment:
     timezone: str | None = None
     paused: bool | None = field(default=None, compare=False)
     """Whether its program declares it paused. None if the host was not asked: only `Host.read` asks."""
+    catch_up: int | None = field(default=None, compare=False)
+    """In seconds, or 0 for none. None as for `paused`, and for a WorkerCronTrigger."""
 
 
 Content = Attachment | AnyWorkerSpec

@@ -92,6 +92,13 @@ def retry_for_seconds(length: str) -> int:
     return seconds
 
 
+def catch_up_seconds(length: str) -> int:
+    """Return the seconds in a TimezoneSchedule's `catch_up`, such as "12h"."""
+    if not MIN_CATCH_UP <= (seconds := parse_duration("catch_up", length)) <= MAX_CATCH_UP:
+        raise ValueError(f"catch_up {quote(length)}: it must be from 2m to 24h. For none, leave it out.")
+    return seconds
+
+
 def check_line(label: str, value: object) -> str:
     """Check a value that may be sent in a header."""
     if not isinstance(value, str) or not (stripped := value.strip()):

@@ -114,6 +114,7 @@ def _side(inputs: TriggerInputs, worker: PlannedWorker | None, worker_inputs: Wo
         timezone=inputs.timezone,
         schedule=inputs.schedule_words,
         paused=inputs.paused,
+        catch_up=inputs.catch_up,
         runs_per_month=inputs.runs_per_month,
         worker=inputs.worker,
         worker_urn=worker.urn if worker else None,

@@ -21,6 +21,7 @@ class Side(BaseModel):
     timezone: str | None = Field(description="Also null for a WorkerCronTrigger, which is in UTC.")
     schedule: str = Field(description="The cron in words.")
     paused: bool | None = Field(description="Whether its program declares it paused.")
+    catch_up: str | None = Field(description="Also null if it has none.")
     runs_per_month: float | None = Field(description="The long-run average, or 0 while it is paused.")
     worker: str | None = Field(description="The worker's name on the host.")
     worker_urn: str | None = Field(description="Also null if the worker is not in the plan.")

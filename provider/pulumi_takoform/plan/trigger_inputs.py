@@ -19,6 +19,8 @@ class TriggerInputs:
     """What `cron` means, or None if that cannot be told."""
     schedule_words: str
     paused: bool | None
+    catch_up: str | None
+    """Also None if it has none."""
     worker: str | None
     space: str | None
     name: str | None
@@ -63,6 +65,7 @@ def trigger_inputs(inputs: dict[str, Any], *, from_host: bool = False) -> Trigge
         schedule,
         words,
         paused,
+        shown_text(inputs.get("catch_up")),
         shown["worker"],
         shown["space"],
         shown["name"],
@@ -78,6 +81,7 @@ def adopted_trigger(inputs: dict[str, Any]) -> TriggerInputs | None:
     if inputs.get("live_cron") is None:
         return None
     live = {"cron": inputs["live_cron"], "timezone": inputs.get("live_timezone"), "paused": False}
+    live["catch_up"] = None
     return trigger_inputs(inputs | live, from_host=True)
 
 

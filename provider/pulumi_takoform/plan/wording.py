@@ -73,7 +73,8 @@ def subject(group: list[Finding]) -> str:
 
 
 def schedule(side: Side) -> str:
-    return f"Paused: {side.schedule}" if side.paused else side.schedule
+    words = f"{side.schedule}, caught up within {quote(side.catch_up)}" if side.catch_up else side.schedule
+    return f"Paused: {words}" if side.paused else words
 
 
 def rate(side: Side) -> str:

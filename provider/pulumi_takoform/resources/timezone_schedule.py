@@ -2,8 +2,10 @@
 
 import pulumi
 
+from pulumi_takoform.form.setting_rules import catch_up_seconds
+from pulumi_takoform.resources.arguments import TEXT, as_output
 from pulumi_takoform.resources.providers import TimezoneScheduleProvider
-from pulumi_takoform.resources.registration import Registration
+from pulumi_takoform.resources.registration import Registration, problems_with
 from pulumi_takoform.resources.trigger import OfferingInput, TriggerResource, WorkerInput, options_for
 
 
@@ -14,6 +16,8 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
 
     :param cron: Standard five-field cron, such as `"0 9 * * MON-FRI"`. A change is made in place.
     :param timezone: A place in the IANA database, such as `"Europe/London"`. A change is made in place.
+    :param catch_up: From `"2m"` to `"24h"`. When a host is back, it calls the last missed match, once, if that is
+        younger than this. A change is made in place.
     """
 
     _provider_class = TimezoneScheduleProvider
@@ -30,6 +34,7 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
         worker: WorkerInput,
         cron: pulumi.Input[str],
         timezone: pulumi.Input[str],
+        catch_up: pulumi.Input[str] | None = None,
         paused: pulumi.Input[bool] = False,
         name: pulumi.Input[str] | None = None,
         space: pulumi.Input[str] | None = None,
@@ -38,4 +43,6 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
         offering: OfferingInput | None = None,
     ) -> None:
         trigger = Registration("TimezoneSchedule", resource_name, options_for(worker, opts), name, space, adopt)
-        self._register(trigger, worker, cron, timezone, paused, deployment, offering)
+        catch_up = as_output(TEXT.take("catch_up", catch_up, trigger.problems))
+        trigger.problems += problems_with([(catch_up_seconds, catch_up)])
+        self._register(trigger, worker, cron, timezone, paused, deployment, offering, catch_up=catch_up)

@@ -49,8 +49,17 @@ class TriggerResource(dynamic.Resource):
     uid: pulumi.Output[str]
 
     def _register(
-        self, trigger: Registration, worker: Any, cron: Any, qualifier: Any, paused: Any, deployment: Any, offering: Any
+        self,
+        trigger: Registration,
+        worker: Any,
+        cron: Any,
+        qualifier: Any,
+        paused: Any,
+        deployment: Any,
+        offering: Any,
+        **own: Any,
     ) -> None:
+        """Register the trigger. `own` has the optional inputs that only its class has."""
         problems = trigger.problems
         worker = as_output(_WORKER.take("worker", worker, problems))
         when = {
@@ -66,6 +75,7 @@ class TriggerResource(dynamic.Resource):
             ),
             # `check` sets this anyway. Deriving it here makes it a secret when the cron is one.
             "schedule": _words(when) if any(map(is_deferred, when.values())) else None,
+            **own,
             "paused": apply_or_call(FLAG.take("paused", paused, problems), lambda given: given or None),
             "deployment": as_output(TEXT.take("deployment", deployment, problems)),
             "offering": apply_or_call(
@@ -84,7 +94,7 @@ class TriggerResource(dynamic.Resource):
             "ignores_worker": "worker" in (trigger.opts.ignore_changes or ()) or None,
         }
         # A worker resource declares its own secrets.
-        may_be_secret = when | {"worker": worker} | {name: optional[name] for name in ("deployment", "offering")}
+        may_be_secret = when | {"worker": worker} | {name: optional[name] for name in ("deployment", "offering")} | own
         provider = self._provider_class()
         props = trigger.props(provider, inputs, facts, may_be_secret)
         super().__init__(provider, trigger.logical_name, props, trigger.opts)

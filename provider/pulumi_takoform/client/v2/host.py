@@ -1,5 +1,6 @@
 """The Host port on Host API v2, with the official Forms or the embedded host's."""
 
+import json
 from dataclasses import asdict, replace
 from typing import Any, Literal
 
@@ -12,11 +13,12 @@ from pulumi_takoform.client.transport import expected_generation
 from pulumi_takoform.client.v2.api import Failure, Offer, Operation, Record, Reference, V2Api
 from pulumi_takoform.client.v2.directory import Directory
 from pulumi_takoform.client.v2.official import OFFICIAL_TRIGGER_FORM, OFFICIAL_WORKER_FORM, worker_facts
-from pulumi_takoform.client.v2.owned import StackListing
+from pulumi_takoform.client.v2.owned import OwnedRecord, StackListing
 from pulumi_takoform.client.waiting import Backoff
 from pulumi_takoform.cron.api import Grammar, has_calendar_day
 from pulumi_takoform.form.ownership import (
     ADOPT_HEADER,
+    CATCH_UP_HEADER,
     OWNER_HEADER,
     PAUSED_HEADER,
     REPLACES_HEADER,
@@ -78,11 +80,11 @@ class V2Host:
 
     def read(self, space: str, name: str, uid: str, *, cached: bool = False) -> Resource | None:
         if cached and self._own_stack and (listed := self._own_stack.get(uid)):
-            return self.resource_of(listed, paused=listed.paused)
+            return self.resource_of(listed, listed)
         if (record := self._api.get(uid)) is None:
             return None
         recorded = self.embedded.ownership(uid) if self.embedded and record.form in self._trigger_forms else None
-        return replace(self.resource_of(record, paused=recorded.paused if recorded else None), ownership=recorded)
+        return replace(self.resource_of(record, recorded), ownership=recorded)
 
     def outside_triggers(self, space: str | None) -> list[tuple[Resource, str | None]]:
         """List an outside host's triggers in one space or in all, each with the time of its next match."""
@@ -150,7 +152,7 @@ class V2Host:
             require_no_swap(self.endpoint, replaces)
         form = self._form_of(content)
         body: dict[str, Any] = {"form": form, "space": space, "name": name, "spec": _spec_of(content)}
-        headers = self._owner_header(owner) | self._paused_header(content)
+        headers = self._owner_header(owner) | self._declared_headers(content)
         if offering:
             body["offering"] = asdict(offering)
         if replaces:
@@ -166,7 +168,7 @@ class V2Host:
     def update(
         self, resource: Resource, content: Content, owner: Owner | None = None, *, adopt: bool = False
     ) -> Resource:
-        headers = self._owner_header(owner) | self._paused_header(content)
+        headers = self._owner_header(owner) | self._declared_headers(content)
         if adopt and self.embedded:
             headers[ADOPT_HEADER] = "true"
         operation = self._api.update(resource.uid, resource.generation, _spec_of(content), headers)
@@ -186,8 +188,8 @@ class V2Host:
                 if refusal.code != "dependency_conflict" or not backoff.wait(limit):
                     raise
 
-    def resource_of(self, record: Record, *, paused: bool | None = None) -> Resource:
-        """Convert a resource as the API shows it to one as the port does. The API does not show `paused`."""
+    def resource_of(self, record: Record, declared: Ownership | OwnedRecord | None = None) -> Resource:
+        """Convert a resource as the API shows it to one as the port does. `declared` has what the API omits."""
         phase = parse_part(_Phase, {"phase": record.phase}).phase
         unready = "its schedule is not ready" if record.observed.get("scheduleReady") is False else None
         trouble = unready if phase == "idle" else f"it is in the phase {quote(phase)}"
@@ -197,7 +199,10 @@ class V2Host:
             # After a failed update, the spec has the cron that was asked for, and `observed` has the one that fires.
             cron = spec.cron if phase == "idle" else str(record.observed.get("cron", spec.cron))
             worker = self._directory.require(record.space, spec.worker.resource_uid, cached=True)
-            content = Attachment(worker.name, cron, worker.uid, _GRAMMAR_OF.get(record.form), spec.timezone, paused)
+            content = Attachment(worker.name, cron, worker.uid, _GRAMMAR_OF.get(record.form), spec.timezone)
+            if declared:
+                catch_up = (declared.catch_up or 0) if spec.timezone else None
+                content = replace(content, paused=declared.paused, catch_up=catch_up)
         elif record.form in WORKER_SPECS:
             content = _worker_spec(record)
         return Resource(
@@ -214,9 +219,12 @@ class V2Host:
     def _owner_header(self, owner: Owner | None) -> dict[str, str]:
         return {OWNER_HEADER: owner.as_header()} if owner and self.embedded else {}
 
-    def _paused_header(self, content: Content) -> dict[str, str]:
-        paused = content.paused if self.embedded and isinstance(content, Attachment) else None
-        return {} if paused is None else {PAUSED_HEADER: "true" if paused else "false"}
+    def _declared_headers(self, content: Content) -> dict[str, str]:
+        """Give the headers for what a program declares of a trigger, beyond its Form."""
+        if not (self.embedded and isinstance(content, Attachment)):
+            return {}
+        declared = {PAUSED_HEADER: content.paused, CATCH_UP_HEADER: content.catch_up}
+        return {header: json.dumps(value) for header, value in declared.items() if value is not None}
 
     def _delete_failed_create(self, create: Operation, name: str, refusal: RefusedError) -> None:
         """Delete what a failed create left. It would keep its name on the host, and be in no stack's state."""

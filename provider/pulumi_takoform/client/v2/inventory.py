@@ -26,9 +26,7 @@ class Inventory:
     def owned_by(self, project: str, stack: str) -> list[OwnedResource]:
         """List the resources whose owner is a stack of this name, in the spaces that the token can see."""
         records = owned_records(self._host.transport, project, stack)
-        return [
-            OwnedResource(self._host.resource_of(r, paused=r.paused), r.owner, r.settings_revision) for r in records
-        ]
+        return [OwnedResource(self._host.resource_of(r, r), r.owner, r.settings_revision) for r in records]
 
     def read(self, space: str, name: str, uid: str) -> OwnedResource | None:
         """Return one resource, whoever owns it. None if it is gone, or in a space that the token cannot see."""

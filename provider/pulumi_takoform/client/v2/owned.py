@@ -16,6 +16,7 @@ _PAGE_SIZE = 1000
 class OwnedRecord(Record):
     owner: Owner
     paused: bool
+    catch_up: int | None
     settings_revision: str | None
 
 

@@ -24,7 +24,8 @@ def successor_of(tx: Transaction, trigger_id: int, declared: Owner, *, is_named:
     same = (recorded[key].as_string() == getattr(declared, key) for key in ("project", "stack", "resource"))
     other = triggers.c.id != trigger_id if is_named else triggers.c.id > trigger_id
     found = select(triggers.c.id).where(other, is_live(triggers.c.id), *same)
-    return tx.scalar(found.order_by(triggers.c.id.desc()).limit(1))
+    newest: int | None = tx.scalar(found.order_by(triggers.c.id.desc()).limit(1))
+    return newest
 
 
 def what_it_has(tx: Transaction, trigger_id: int, now: float) -> list[str]:
