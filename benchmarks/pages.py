@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median
 
-from sqlalchemy import text
+from sqlalchemy import func, select, text
 
 from benchmarks.results import Figure
 from benchmarks.seed import MIDNIGHT, seed
@@ -16,7 +16,7 @@ from pulumi_takoform.host.store.db.schema import runs
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health
 from scripts.postgres import running_postgres
-from tests.support.api import NOWHERE, OWN, TOKEN, Api
+from tests.support.api import OWN, TOKEN, Api
 from tests.support.hosts import Fleet
 
 _NOW = MIDNIGHT - 3600
@@ -32,7 +32,13 @@ _PAGES = {
     "A search that finds few": ("/?q=t999", "/t999"),
     "One space": ("/?space=team0", "in team0"),
     "A trigger's page": ("/triggers/team1/t7", "Older runs"),
-    "The timeline": ("/timeline", "Busiest minute"),
+    "The timeline": ("/timeline", "Longest quiet stretch"),
+}
+_IN_AN_OUTAGE = {
+    "The overview": ("/", "problems"),
+    "A search for a cause": ("/?q=upstream", "problems"),
+    "One service": ("/?service=http://127.0.0.1:2", "100 triggers are failing"),
+    "A trigger's page": ("/triggers/team1/t7", "Dismiss"),
 }
 _SPREAD = [
     # Ten spaces, and a daily time for each trigger: 1,440 different ones.
@@ -46,6 +52,13 @@ _RUNS = """
                       scheduled_for, claimed_match, started_at, finished_at)
     SELECT t.id, t.uid, t.name, t.space, w.id, w.name, false,
            CASE WHEN (t.id + :age) % 50 = 0 THEN 'fault' ELSE 'accepted' END, '', :match, :match, :match, :match + 1
+    FROM schedules JOIN resources t ON t.id = trigger_id JOIN resources w ON w.id = worker_id
+"""
+_OUTAGE = """
+    INSERT INTO runs (trigger_id, trigger_uid, trigger_name, space, worker_id, worker_name, manual, outcome, status,
+                      detail, scheduled_for, claimed_match, started_at, finished_at)
+    SELECT t.id, t.uid, t.name, t.space, w.id, w.name, false, 'failed', 503,
+           'HTTP 503. The reply was: no healthy upstream for request ' || t.uid, :match, :match, :match, :match + 1
     FROM schedules JOIN resources t ON t.id = trigger_id JOIN resources w ON w.id = worker_id
 """
 
@@ -65,8 +78,12 @@ def pages(folder: Path, rounds: int) -> Iterator[Figure]:
                     host.http.post(f"{OWN}/pauses", json={"space": "team2", "worker": "w1"}).raise_for_status()
                     host.http.post("/sign-in", data={"token": TOKEN}, headers={"Origin": host.url})
                     _let_settle(host)
-                for page in _PAGES:
-                    yield _figure(page, name, hosts, rounds)
+                for page, asked in _PAGES.items():
+                    yield _figure(f"{page} with 10,000 triggers and a million runs, {name}", asked, hosts, rounds)
+                for url in urls:
+                    _fail_all(url)
+                for page, asked in _IN_AN_OUTAGE.items():
+                    yield _figure(f"{page} when all fail, on 100 services, {name}", asked, hosts, rounds)
 
 
 def _let_settle(host: Api) -> None:
@@ -78,13 +95,12 @@ def _let_settle(host: Api) -> None:
             return
 
 
-def _figure(page: str, database: str, hosts: list[Api], rounds: int) -> Figure:
-    turns = [[_milliseconds(host, *_PAGES[page]) for host in hosts] for _ in range(rounds * _REQUESTS_A_ROUND)]
+def _figure(work: str, asked: tuple[str, str], hosts: list[Api], rounds: int) -> Figure:
+    turns = [[_milliseconds(host, *asked) for host in hosts] for _ in range(rounds * _REQUESTS_A_ROUND)]
     small, large = zip(*turns, strict=True)
     ratio = median(large) / median(small)
-    work = f"{page} with 10,000 triggers and a million runs, {database}"
     measured = f"{median(large):.0f} ms ({min(large):.0f} to {max(large):.0f}), {ratio:.1f}x the 1,000"
-    if page == "The timeline":
+    if work.startswith("The timeline"):
         return Figure(work, measured)
     return Figure(work, measured, "300 ms, 3x", median(large) < 300 and ratio <= 3)
 
@@ -99,8 +115,8 @@ def _milliseconds(host: Api, address: str, expected: str) -> float:
 
 
 def _fill(url: str, triggers: int) -> None:
-    """One run in 50 is a fault, so one trigger in 50 is failing."""
-    seed(url, [NOWHERE] * (triggers // 100), triggers)
+    """One run in 50 is a fault, so one trigger in 50 is failing. Nothing is due, so no service is called."""
+    seed(url, [f"http://127.0.0.1:{port + 1}" for port in range(triggers // 100)], triggers)
     with closing(Database(url)) as database, database.engine.begin() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("PRAGMA cache_size = -500000")
@@ -113,3 +129,13 @@ def _fill(url: str, triggers: int) -> None:
         health.take_in(tx, runs.c.id > triggers * (_RUNS_EACH - 1), _NOW)
         if connection.dialect.name == "postgresql":  # As autovacuum would have by now.
             connection.execute(text("ANALYZE"))
+
+
+def _fail_all(url: str) -> None:
+    """Each reply differs, as it does from a service that puts a request's id in it."""
+    with closing(Database(url)) as database, database.transaction() as tx:
+        newest = tx.scalar(select(func.max(runs.c.id)))
+        tx.execute(text(_OUTAGE), {"match": _NOW - 60})
+        health.take_in(tx, runs.c.id > newest, _NOW)
+        if database.url.drivername != "sqlite":
+            tx.execute(text("ANALYZE trigger_health"))

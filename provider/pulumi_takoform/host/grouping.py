@@ -42,7 +42,7 @@ class Problem(NamedTuple):
     """None if the host was the cause."""
     outcome: str
     cause: str
-    """The gist of its latest failure."""
+    """The gist of one of its latest failures."""
     since: float
 
 

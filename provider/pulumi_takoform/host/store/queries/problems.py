@@ -26,7 +26,7 @@ _AT = func.coalesce(runs.c.finished_at, runs.c.scheduled_for)
 _ALIKE = select(
     triggers.c.id,
     workers.c.service,
-    excerpt(runs.c.detail, _LONGEST_CAUSE).label("detail"),
+    runs.c.detail,
     _AT.label("at"),
     # Only the time tells one outage of the host from another.
     case((runs.c.outcome.in_([Outcome.MISSED.value, Outcome.INTERRUPTED.value]), _AT), else_=null()).label("outage"),
@@ -78,9 +78,12 @@ def first_triggers(tx: Transaction, problems: Sequence[Problem], most: int) -> l
 
 
 def _failures(tx: Transaction, each: AnySelect) -> Iterator[Failure]:
-    """The database puts together those that are just the same, since an outage can have 10,000."""
+    """The database puts together those that are sure to be of one problem, since an outage can have 10,000."""
     row = each.subquery().c
+    detail = excerpt(row.detail, _LONGEST_CAUSE)
+    start = func.substr(row.detail, 1, len("HTTP 503"), type_=Text)
+    cause = case((start.between("HTTP 100", "HTTP 599") & (row.outcome != Outcome.FAULT.value), start), else_=detail)
     ids = func.aggregate_strings(cast(row.id, Text), ",")
-    same = (row.service, row.outcome, row.detail)
-    query = select(ids, *same, func.max(row.at), func.min(row.since)).group_by(*same, row.outage)
-    return (Failure([*map(int, members.split(","))], *rest) for members, *rest in tx.fetch_many(query))
+    query = select(ids, row.service, row.outcome, func.max(detail), func.max(row.at), func.min(row.since))
+    found = tx.fetch_many(query.group_by(row.service, row.outcome, cause, row.outage))
+    return (Failure([*map(int, members.split(","))], *rest) for members, *rest in found)
