@@ -11,8 +11,9 @@ from pulumi_takoform.protocol import Outcome
 
 LATE = "late"
 """Stands for the outcome of a run that is still being retried, and for so long that its trigger is failing."""
+OF_THE_HOST = (Outcome.MISSED.value, Outcome.INTERRUPTED.value)
+"""The outcomes that the host causes, and not a service."""
 
-_OF_THE_HOST = (Outcome.MISSED, Outcome.INTERRUPTED)
 _OUTAGE_GAP_SECONDS = 300
 """A host that is back records what it missed at once. What it records this much later is from another outage."""
 _WORDS_OF_A_KIND = 20
@@ -55,7 +56,7 @@ def problems_among(failures: Iterable[Failure]) -> list[Problem]:
     outage_began = outage_seen = float("-inf")
     for failure in sorted(failures, key=lambda failure: failure.at):
         where: object = failure.service or failure.members[0]
-        if failure.outcome in _OF_THE_HOST:
+        if failure.outcome in OF_THE_HOST:
             outage_began = failure.at if failure.at - outage_seen > _OUTAGE_GAP_SECONDS else outage_began
             outage_seen, where = failure.at, int(outage_began // _OUTAGE_GAP_SECONDS)
         alike[where, str(failure.outcome), _kind_of_cause(failure.outcome, failure.detail)].append(failure)
@@ -73,7 +74,7 @@ def _problem(key: str, oldest_first: Sequence[Failure]) -> Problem:
     return Problem(
         key,
         members=sorted(member for failure in oldest_first for member in failure.members),
-        service=None if latest.outcome in _OF_THE_HOST else latest.service,
+        service=None if latest.outcome in OF_THE_HOST else latest.service,
         outcome=latest.outcome,
         cause=gist(latest.detail),
         since=min(failure.since for failure in oldest_first),

@@ -48,7 +48,7 @@ class ListQuery(NamedTuple):
 
     def narrowed(self, tx: Transaction) -> Search:
         """Return its search, with its minute and its problem worked in."""
-        search = timeline.due_at(tx, self.search, self.due) if self.due else self.search
+        search = timeline.due_at(tx, self.search, self.due) if self.due else self.search.with_text_looked_up(tx)
         return overview.of_problem(tx, search, self.problem) if self.problem else search
 
     def link(self, **changes: str | int) -> str:

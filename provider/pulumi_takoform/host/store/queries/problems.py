@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Text, case, cast, func, null, select
+from sqlalchemy import ColumnElement, Text, case, cast, func, select
 
-from pulumi_takoform.host.grouping import LATE, Failure, Problem, problems_among
+from pulumi_takoform.host.grouping import LATE, OF_THE_HOST, Failure, Problem, problems_among
 from pulumi_takoform.host.store.db.excerpts import excerpt
 from pulumi_takoform.host.store.db.schema import (
     IS_RUNNING,
@@ -20,29 +20,38 @@ from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
 from pulumi_takoform.host.store.runs import health, owed
 from pulumi_takoform.protocol import Outcome
 
-IS_BEING_RETRIED = runs.c.id.in_(select(owed.being_retried().subquery().c.id))
+_IS_BEING_RETRIED = runs.c.id.in_(select(owed.being_retried().subquery().c.id))
 _LONGEST_CAUSE = 300
-_AT = func.coalesce(runs.c.finished_at, runs.c.scheduled_for)
-_ALIKE = select(
-    triggers.c.id,
-    workers.c.service,
-    runs.c.detail,
-    _AT.label("at"),
-    # Only the time tells one outage of the host from another.
-    case((runs.c.outcome.in_([Outcome.MISSED.value, Outcome.INTERRUPTED.value]), _AT), else_=null()).label("outage"),
-)
-_FAILING = _ALIKE.add_columns(
-    case((IS_RUNNING, LATE), else_=runs.c.outcome).label("outcome"), trigger_health.c.failing_since.label("since")
-).select_from(
-    triggers_with_workers.join(trigger_health, health.OF_TRIGGER).join(runs, runs.c.id == trigger_health.c.failed_run)
+
+
+def of_failed_run(column: ColumnElement[str]) -> ColumnElement[str]:
+    """A value of the run that makes a trigger failing. It is a look-up: for a join, PostgreSQL can read every run."""
+    return select(column).where(runs.c.id == trigger_health.c.failed_run).correlate(trigger_health).scalar_subquery()
+
+
+_FAILING = (
+    select(
+        triggers.c.id,
+        workers.c.service,
+        of_failed_run(case((IS_RUNNING, LATE), else_=runs.c.outcome)).label("outcome"),
+        of_failed_run(excerpt(runs.c.detail, _LONGEST_CAUSE)).label("detail"),
+        trigger_health.c.failed_at.label("at"),
+        trigger_health.c.failing_since.label("since"),
+    )
+    .select_from(triggers_with_workers.join(trigger_health, health.OF_TRIGGER))
+    .where(health.IS_FAILING)
 )
 _ONLY_RETRYING = (
-    _ALIKE.add_columns(runs.c.outcome, runs.c.scheduled_for.label("since"))
-    .select_from(triggers_with_workers.join(runs, runs.c.trigger_id == triggers.c.id))
-    .where(
-        IS_BEING_RETRIED,
-        ~select(trigger_health).where(health.OF_TRIGGER, health.IS_FAILING).exists(),
+    select(
+        triggers.c.id,
+        workers.c.service,
+        runs.c.outcome,
+        excerpt(runs.c.detail, _LONGEST_CAUSE).label("detail"),
+        runs.c.scheduled_for.label("at"),
+        runs.c.scheduled_for.label("since"),
     )
+    .select_from(triggers_with_workers.join(runs, runs.c.trigger_id == triggers.c.id))
+    .where(_IS_BEING_RETRIED, ~select(trigger_health).where(health.OF_TRIGGER, health.IS_FAILING).exists())
 )
 
 
@@ -79,11 +88,13 @@ def first_triggers(tx: Transaction, problems: Sequence[Problem], most: int) -> l
 
 def _failures(tx: Transaction, each: AnySelect) -> Iterator[Failure]:
     """The database puts together those that are sure to be of one problem, since an outage can have 10,000."""
-    row = each.subquery().c
-    detail = excerpt(row.detail, _LONGEST_CAUSE)
+    row = each.cte().prefix_with("MATERIALIZED").c  # Or each use of a column would repeat its look-up.
     start = func.substr(row.detail, 1, len("HTTP 503"), type_=Text)
-    cause = case((start.between("HTTP 100", "HTTP 599") & (row.outcome != Outcome.FAULT.value), start), else_=detail)
+    cause = case(
+        (start.between("HTTP 100", "HTTP 599") & (row.outcome != Outcome.FAULT.value), start), else_=row.detail
+    )
+    outage = case((row.outcome.in_(OF_THE_HOST), row.at))  # Only the time tells one from another.
     ids = func.aggregate_strings(cast(row.id, Text), ",")
-    query = select(ids, row.service, row.outcome, func.max(detail), func.max(row.at), func.min(row.since))
-    found = tx.fetch_many(query.group_by(row.service, row.outcome, cause, row.outage))
+    query = select(ids, row.service, row.outcome, func.max(row.detail), func.max(row.at), func.min(row.since))
+    found = tx.fetch_many(query.group_by(row.service, row.outcome, cause, outage))
     return (Failure([*map(int, members.split(","))], *rest) for members, *rest in found)

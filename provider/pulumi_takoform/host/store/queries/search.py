@@ -16,7 +16,8 @@ from pulumi_takoform.host.store.db.schema import (
     within,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries.problems import IS_BEING_RETRIED
+from pulumi_takoform.host.store.queries.problems import of_failed_run
+from pulumi_takoform.host.store.runs import owed
 from pulumi_takoform.host.store.scheduling import names
 
 _SPACES = select(resources.c.space).distinct().subquery()
@@ -50,14 +51,23 @@ class Search(NamedTuple):
             found.append(_has_text(self.text))
         return found
 
+    def with_text_looked_up(self, tx: Transaction) -> "Search":
+        """Return the same search with ids in place of its text, which is too slow to look for in each statement."""
+        if not self.text:
+            return self
+        found = tx.fetch_many(select(triggers.c.id).select_from(live_triggers).where(*self.conditions()))
+        return Search(self.visible, more=[tx.among(triggers.c.id, [id_ for (id_,) in found])])
+
 
 def _has_text(text: str) -> ColumnElement[bool]:
     worker = names.contains(resources, text) | resources.c.service.icontains(text, autoescape=True)
     found_workers = select(resources.c.id).where(resources.c.service.is_not(None), worker).correlate(None)
-    with_cause = select(runs.c.trigger_id).where(runs.c.detail.icontains(text, autoescape=True)).correlate(None)
-    is_failure = runs.c.id.in_(select(trigger_health.c.failed_run).correlate(None))
+    failing = select(trigger_health.c.trigger_id).where(of_failed_run(runs.c.detail).icontains(text, autoescape=True))
+    retried = owed.being_retried().subquery()
+    its_detail = select(runs.c.detail).where(runs.c.id == retried.c.id).correlate(retried).scalar_subquery()
+    retrying = select(retried.c.trigger_id).where(its_detail.icontains(text, autoescape=True))
     found = names.contains(triggers, text) | schedules.c.worker_id.in_(found_workers)
-    found |= triggers.c.id.in_(union_all(with_cause.where(is_failure), with_cause.where(IS_BEING_RETRIED)))
+    found |= triggers.c.id.in_(union_all(failing.correlate(None), retrying))
     space, slash, name = text.partition("/")
     return found | ((triggers.c.space == space) & names.contains(triggers, name)) if slash else found
 
