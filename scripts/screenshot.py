@@ -11,8 +11,8 @@ from tests.support.api import TOKEN
 from tests.support.servers import serving
 
 _TRIGGER = "/triggers/prod/charge-renewals"
-_PAGES = {"overview": "/", "trigger": _TRIGGER, "timeline": "/timeline", "pause": f"{_TRIGGER}/pause"}
-_PAGES |= {"run": f"{_TRIGGER}/run", "sign-in": "/sign-in?why=switch", "empty": "/"}
+_PAGES = {"overview": "/", "problem": "/", "trigger": _TRIGGER, "timeline": "/timeline", "pause": f"{_TRIGGER}/pause"}
+_PAGES |= {"dismiss": f"{_TRIGGER}/dismiss", "run": f"{_TRIGGER}/run", "sign-in": "/sign-in?why=switch", "empty": "/"}
 _TOP = {"x": 0, "y": 0, "height": 1500}
 _SCREENS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (390, "light"), "dark-phone": (360, "dark")}
 
@@ -34,6 +34,9 @@ def every_page(chromium, host, folder: Path) -> None:
             sign_in(page, tokens[name])
             page.wait_for_url(f"{host.url}/")
         page.goto(host.url + path)
+        if name == "problem":
+            page.get_by_role("link", name="Run all again").click()
+            page.get_by_role("list").wait_for()
         for screen, (width, scheme) in _SCREENS.items():
             page.set_viewport_size({"width": width, "height": 800})
             page.emulate_media(color_scheme=scheme)

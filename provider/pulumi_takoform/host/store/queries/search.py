@@ -66,8 +66,8 @@ def _has_text(text: str) -> ColumnElement[bool]:
     retried = owed.being_retried().subquery()
     its_detail = select(runs.c.detail).where(runs.c.id == retried.c.id).correlate(retried).scalar_subquery()
     retrying = select(retried.c.trigger_id).where(its_detail.icontains(text, autoescape=True))
-    found = names.contains(triggers, text) | schedules.c.worker_id.in_(found_workers)
-    found |= triggers.c.id.in_(union_all(failing.correlate(None), retrying))
+    found = triggers.c.id.in_(union_all(failing.correlate(None), retrying)) | schedules.c.worker_id.in_(found_workers)
+    found |= names.contains(triggers, text)
     space, slash, name = text.partition("/")
     return found | ((triggers.c.space == space) & names.contains(triggers, name)) if slash else found
 
