@@ -71,7 +71,7 @@ def test_a_worker_is_paused_in_one_space_and_a_person_is_asked_which(cli):
     assert cli("pause", "--worker", "api", stdin=b"prod\n", terminal=True).code == 0
     assert paused(cli).keys() == {"prod/nightly", "prod/report"}
     resumed = cli("resume", "--worker", "api", "--space", "prod", "--format", "json")
-    assert resumed.json == {"space": "prod", "triggers": ["nightly", "report"], "paused_in_program": []}
+    assert resumed.json.items() >= {"space": "prod", "triggers": ["nightly", "report"], "paused_in_program": []}.items()
     assert paused(cli) == {}
 
 

@@ -26,6 +26,12 @@ def status(host):
 
 
 @pytest.fixture
+def host(database_url):
+    with host_in_thread(database_url) as api:
+        yield api
+
+
+@pytest.fixture
 def cli(host, service):
     """After an outage at 03:00: a, b and c of one service, d of another, and that service's e in the space shop."""
     urls = {name: f"{service.url}/{name}" for name in "abce"} | {"d": NOWHERE}
@@ -61,6 +67,7 @@ def test_it_lists_asks_leaves_out_the_paused_and_calls_each_for_its_match(host, 
     assert (fire("--yes").code, len(service.requests), failing(host)) == (0, 2, "cde")
 
 
+@pytest.mark.sqlite_only
 def test_it_exits_1_unless_all_are_accepted_and_shows_no_progress_in_a_pipe(host, cli, service):
     service.respond = lambda request: Response(500 if request.path == "/b" else 200)
     done = cli("fire", "--failing", "--service", service.url, "--yes", "--format", "json")
@@ -103,6 +110,7 @@ def test_dismiss_gives_up_those_of_a_worker_or_of_the_space_and_a_token_only_its
     assert (failing(host), service.requests) == ("c", [])
 
 
+@pytest.mark.sqlite_only
 def test_bad_input_names_its_cause_and_calls_nothing(host, cli, service):
     for arguments, cause in [
         ("fire a --failing", "Give either"),

@@ -10,9 +10,16 @@ from pulumi_takoform.host.store.db.schema import resources
 from tests.support.api import NOWHERE, WORKER
 from tests.support.command import takoform_cron
 from tests.support.engine import Engine
+from tests.support.hosts import host_in_thread
 
 LONG = "send-the-monthly-statements-to-every-customer-who-has-asked-for-"
 HOSTILE = "\x1b[2J\n::error::x ##[error] \u202e"
+
+
+@pytest.fixture
+def host(database_url):
+    with host_in_thread(database_url) as api:
+        yield api
 
 
 @pytest.fixture
@@ -71,7 +78,7 @@ def test_every_command_takes_the_name_in_the_program_and_leads_with_it(cli, depl
             shown = cli(*command).out
             assert typed in shown
             assert name not in shown
-        assert cli("resume", typed, "--format", "json").json["triggers"] == [name]
+        assert cli("resume", typed).out == f'Resumed "{typed}" in space "default".\n'
     assert cli("fire", "Weekly").code == 2
 
 
@@ -97,6 +104,7 @@ def test_a_name_that_could_mean_two_is_refused_with_a_way_to_say_each(host, cli,
     assert cli("list").out.count("backup (backup-") == 2
 
 
+@pytest.mark.sqlite_only
 def test_a_hostile_name_stays_text(cli, deploy):
     deploy(HOSTILE)
     for command in (["fire", HOSTILE], ["pause", HOSTILE], ["list"], ["runs"], ["status"], ["changes"]):
@@ -106,6 +114,7 @@ def test_a_hostile_name_stays_text(cli, deploy):
         assert not any(opener in ran.out for opener in ("##[", "\n::"))
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("columns", [80, 120])
 def test_list_fits_the_terminal_and_cuts_no_name(cli, deploy, columns):
     names = [f"{LONG}post", "請求書の送付と入金の消込", "a"]

@@ -46,3 +46,16 @@ def test_a_trigger_that_is_made_paused_in_the_last_second_of_a_minute_is_not_cal
     headers = new_key() | {"Takoform-Expected-Generation": "1", "Takoform-Cron-Paused": "false"}
     host.put(uid, host.get(uid)["spec"], headers).raise_for_status()
     assert "another value of paused" in stack.audit().out
+
+
+def test_pause_goes_by_the_exact_name_in_the_program_also_after_an_alias(stack, host):
+    declared = """
+        api = HttpEndpoint("api", url="http://127.0.0.1:1/job")
+        options = pulumi.ResourceOptions(aliases=[pulumi.Alias(name="清理-db")])
+        WorkerCronTrigger("{}", worker=api, cron="0 3 1 6 *", opts=options)
+    """
+    for name, other in (("清理-db", "备份-db"), ("备份-db", "清理-db")):
+        stack.apply(declared.format(name))
+        assert takoform_cron("pause", other, **host.environment).code == 2
+        assert takoform_cron("pause", name, **host.environment).code == 0
+    assert list(host.generations().values()) == [1, 1]

@@ -22,7 +22,7 @@ from pulumi_takoform.text import quote, quote_all
 
 if TYPE_CHECKING:
     from pulumi_takoform.client.embedded.operator import OperatorRoutes
-    from pulumi_takoform.form.operator_models import Pause, Selection
+    from pulumi_takoform.form.operator_models import Pause, Paused, Resumed, Selection
 
 _Names = Annotated[
     list[str] | None,
@@ -61,7 +61,7 @@ def pause(
     if output is Format.JSON:
         print_json(done.model_dump())
     else:
-        print(f"Paused {quote_all(done.triggers)} in space {quote(done.space)}, {describe_pause(done.paused)}.")
+        print(f"Paused {_named(done, done.triggers)} in space {quote(done.space)}, {describe_pause(done.paused)}.")
 
 
 def resume(
@@ -80,16 +80,17 @@ def resume(
         print_json(done.model_dump())
         return
     if done.triggers:
-        print(f"Resumed {quote_all(done.triggers)} in space {quote(done.space)}.")
+        print(f"Resumed {_named(done, done.triggers)} in space {quote(done.space)}.")
     elif whole_space or done.still_paused:
         print(f"Nothing to resume in space {quote(done.space)}.")
     else:
         named, is_or_are = quote_all(names or [worker or service or ""]), "are" if len(selection.name) > 1 else "is"
         print(f"Nothing to resume: {named} in space {quote(done.space)} {is_or_are} not paused.")
     if done.still_paused:
-        print(f"Still paused, by a pause of their own, which `resume NAME` ends: {quote_all(done.still_paused, 100)}.")
+        still_paused = _named(done, done.still_paused, 100)
+        print(f"Still paused, by a pause of their own, which `resume NAME` ends: {still_paused}.")
     if done.paused_in_program:
-        print(f"Still paused, by paused=True in the program: {quote_all(done.paused_in_program)}.")
+        print(f"Still paused, by paused=True in the program: {_named(done, done.paused_in_program)}.")
 
 
 def describe_pause(pause: "Pause") -> str:
@@ -97,6 +98,10 @@ def describe_pause(pause: "Pause") -> str:
         return "by paused=True in its program"
     until = f"{short_time(pause.until)} UTC" if pause.until else "resumed"
     return f"by {quote(pause.by)} until {until}" + (f": {quote(pause.reason)}" if pause.reason else "")
+
+
+def _named(done: "Paused | Resumed", names: list[str], most: int = 24) -> str:
+    return quote_all((done.program_names.get(name, name) for name in names), most)
 
 
 def _connect_and_select(

@@ -130,15 +130,18 @@ class NamedPause(Pause):
     space: str
 
 
-class Paused(_Reply):
+class _OfSomeTriggers(_Reply):
     space: str
     triggers: list[str]
+    program_names: dict[str, str]
+    """For the first 100 of each list of names on the host: the names in their programs."""
+
+
+class Paused(_OfSomeTriggers):
     paused: Pause
 
 
-class Resumed(_Reply):
-    space: str
-    triggers: list[str]
+class Resumed(_OfSomeTriggers):
     paused_in_program: list[str]
     """The triggers that stay paused, since their program says so."""
     still_paused: list[str]

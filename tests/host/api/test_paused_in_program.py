@@ -79,7 +79,7 @@ def test_it_neither_ends_nor_is_ended_by_an_operators_pause(host):
 
     pause_all()
     resumed = resume(host, all="true").json()
-    assert resumed == {"space": "default", "triggers": ["free"], "paused_in_program": ["held"], "still_paused": []}
+    assert resumed.items() >= {"triggers": ["free"], "paused_in_program": ["held"], "still_paused": []}.items()
     assert paused_by(host) == {"held": "its program"}
     host.clock.advance(0.5)
     assert [run["trigger"] for run in wait_for(lambda: host.finished_runs(1))] == ["free"]

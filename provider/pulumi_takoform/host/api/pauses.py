@@ -11,6 +11,7 @@ from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.operating import pause
+from pulumi_takoform.host.store.queries import triggers
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,8 @@ class PauseRoutes:
         names, made = await self._database.write(pause.pause, principal, wanted, wanted.reason, wanted.seconds)
         space = wanted.space or principal.default_space
         _log("paused", wanted, space, principal)
-        return requests.reply(Paused(space=space, triggers=names, paused=made.document))
+        in_programs = await self._database.read(triggers.program_names, space, names)
+        return requests.reply(Paused(space=space, triggers=names, program_names=in_programs, paused=made.document))
 
     async def _resume(self, request: web.Request) -> web.Response:
         wanted, _ = requests.parse_query(Selection, request)
@@ -40,6 +42,7 @@ class PauseRoutes:
             Resumed(
                 space=space,
                 triggers=done.names,
+                program_names=await self._database.read(triggers.program_names, space, *done),
                 paused_in_program=done.paused_in_program,
                 still_paused=done.still_paused,
             )

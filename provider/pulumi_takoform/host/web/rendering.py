@@ -10,7 +10,7 @@ from pulumi_takoform.cron.api import describe_stored
 from pulumi_takoform.host.errors import not_found
 from pulumi_takoform.host.grouping import gist
 from pulumi_takoform.host.http.rights import TRIGGER_PATH
-from pulumi_takoform.host.store.queries.problems import NamedTrigger
+from pulumi_takoform.host.store.queries.trigger_problems import NamedTrigger
 from pulumi_takoform.host.store.queries.triggers import TriggerView
 from pulumi_takoform.host.web import looks, plots, words
 from pulumi_takoform.text import duration, timestamp

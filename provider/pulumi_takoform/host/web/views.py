@@ -12,7 +12,7 @@ from pulumi_takoform.host.errors import invalid_request
 from pulumi_takoform.host.http.rights import TRIGGER_PATH, principal_of
 from pulumi_takoform.host.store.db.database import Database
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries import change_history, overview, problems, status, timeline, triggers
+from pulumi_takoform.host.store.queries import change_history, overview, status, timeline, trigger_problems, triggers
 from pulumi_takoform.host.store.queries.runs import RunView, of_trigger
 from pulumi_takoform.host.store.queries.runs import get as get_run
 from pulumi_takoform.host.store.queries.search import Page, spaces_with_triggers
@@ -74,7 +74,7 @@ def _overview(tx: Transaction, now: float, request: web.Request) -> dict[str, ob
     return {
         "asked": asked,
         "found": found,
-        "problems": list(zip(shown, problems.first_triggers(tx, shown, 1), strict=True)),
+        "problems": list(zip(shown, trigger_problems.first_triggers(tx, shown, 1), strict=True)),
         "problems_page": page,
         "may_operate": principal_of(request).may(Role.OPERATE),
         "rerunning": id_in_query(request, "rerunning"),

@@ -20,7 +20,7 @@ from pulumi_takoform.host.store.db.schema import (
     triggers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction, unpack
-from pulumi_takoform.host.store.queries import problems
+from pulumi_takoform.host.store.queries import trigger_problems
 from pulumi_takoform.host.store.queries.runs import RunView, newest
 from pulumi_takoform.host.store.queries.search import Page, Search
 from pulumi_takoform.host.store.queries.triggers import TriggerView, by_name
@@ -66,8 +66,11 @@ def overview(tx: Transaction, now: float, search: Search, number: int, size: int
 
     The four are read apart, so that nothing sorts every trigger, and the first three start from small tables.
     """
-    failures, retries = problems.failing(tx, search.conditions()), problems.retrying(tx, search.conditions())
-    failing_count, retrying_count = problems.count_triggers(failures), problems.count_triggers(retries)
+    failures, retries = (
+        trigger_problems.failing(tx, search.conditions()),
+        trigger_problems.retrying(tx, search.conditions()),
+    )
+    failing_count, retrying_count = trigger_problems.count_triggers(failures), trigger_problems.count_triggers(retries)
     found = select(triggers.c.id).select_from(live_triggers).where(*search.conditions())
     is_failing = exists().where(health.OF_TRIGGER, health.IS_FAILING)
     is_retrying = tx.among(triggers.c.id, [member for problem in retries for member in problem.members])
@@ -100,7 +103,7 @@ def overview(tx: Transaction, now: float, search: Search, number: int, size: int
 
 def of_problem(tx: Transaction, search: Search, key: str) -> Search:
     """Narrow a search to the triggers of one of its problems. It finds none if that problem is over."""
-    found = [*problems.failing(tx, search.conditions()), *problems.retrying(tx, search.conditions())]
+    found = [*trigger_problems.failing(tx, search.conditions()), *trigger_problems.retrying(tx, search.conditions())]
     members = [member for problem in found if problem.key == key for member in problem.members]
     return search._replace(more=[*search.more, tx.among(triggers.c.id, members)])
 

@@ -16,7 +16,7 @@ from pulumi_takoform.host.store.db.schema import (
     within,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries.problems import of_failed_run
+from pulumi_takoform.host.store.queries.trigger_problems import of_failed_run
 from pulumi_takoform.host.store.runs import owed
 from pulumi_takoform.host.store.scheduling import names
 

@@ -18,7 +18,7 @@ from pulumi_takoform.host.store.db.schema import (
     within,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.queries import problems
+from pulumi_takoform.host.store.queries import trigger_problems
 from pulumi_takoform.host.store.queries.runs import newest, optional_timestamp
 from pulumi_takoform.host.store.queries.search import spaces_with_triggers
 from pulumi_takoform.host.store.runs import health
@@ -73,7 +73,7 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Statu
     named = paused.add_columns(triggers.c.program_name).join(triggers, triggers.c.id == holding.c.trigger_id)
     first_paused = tx.execute(named.order_by(holding.c.space, holding.c.name).limit(_MOST_SHOWN)).all()
     in_scope = [within(triggers.c.space, asked)]
-    retrying = problems.retrying(tx, in_scope)
+    retrying = trigger_problems.retrying(tx, in_scope)
     count = _count_triggers(tx, asked)
     behind, heartbeat_at = scheduler_state(tx, now)
     return Status(
@@ -88,14 +88,14 @@ def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Statu
         ],
         failing_count=len(failing),
         failing=[run._replace(**failing[run.id]).document for run in shown],
-        retrying_count=problems.count_triggers(retrying),
-        problems=_documents(tx, [*problems.failing(tx, in_scope)[:_MOST_PROBLEMS], *retrying[:_MOST_PROBLEMS]]),
+        retrying_count=trigger_problems.count_triggers(retrying),
+        problems=_documents(tx, [*trigger_problems.failing(tx, in_scope)[:_MOST_PROBLEMS], *retrying[:_MOST_PROBLEMS]]),
         spaces_without_channel=spaces_without_channel(tx, asked),
     )
 
 
 def _documents(tx: Transaction, found: Sequence[grouping.Problem]) -> list[Problem]:
-    named = problems.first_triggers(tx, found, _NAMED_OF_A_PROBLEM)
+    named = trigger_problems.first_triggers(tx, found, _NAMED_OF_A_PROBLEM)
     return [
         Problem(
             service=problem.service,

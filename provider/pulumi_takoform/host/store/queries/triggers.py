@@ -21,6 +21,7 @@ from pulumi_takoform.host.store.scheduling.pauses import Pause
 from pulumi_takoform.host.store.workers import versions
 from pulumi_takoform.protocol import Outcome
 
+_MOST_NAMED = 100
 _LONGEST_CAUSE = 500  # How much of a run's detail comes with its trigger.
 
 _earlier, _last = runs.alias("earlier"), runs.alias("last")
@@ -119,6 +120,13 @@ def by_name(tx: Transaction, now: float, which: Sequence[ColumnElement[bool]]) -
 
 def find(tx: Transaction, now: float, space: str, name: str) -> TriggerView | None:
     return next(iter(by_name(tx, now, [triggers.c.space == space, triggers.c.name == name])), None)
+
+
+def program_names(tx: Transaction, space: str, *lists: Sequence[str]) -> dict[str, str]:
+    """Return the names in their programs of the first few triggers of each list, by their names on the host."""
+    named = triggers.c.name.in_([name for names_on_host in lists for name in names_on_host[:_MOST_NAMED]])
+    query = select(triggers.c.name, triggers.c.program_name).where(triggers.c.space == space, named)
+    return {name: program_name for name, program_name in tx.fetch_many(query) if program_name}
 
 
 def pauses_of(tx: Transaction, now: float, trigger: TriggerView) -> list[Pause]:
