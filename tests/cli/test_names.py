@@ -18,7 +18,7 @@ HOSTILE = "\x1b[2J\n::error::x ##[error] \u202e"
 
 @pytest.fixture
 def host(database_url):
-    with host_in_thread(database_url) as api:
+    with host_in_thread(database_url, secret_key="k" * 32) as api:
         yield api
 
 

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from pulumi_takoform.host.store.runs import reports
-from pulumi_takoform.protocol import ACCEPTED
+from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict
 from scripts.sandbox import wait_for
 from tests.host.alerts.alerting import FAILING, FAULT, RECOVERED
 from tests.support.webhook import webhook_server
@@ -67,10 +67,15 @@ async def test_a_recovery_while_its_failure_is_on_its_way_is_told(rig, alerting,
     assert webhook.titles() == [FAILING, RECOVERED]
 
 
+async def start_background_work(rig):
+    rig.verdict = lambda worker: Verdict(Outcome.RUNNING, "", Promise(worker.ljust(22, "-"), 3600))
+    await rig.step_at("2027-01-05 03:00")
+
+
 @on_postgres
 async def test_failures_are_written_side_by_side_and_may_commit_in_either_order(rig, alerting, webhook):
     await rig.add("other", "0 3 * * *")
-    await rig.step_at("2027-01-05 03:00")
+    await start_background_work(rig)
     run_of = {run.trigger_name: run.id for run in await rig.runs()}
     with rig.database.transaction() as slow:
         reports.record(slow, run_of["t"], FAULT)
@@ -85,7 +90,7 @@ async def test_failures_are_written_side_by_side_and_may_commit_in_either_order(
 
 @on_postgres
 async def test_a_channel_that_is_added_while_a_failure_is_being_written_hears_of_it(rig, alerting):
-    await rig.step_at("2027-01-05 03:00")
+    await start_background_work(rig)
     [run] = await rig.runs()
     with webhook_server() as new:
         with rig.database.transaction() as slow:

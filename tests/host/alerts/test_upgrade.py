@@ -53,7 +53,7 @@ CASES = {
 @pytest.mark.parametrize(("change", "expected", "is_failing"), CASES.values(), ids=CASES)
 async def test_each_alert_goes_once(database_url, webhook, change, expected, is_failing):
     def states():
-        return [title.removeprefix(f"Trigger {NAME} in space default ") for title in webhook.titles()]
+        return [title.removeprefix("Trigger cleanup in space default ") for title in webhook.titles()]
 
     [channel] = channels.parse([webhook.notify_url])
     restore(database_url, reader("revision-0010", database_url)("host.sql"))
