@@ -73,13 +73,13 @@ async def start_background_work(rig):
 
 
 @on_postgres
-async def test_failures_are_written_side_by_side_and_may_commit_in_either_order(rig, alerting, webhook):
+async def test_a_message_waits_for_a_failure_that_is_being_written(rig, alerting, webhook):
     await rig.add("other", "0 3 * * *")
     await start_background_work(rig)
     run_of = {run.trigger_name: run.id for run in await rig.runs()}
+    await rig.database.write(reports.record, run_of["other"], FAULT)
     with rig.database.transaction() as slow:
         reports.record(slow, run_of["t"], FAULT)
-        await rig.database.write(reports.record, run_of["other"], FAULT)
         rig.clock.advance(10)
         sending = asyncio.create_task(alerting.look_from(rig.replicas[0], tidy=False))
         await asyncio.to_thread(wait_for, lambda: sending.done() or someone_waits_for_a_lock(rig))

@@ -30,11 +30,10 @@ def register(tx: Transaction, subscriptions: Sequence[Subscription]) -> None:
         tx.execute(delete(alerts).where(alerts.c.channel.in_(forgotten)))
 
 
-def unheard_spaces(tx: Transaction, spaces: Sequence[str]) -> list[str]:
-    """Return those of the spaces whose failures no channel is told of, on a host that has some channel."""
+def spaces_with_a_channel(tx: Transaction) -> set[str | None]:
+    """Return the space of each channel that a replica has now. None stands for every space."""
     in_use = alert_channels.c.seen_at > tx.now() - _IN_USE_SECONDS
-    heard = set(tx.scalars(select(alert_channels.c.space).where(in_use)))
-    return [space for space in spaces if space not in heard] if heard and None not in heard else []
+    return set(tx.scalars(select(alert_channels.c.space).where(in_use)))
 
 
 def can_take_turn(tx: Transaction, subscription: Subscription, replica: str) -> bool:

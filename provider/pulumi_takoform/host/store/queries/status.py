@@ -56,8 +56,11 @@ def failing_names(tx: Transaction, visible: Spaces) -> list[tuple[str, str]]:
 
 
 def spaces_without_channel(tx: Transaction, visible: Spaces) -> list[str]:
-    """Return the spaces that have triggers, and whose failures the host's channels are not told of."""
-    return channels.unheard_spaces(tx, spaces_with_triggers(tx, visible))
+    """Return the spaces that have triggers, and whose failures no channel is told of, on a host that has some."""
+    heard = channels.spaces_with_a_channel(tx)
+    if not heard or None in heard:
+        return []
+    return [space for space in spaces_with_triggers(tx, visible) if space not in heard]
 
 
 def summary(tx: Transaction, space: str | None, visible: Spaces = None) -> Status:
