@@ -1,5 +1,6 @@
 """The rules that a host must keep, judged by what the service saw and by the runs. None of this is the product's."""
 
+import math
 from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,7 +43,7 @@ class Oracle:
         self.world, self.rig = world, world.rig
         self.seen = set()
         """What the history has come across, so that the test can tell that it was not too tame."""
-        self._silent, self._silences = set(), 0
+        self._silent, self._silences, self._waiting_since = set(), 0, {}
         world.after_step, world.after_fire = self.look, self.check_fire
 
     async def look(self):
@@ -51,6 +52,10 @@ class Oracle:
         assert failing.keys() <= alerted, "a failure with no alert under its trigger's name"
         self._check_metrics(everything)
         self._check_work()
+        now, calling = self.world.clock.elapsed, (run for run in everything if run.state in ("queued", "sent"))
+        self.world.on_their_way = {(label_of(run.trigger_name), run.scheduled_for) for run in calling}
+        waiting = (run.id for run in everything if run.state == "waiting")
+        self._waiting_since = {run_id: self._waiting_since.get(run_id, now) for run_id in waiting}
         self.seen |= {run.state for run in everything} | {run.outcome for run in everything}
         self.seen |= {"late" for run in failing.values() if run.outcome == "running"}
         self.seen |= {"made good" for run in everything if run.makes_good and run.outcome == "accepted"}
@@ -97,7 +102,8 @@ class Oracle:
             family = [run for run in its_runs if last.id in (run.id, run.makes_good)]
             accepted = [run for run in family if run.outcome == "accepted"]
             is_given_up = any(run.id in job.dismissed for run in family) or last.settled_at
-            is_late = last.state == "waiting" and last.tries and now > last.started_at + 602
+            has_had_a_heartbeat = self.world.clock.elapsed >= self._waiting_since.get(last.id, math.inf) + 2
+            is_late = has_had_a_heartbeat and last.tries and now > last.started_at + 602
             if not (accepted or is_given_up) and (last.outcome in BAD or is_late):
                 assert failure, f"green, with its last match undone: {last}"
             is_all_done = accepted and all(

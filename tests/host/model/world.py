@@ -86,6 +86,8 @@ class World:
         self.settings = CallSettings(**self.random.choice([{}, {"retry_for": 1800}, {"retry_for": 1800, "retries": 2}]))
         self.jobs, self.requests, self.tickets = {}, [], {}
         self.minutes_passed_twice = set()
+        self.on_their_way = set()
+        """(job's label, match) of the calls that a replica has taken. A pause that begins now does not stop them."""
         self.after_step = self.after_fire = None
         """The oracle's checks."""
         self._workers, self._changes = {}, Changes(lambda url: None)
@@ -114,10 +116,9 @@ class World:
     def _serve(self, _worker, run, replica):
         job = self.jobs[run.trigger.partition("/")[2].partition("-")[0]]
         starts, attempt = MOODS[job.mood]
+        is_held = job.is_paused(self.clock.wall) and (job.label, run.scheduled_for) not in self.on_their_way
         now, well = self.clock.wall, job.mood == "well"
-        request = Request(
-            job, run.key, run.scheduled_for, now, replica, starts, well, self._by_hand, job.is_paused(now)
-        )
+        request = Request(job, run.key, run.scheduled_for, now, replica, starts, well, self._by_hand, is_held)
         self.requests.append(request)
         if attempt:
             return attempt
