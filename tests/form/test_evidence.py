@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from pulumi_takoform import protocol
 from pulumi_takoform.evidence.headers import request_id
 from pulumi_takoform.evidence.reply import Reply
+from pulumi_takoform.form import worker_replies
 from pulumi_takoform.form.call_secrets import CallSecrets
 from pulumi_takoform.form.endpoint_replies import EndpointJudge
 from pulumi_takoform.host import service_text
@@ -40,7 +40,7 @@ def evidence(status, headers, body):
     for reply in (judge.reply, to_worker):
         reply.status, reply.headers = status, headers
         reply.add(body.encode())
-    details = [judge.verdict().detail, protocol.judge_reply(to_worker).detail]
+    details = [judge.verdict().detail, worker_replies.judge_reply(to_worker).detail]
     return [request_id(to_worker), *(service_text.admit(detail, [SECRETS]) for detail in details)]
 
 

@@ -11,6 +11,7 @@ from pulumi_takoform import protocol
 from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.evidence.compression import CompressionError, decompressor_for
 from pulumi_takoform.evidence.reply import Reply
+from pulumi_takoform.form import worker_replies
 from pulumi_takoform.form.addresses import check_worker_url, is_private_route
 from pulumi_takoform.form.call_settings import CallSettings
 from pulumi_takoform.protocol import Outcome, Verdict
@@ -75,7 +76,7 @@ async def _post(client: httpx.AsyncClient, url: str, body: bytes, timeout_second
         ):
             reply.status, reply.headers = response.status_code, dict(response.headers)
             await _read_body(response, reply)
-            return protocol.judge_reply(reply)
+            return worker_replies.judge_reply(reply)
     except CompressionError as error:
         return protocol.failed(f"HTTP {reply.status}, but the reply {error}.")
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:

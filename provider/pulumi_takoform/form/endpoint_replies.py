@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection
 
-from pulumi_takoform import protocol
 from pulumi_takoform.evidence.excerpts import start_of, words_of
 from pulumi_takoform.evidence.headers import location, sign_of_a_cache
 from pulumi_takoform.evidence.json_reply import JsonReply, read_json
 from pulumi_takoform.evidence.reply import Hide, Reply
 from pulumi_takoform.evidence.searches import CrashSearch, TextSearch
-from pulumi_takoform.protocol import Outcome, Verdict, failed, failed_with_words
+from pulumi_takoform.form import worker_replies
+from pulumi_takoform.form.worker_replies import failed_with_words
+from pulumi_takoform.protocol import Outcome, Verdict, failed
 from pulumi_takoform.text import quote
 
 _LONGEST_TEXT_SHOWN = 200
@@ -44,8 +45,8 @@ class EndpointJudge:
             )
         said = read_json(reply)
         return (
-            (protocol.stated_failure(said) if said else None)
-            or protocol.judge_header(reply)
+            (worker_replies.stated_failure(said) if said else None)
+            or worker_replies.judge_header(reply)
             or self._failure(said)
             or Verdict(Outcome.ACCEPTED, self._summary(said))
         )
@@ -68,7 +69,7 @@ class EndpointJudge:
                 return None
             problem = f"does not contain {quote(start_of(self._expect, 150, reply.hide))}."
         elif said:
-            return protocol.counted_failure(said)
+            return worker_replies.counted_failure(said)
         elif crash := reply.found:
             problem = f"has {crash} in it."
         elif reply.media_type.endswith(("/json", "+json")) and reply.text.strip():

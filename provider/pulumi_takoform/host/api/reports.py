@@ -5,6 +5,7 @@ import re
 from aiohttp import web
 
 from pulumi_takoform import protocol
+from pulumi_takoform.form import worker_replies
 from pulumi_takoform.form.routes import OWN_ROOT
 from pulumi_takoform.host.errors import invalid_request, not_found
 from pulumi_takoform.host.http import requests
@@ -25,7 +26,7 @@ class ReportRoutes:
             case {"ticket": str(ticket), "running": True, **rest} if not rest:
                 await self._database.write(reports.record_job_heartbeat, await self._run_of(ticket))
             case {"ticket": str(ticket), **rest} if rest.keys() <= {"fault"}:
-                verdict = protocol.judge_report(rest.get("fault"))
+                verdict = worker_replies.judge_report(rest.get("fault"))
                 await self._database.write(reports.record, await self._run_of(ticket), verdict)
             case _:
                 raise invalid_request('A report has a "ticket", and may have either a "fault" or "running": true.')

@@ -9,6 +9,7 @@ from yarl import URL
 from pulumi_takoform import protocol, retry_after
 from pulumi_takoform.evidence.headers import request_id
 from pulumi_takoform.evidence.reply import Reply
+from pulumi_takoform.form import worker_replies
 from pulumi_takoform.form.endpoint import RunIdentity
 from pulumi_takoform.form.endpoint_replies import EndpointJudge
 from pulumi_takoform.form.specs import EndpointSpec
@@ -37,14 +38,14 @@ class Caller:
             return await self._attempt(target, request, judge.reply, judge.verdict)
         request = _protocol_request(target, "POST", protocol.BODY, window_seconds)
         reply = Reply(target.settings.secrets.cut_from, most_bytes=protocol.MAX_REPLY_BYTES)
-        return await self._attempt(target, request, reply, partial(protocol.judge_reply, reply))
+        return await self._attempt(target, request, reply, partial(worker_replies.judge_reply, reply))
 
     async def readiness_problem(self, target: CallTarget) -> str | None:
         """Ask with OPTIONS, which runs no work, and return why that does not show a receiver."""
         reply = Reply(target.settings.secrets.cut_from, most_bytes=0)
 
         def judge() -> Verdict:
-            problem = protocol.readiness_problem(reply, has_token=target.settings.token is not None)
+            problem = worker_replies.readiness_problem(reply, has_token=target.settings.token is not None)
             return failed(problem) if problem else protocol.ACCEPTED
 
         attempt = await self._attempt(target, _protocol_request(target, "OPTIONS", None, math.inf), reply, judge)
