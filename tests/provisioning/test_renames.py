@@ -119,6 +119,17 @@ def test_adopting_another_trigger_alerts_the_loss(engine, host, by_name):
     assert (paused(host), alerted(host)) == ({"b": False}, {"b": "its pause"})
 
 
+@pytest.mark.parametrize("by_name", [False, True])
+@pytest.mark.parametrize("has_alias", [False, True])
+def test_a_new_place_in_the_program_that_the_provider_cannot_follow_alerts_the_loss(engine, host, by_name, has_alias):
+    engine.up(program(t="a", idle="x", by_name=by_name))
+    pause(host, "a")
+    if has_alias:  # One that a parent has, beside `--replace`.
+        engine.state["moved"] = engine.state.pop("t")
+    engine.up(program(moved="b", idle="x", by_name=by_name), replace=["moved"])
+    assert (paused(host), alerted(host)) == ({"b": False, "x": False}, {"b": "its pause"})
+
+
 @pytest.mark.parametrize(
     ("again", "kept", "told"),
     [([], True, {}), (["t"], False, {"b": "its pause or its matches from 2027-01-05T03:00:00Z on"})],

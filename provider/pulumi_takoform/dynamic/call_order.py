@@ -64,11 +64,10 @@ class CallOrder:
         self._awaiting_diff: dict[Address, Entry] = {}
         self._awaiting_create: set[Entry] = set()
         self._cannot_tell: dict[Entry, Review[Any]] = {}
-        # These two are for the replacements that the engine shows no old inputs for, by the owner's `resource`.
-        self._hidden: dict[str, Entry] = {}
-        self._deleted_before_check: dict[str, State] = {}
+        self._without_old_inputs: dict[str, Entry] = {}  # By each `resource` that the host may have for their owner.
         self._to_delete_before_check: set[str] = set()
-        self._swapped_unseen: dict[Address, Entry] = {}
+        self._deleted_before_check: dict[str, State] = {}  # By the owner's `resource`.
+        self._swapped_unseen: dict[Address, Entry] = {}  # By the old address, which the engine did not show.
         self._leaving: set[str] = set()
         self._owner_ids: defaultdict[str, set[str]] = defaultdict(set)
 
@@ -131,7 +130,7 @@ class CallOrder:
             if review.step is Step.CANNOT_TELL:
                 self._cannot_tell[entry] = review
             if old is None:
-                self._hidden |= dict.fromkeys(declaration.names, entry)
+                self._without_old_inputs |= dict.fromkeys(declaration.names, entry)
             renamed = review.swapped if review.decision is Decision.CREATE else None
             if renamed and old is None:
                 self._swapped_unseen[renamed.address] = entry
@@ -172,7 +171,11 @@ class CallOrder:
                     self._deleted_before_check[recorded.resource] = state
                 return Deletion(is_first_half=True)
             objections = (_objection(review, state) for review in self._cannot_tell.values())
-            return Deletion(objection=next(filter(None, objections), None))
+            if objection := next(filter(None, objections), None):
+                return Deletion(objection=objection)
+            # A likeness is too little to pass anything on. Naming that declaration has the host alert what is lost.
+            alike = self._look_alike(state) if recorded else None
+            return Deletion(alike.declaration, is_first_half=alike in self._cannot_tell) if alike else Deletion()
 
     def _replacer(self, state: State, recorded: Owner | None) -> Entry | None:
         """Return the entry that had this trigger: by its old inputs, by the name that it wants, or by its owner."""
@@ -181,7 +184,16 @@ class CallOrder:
         for entry, review in self._cannot_tell.items():
             if review.existing and review.existing.uid == state.uid:
                 return entry
-        return self._hidden.get(recorded.resource) if recorded else None
+        return self._without_old_inputs.get(recorded.resource) if recorded else None
+
+    def _look_alike(self, state: State) -> Entry | None:
+        """Return the latest entry that seems new, and has this trigger's worker and cron."""
+        for entry in reversed(self._without_old_inputs.values()):
+            if (review := entry.review) and not (entry.predecessor or review.swapped):
+                wanted = vars(review.wanted)
+                if all(wanted.get(key) == getattr(state, key) for key in ("space", "worker", "cron")):
+                    return entry
+        return None
 
     def _deleting_for(self, entry: Entry, state: State) -> Deletion:
         if not (entry in self._awaiting_create and entry.declaration.deletes_first):

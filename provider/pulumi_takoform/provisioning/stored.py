@@ -97,6 +97,7 @@ class State(Connection):
     form_digest: str | None = None
     worker: str | None = None
     """The name of a trigger's worker. A worker has none."""
+    cron: str | None = None
     owner_id: str = Field(alias="claim")
     host_id: str | None = None
     """The id of the embedded host's database. An outside host has none, and format 1 did not keep it."""

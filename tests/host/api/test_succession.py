@@ -105,3 +105,24 @@ def test_a_match_between_a_delete_and_a_create_goes_to_the_successor(
     wait_for(lambda: host.get(uid)["observed"]["nextMatchAt"] > host.get(uid)["observedAt"])
     wait_for(lambda: all(run["finished_at"] for run in host.runs()))
     assert [run["outcome"] for run in host.runs()] == outcomes
+
+
+@pytest.mark.parametrize("deletes_first", [False, True])
+def test_a_trigger_of_the_same_resource_that_is_no_successor_is_told_of_the_lost_pause(hosts, deletes_first):
+    host, other = hosts
+    worker = host.add_worker("w")
+    old = create(host, worker, owned_by("a-1", "before"))
+    host.http.post(f"{OWN}/pauses", json={"name": "t"}).raise_for_status()
+    host.http.put(f"{OWN}/program-names/{old}", headers=owned_by("a-1")).raise_for_status()
+    assert {item["resource"] for item in host.pages(f"{OWN}/program-names", {"space": "default"})} == {"t", None}
+    if deletes_first:
+        awaiting = {"Takoform-Expected-Generation": "1", "Takoform-Cron-Awaits-Successor": "true"}
+        host.delete(old, new_key() | awaiting).raise_for_status()
+    create(other, worker, owned_by("b-1", "another"), "bystander")
+    create(other, worker, owned_by("c-1"), "new")
+    if not deletes_first:
+        host.delete(old).raise_for_status()
+    [failing] = host.http.get(f"{OWN}/status").json()["failing"]
+    assert failing["trigger"] == "new"
+    assert 'replaced "t"' in failing["detail"]
+    assert "its pause" in failing["detail"]
