@@ -37,7 +37,7 @@ def instructions(name):
 
 
 def secrets_at(variables, mount, folder, database_url):
-    """Write the secrets that docs/serve.md makes, and return `variables` with `folder` in place of their mount."""
+    """Write the secrets that the manual makes, and return `variables` with `folder` in place of their mount."""
     for name, secret in {"database": database_url, "token": TOKEN, "secret-key": "a-key-" * 6}.items():
         (folder / name).write_text(f"{secret}\n")
     return {name: value.replace(mount, str(folder)) for name, value in variables.items()}

@@ -1,4 +1,4 @@
-# The embedded host and its PostgreSQL. docs/serve.md says how to make the files in secrets/.
+# The embedded host and its PostgreSQL. docs/reference/serve.md says how to make the files in secrets/.
 name: takoform-cron
 
 services:

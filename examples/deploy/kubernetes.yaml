@@ -1,4 +1,4 @@
-# Two replicas of the embedded host, on a PostgreSQL that you run. docs/serve.md says how to make the Secret.
+# Two replicas of the embedded host, on a PostgreSQL that you run. docs/reference/serve.md says how to make the Secret.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

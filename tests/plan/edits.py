@@ -1,7 +1,8 @@
 """Edits that people make to a program, each labelled harmful or harmless. The labels are model-labelled.
 
 A label says what the edit does to the job if it is applied at noon UTC on a Wednesday, given what its author meant. It
-does not say what the check finds. Where the two differ, `limit` has the words with which docs/ci.md explains why.
+does not say what the check finds. Where the two differ, `limit` has the words with which docs/reference/plan-check.md
+explains why.
 
 All the edits share one preview. Each has workers and URLs of its own, and its resources are called "EDIT.NAME".
 """

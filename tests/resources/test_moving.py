@@ -1,4 +1,4 @@
-"""The worked cases in docs/moving.md, and the examples that it links to."""
+"""The worked cases in docs/reference/schedulers.md, and the examples that it links to."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from tests.support.hosts import host_in_thread
 from tests.support.stacks import Stack
 
 EXAMPLES = sandbox.ROOT / "examples"
-PAGE = (sandbox.ROOT / "docs" / "moving.md").read_text(encoding="utf-8")
+PAGE = (sandbox.ROOT / "docs" / "reference" / "schedulers.md").read_text(encoding="utf-8")
 SECRET = "the-cron-secret-of-the-shop"
 
 
@@ -31,7 +31,6 @@ def test_each_worked_case_passes_a_preview_and_has_its_old_schedule(stack):
     report = takoform_cron("check", "--strict", "--format", "json", stdin=plan.encode()).json
     assert report["findings"] == []
     assert {change["resource"]: change["after"]["schedule"] for change in report["changes"]} == {
-        "sync": "Every 15 minutes, Europe/Berlin time",
         "digest": "At 08:00 UTC, Monday to Friday",
         "invoices": "At 06:00 on day 1 of every month, America/New_York time",
         "payroll": "At 10:15 UTC on the last Friday of every month",

@@ -1,4 +1,4 @@
-"""The steps in docs/recovery.md for a restore, a lost database and a move to another host."""
+"""The steps in the manual for a restore, a lost database and a move to another host."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What a reply to an HttpEndpoint means. docs/resources.md has these rules as a table."""
+"""What a reply to an HttpEndpoint means. docs/reference/resources.md has these rules as a table."""
 
 import re
 from collections.abc import Collection
