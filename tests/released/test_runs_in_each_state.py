@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.host.store.db.schema import report_secrets, runs
+from pulumi_takoform.host.store.runs import health, reports
 from tests.released.record import KEY
 from tests.released.test_released import RELEASES, reader, restore
 from tests.support.api import STANDARD
@@ -42,6 +43,10 @@ def insert_run(run_id, like, columns):
     columns = {"id": run_id, "scheduled_for": NOW, "manual": "false", "outcome": "'running'", "detail": "''"} | columns
     values = ", ".join(map(str, columns.values()))
     return f"INSERT INTO runs ({whose}, {', '.join(columns)}) SELECT {whose}, {values} FROM runs WHERE id = {like};"
+
+
+def failing_names(tx):
+    return {row.name for row in tx.execute(health.failing())}
 
 
 @pytest.mark.parametrize("age", range(len(RELEASES)), ids=RELEASES)
@@ -87,3 +92,21 @@ async def test_what_0_3_0_kept_for_a_report_and_for_a_freed_name_is_still_there(
             assert tx.scalar(select(runs.c.state).where(runs.c.id == awaiting)) == "working"
         await rig.add("poll", "* * * * *", form=STANDARD)
         assert (await rig.resume("poll")).names == ["poll"]
+
+
+async def test_a_failure_that_a_fire_ended_in_0_3_0_does_not_come_back_when_work_beats_again(database_url):
+    restore(database_url, reader("format-2", database_url)("host.sql"))
+    began = {"scheduled_for": NOW - 600, "started_at": NOW - 600}
+    failure = began | {"outcome": "'fault'", "finished_at": NOW - 590}
+    remedy = {"manual": "true", "outcome": "'accepted'", "started_at": NOW - 300, "finished_at": NOW - 290}
+    work = WORKING | {"ticket": f"'{digest('beating')}'", "beat_at": NOW}
+    rows = (insert_run(100 + number, 1, row) for number, row in enumerate((failure, remedy, work)))
+    whose = "UPDATE runs SET trigger_id = r.id, trigger_name = r.name, space = r.space FROM resources r"
+    whose += " WHERE r.name = 'close' AND runs.id >= 100;"
+    restore(database_url, "".join(rows) + whose)
+    async with rigged(database_url) as rig:
+        rig.clock.wall = NOW + 180
+        await rig.database.write(reports.fail_unreported, 10)
+        assert "close" in await rig.database.read(failing_names)
+        await rig.beat("beating")
+        assert "close" not in await rig.database.read(failing_names)

@@ -22,6 +22,9 @@ class Snapshot(NamedTuple):
     def of(self, label):
         return [run for run in self.runs if label_of(run.trigger_name) == label]
 
+    def for_match_of(self, run):
+        return [other for other in self.runs if (other.makes_good or other.id) == (run.makes_good or run.id)]
+
 
 def label_of(name):
     return name.partition("-")[0]
@@ -94,7 +97,10 @@ class Oracle:
             if failure:
                 assert failure.outcome in (*BAD, "running"), failure
                 assert failure.id not in job.dismissed, "a failure that was dismissed"
+                assert "accepted" not in {run.outcome for run in snapshot.for_match_of(failure)}, "owed, and done"
                 assert failure.outcome != "running" or now >= failure.scheduled_for + 600, "late too soon"
+            for run in (run for run in its_runs if run.state == "waiting"):
+                assert (run.space, run.worker_name) == (job.space, job.worker), f"a retry for an old worker: {run}"
             scheduled = [run for run in its_runs if not run.manual and run.outcome != "skipped"]
             if not scheduled:
                 continue
@@ -117,6 +123,8 @@ class Oracle:
         after = await self.look()
         made = [run for run in after.runs if run.id in run_ids and (run.outcome != "skipped" or run.url)]
         assert len(made) <= 1, "two operators made two calls"
+        beside = [run for fired in made for run in after.for_match_of(fired) if run.id != fired.id]
+        assert not [run for run in beside if run.state == "waiting" and not run.settled_at], "a fire beside a retry"
         if not made or wanted.run:
             return
         label = label_of(wanted.name)

@@ -140,6 +140,17 @@ class World:
                 await self.rig.report(ticket, verdict)
                 self.tickets.pop(ticket).went_well = verdict == ACCEPTED
 
+    async def fire_while_a_report_is_overdue(self):
+        """The call hangs, so that the report or a dismissal can come beside it."""
+        if self.tickets:
+            job = self.random.choice(list(self.tickets.values())).job
+            await self.step(after=91)
+            if job.is_live:
+                job.mood, self.rig.hung = self.random.choice(["faulty", "refusing"]), {job.worker}
+                await self._fire(FireRequest(space=job.space, name=job.name), self.rig.replicas[0])
+                await self.random.choice([self.report, self.dismiss])()
+                await self.hang_or_answer()
+
     async def send_sign_of_life(self):
         if self.tickets:
             with suppress(ApiError):
@@ -303,8 +314,11 @@ class World:
     async def dismiss(self):
         job = self._any_job()
         wanted = DismissRequest(space=job.space, name=job.name, reason="Too late.")
-        job.dismissed |= {each.run for each in await self.rig.database.write(dismiss.dismiss, OPERATOR, wanted)}
-        assert job.label not in (await self.after_step()).failing
+        given_up = {each.run for each in await self.rig.database.write(dismiss.dismiss, OPERATOR, wanted)}
+        snapshot = await self.after_step()
+        for run in (run for run in snapshot.runs if run.id in given_up):
+            job.dismissed |= {other.id for other in snapshot.for_match_of(run)}
+        assert job.label not in snapshot.failing
 
     def _selection(self, job, kind):
         return Selection(space=job.space, name=job.name) if kind == "own" else Selection(space=job.space, all=True)
@@ -327,6 +341,7 @@ EVENTS = {
     World.change_mood: 6,
     World.hang_or_answer: 3,
     World.report: 3,
+    World.fire_while_a_report_is_overdue: 2,
     World.send_sign_of_life: 2,
     World.kill: 3,
     World.put_the_clock_back: 1,

@@ -23,6 +23,7 @@ _QUICK_SECONDS = 5
 """A refusal that comes later may be from a proxy that gave up on work which had started."""
 _NO_WORK_DONE = (Outcome.SKIPPED, Outcome.MISSED)
 _EARLIER_CALL = "An earlier call for this run may have started work, whose result is unknown. At the repeat: "
+_MAY_HAVE_STARTED = "An earlier call for this run may have started work."
 
 
 class Delivery:
@@ -46,6 +47,7 @@ class Delivery:
             elif not self._marker.is_fresh(call):
                 await asyncio.shield(self._marker.request([call]))
             else:
+                began = self._clock.monotonic()
                 self.newly_left.add(call.run_id)
                 try:
                     attempt = await self._send(target, call.closes_at - now, call.identity)
@@ -53,7 +55,7 @@ class Delivery:
                     self.newly_left.discard(call.run_id)
                 if attempt.sealed_token:
                     call.worker = replace(call.worker, sealed=[*call.worker.sealed, attempt.sealed_token])
-                return self._result_of(call, attempt, target, now)
+                return self._result_of(call, attempt, target, now, took=self._clock.monotonic() - began)
         return self.too_late(call, WINDOW_CLOSED)
 
     def too_late(self, call: Call, why: str) -> CallResult | None:
@@ -64,9 +66,13 @@ class Delivery:
         """Make the result of a run that ends with no call."""
         return CallResult(call, _allowing_for_repeat(call, verdict), None, None, self._clock.now())
 
-    def _result_of(self, call: Call, attempt: Attempt, target: CallTarget, started_at: float) -> CallResult:
+    def _result_of(
+        self, call: Call, attempt: Attempt, target: CallTarget, started_at: float, took: float
+    ) -> CallResult:
         verdict, now, next_try = _allowing_for_repeat(call, attempt.verdict), self._clock.now(), None
-        if verdict.outcome is not Outcome.ACCEPTED and (ground := _ground(call, attempt, target, now - started_at)):
+        if call.repeated and attempt.reach in (Reach.NOT_CALLED, Reach.NO_CONNECTION):
+            verdict = verdict._replace(detail=f"{verdict.detail} {_MAY_HAVE_STARTED}")
+        if verdict.outcome is not Outcome.ACCEPTED and (ground := _ground(call, attempt, target, took)):
             first_try_at = call.first_try_at or started_at
             verdict, next_try = repeats.plan(call, verdict, ground, first_try_at, now, attempt.retry_after)
         replied = None if attempt.reach is Reach.NOT_CALLED else attempt.reach is Reach.REPLIED

@@ -52,4 +52,5 @@ class Marker:
             await asyncio.sleep(_RETRY_SECONDS)
             return
         for call in calls:
-            call.marked_at, call.lost = began, call.run_id in lost
+            call.marked_at = began
+            call.lost |= call.run_id in lost  # A run that comes back has a new Call, and only that one may be sent.

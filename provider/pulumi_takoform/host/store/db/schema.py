@@ -176,7 +176,7 @@ runs = Table(
     Column("to_endpoint", Boolean, nullable=False, server_default=false()),  # Its calls have an Idempotency-Key.
     # What it is for
     Column("scheduled_for", BigInteger, nullable=False),
-    Column("claimed_match", BigInteger),  # Null for a manual run and for a gap, which use up no match.
+    Column("claimed_match", BigInteger),  # The match that it uses up. Null for a manual run, and most gaps.
     Column("missed_until", BigInteger),  # The last match of a gap.
     Column("manual", Boolean, nullable=False),
     Column("makes_good", _Id),  # Of a manual run for an earlier match: that match's first run.

@@ -1,6 +1,6 @@
 """Give up what triggers owe, with no call."""
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from pulumi_takoform.form.operator_models import Dismissal, DismissRequest
 from pulumi_takoform.host.access import Principal
@@ -32,10 +32,9 @@ def dismiss(tx: Transaction, principal: Principal, wanted: DismissRequest) -> li
         )
     failing = tx.among(trigger_health.c.trigger_id, debts)
     failed_runs = tx.scalars(select(trigger_health.c.failed_run).where(failing, health.IS_FAILING)).all()
-    given_up = tx.among(runs.c.id, {*failed_runs, *(debt.run_id for debt in debts.values())})
     # A try that is in flight goes on. Its run has no other, and does not make the trigger failing again.
-    tx.execute(update(runs).where(given_up).values(settled_at=now))
-    moves.wait(tx, given_up & (runs.c.state == State.QUEUED.value), retry_at=now)
+    given_up = health.settle(tx, tx.among(runs.c.id, {*failed_runs, *(debt.run_id for debt in debts.values())}), now)
+    moves.wait(tx, tx.among(runs.c.id, given_up) & (runs.c.state == State.QUEUED.value), retry_at=now)
     waiting.end_hopeless(tx, debts)
     health.forget(tx, failing, Ending.DISMISSED)
     dismissals = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, exists, select
+from sqlalchemy import Row, select
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.form.operator_models import FireRequest, Selection
@@ -80,29 +80,31 @@ def _trigger_of(tx: Transaction, principal: Principal, wanted: FireRequest) -> i
         raise not_found(f"There is no run {wanted.run}. `takoform-cron runs` shows the ids.")
     if (trigger := tx.execute(live.where(triggers.c.id == trigger_id)).first()) is None:
         raise not_found(f"The trigger of run {wanted.run} has been deleted, so nothing was run.")
-    principal.require_space(trigger.space)
+    if not principal.sees(trigger.space):
+        raise ApiError("forbidden", f"The trigger of run {wanted.run} has moved to a space that this token is not for.")
     return int(trigger_id)
 
 
 def _run_to_make_good(tx: Transaction, trigger_id: int, wanted: FireRequest) -> Row[Any] | None:
-    """Return the run whose match is to be called for. None for a new run."""
+    """Return a run of the match that is to be called for: the one that waits, if any does. None for a new run."""
     debt = owed.by_trigger(tx, [trigger_id]).get(trigger_id)
     if wanted.only_for and wanted.only_for != (debt and debt.run_id):
         raise ApiError(NOT_OWED, f"The trigger no longer owes run {wanted.only_for}, so nothing was run.")
     if wanted.run is None:
-        is_owed = debt and debt.match and not wanted.new
-        return tx.execute(_RUNS.where(runs.c.id == debt.run_id)).one() if debt and is_owed else None
+        if wanted.new or debt is None or debt.match is None:
+            return None
+        return tx.execute(_RUNS.where(runs.c.id == debt.run_id)).one()
     run = tx.execute(_RUNS.where(runs.c.id == wanted.run)).one()
     if run.match is None:
         raise invalid_request(f"Run {run.id} is a manual run, which has no match. `fire NAME --new` makes another.")
-    same_match = (runs.c.trigger_id == trigger_id) & (run.first_run == FIRST_RUN)
-    if tx.scalar(select(exists().where(same_match, runs.c.outcome == Outcome.ACCEPTED.value))):
+    same_match = tx.execute(_RUNS.where(runs.c.trigger_id == trigger_id, run.first_run == FIRST_RUN)).all()
+    if any(other.outcome == Outcome.ACCEPTED for other in same_match):
         raise ApiError(
             NOT_OWED,
             f"The match of run {run.id}, at {timestamp(run.match)}, has been accepted, so nothing was run. "
             "`fire NAME --new` makes a new run.",
         )
-    return run
+    return next((other for other in same_match if other.state == State.WAITING), run)
 
 
 def _obstacle(tx: Transaction, trigger_id: int, open_runs: Sequence[Row[Any]], earlier: Row[Any] | None) -> str | None:

@@ -1,7 +1,7 @@
 """The one rule for whether a trigger is failing.
 
 A trigger is failing from the moment that one of its runs ends badly or is late. That lasts until a run for the same
-match is accepted, or one for a later match that started after the failure was known, or until it is dismissed. A
+match is accepted, or one for a later match whose try began after the failure was known, or until it is dismissed. A
 skipped run is neither bad nor accepted, unless `skips` later finds that it stands for work that was never done.
 
 `trigger_health` keeps the result, so the cost of asking grows with the number of failing triggers, and not with the
@@ -38,6 +38,7 @@ class EndedRun(NamedTuple):
     url: str | None
     manual: bool
     started_at: float | None
+    sent_at: float | None
     finished_at: float | None
     ticket: str | None
     settled_at: float | None
@@ -73,7 +74,8 @@ class Health(NamedTuple):
     def _is_put_right_by(self, run: EndedRun, now: float) -> bool:
         if run.match is not None and run.match == self.failed_match:
             return True
-        return not self._owes_later_match(run, now) and not self._failed_after(run.started_at or now, now)
+        last_try_at = max(run.started_at or now, run.sent_at or 0)
+        return not self._owes_later_match(run, now) and not self._failed_after(last_try_at, now)
 
     # A failure in the future was timed by a clock that has since been put back, so it counts as earlier.
 
@@ -102,7 +104,8 @@ def is_evidence(run_id: ColumnElement[int]) -> ColumnElement[bool]:
 
 def take_in(tx: Transaction, which: ColumnElement[bool], now: float) -> list[EndedRun]:
     """Judge triggers by runs that have just finished or become late. Returns those of them that were not accepted."""
-    _settle_what_is_made_good(tx, which, now)
+    may_have_company = runs.c.makes_good.is_not(None) | runs.c.ticket.is_not(None)  # A report can come after a fire.
+    settle(tx, which & _IS_ACCEPTED & may_have_company, now)
     troubled = select(runs.c.trigger_id).distinct().where(which, ~_IS_ACCEPTED)
     tx.execute(tx.insert(trigger_health).from_select(["trigger_id"], troubled).on_conflict_do_nothing())
     query = _RUNS.add_columns(*_HEALTH).join_from(
@@ -129,8 +132,24 @@ def take_in(tx: Transaction, which: ColumnElement[bool], now: float) -> list[End
     return [run for run, _ in ended if run.outcome != Outcome.ACCEPTED]
 
 
+def settle(tx: Transaction, which: ColumnElement[bool], now: float) -> list[int]:
+    """Close the matches of these runs, and return the ids of all the runs for them.
+
+    None of those is tried again, and no word that comes later from one counts against its trigger.
+    """
+    if not (found := tx.fetch_many(select(runs.c.trigger_id, FIRST_RUN).where(which))):
+        return []
+    trigger_ids, first_runs = zip(*found, strict=True)
+    unclaimed = tx.among(runs.c.trigger_id, trigger_ids) & runs.c.claimed_match.is_(None)  # This has an index.
+    fired = tx.fetch_many(select(runs.c.id).where(unclaimed, tx.among(runs.c.makes_good, first_runs)))
+    ids = [*first_runs, *(run_id for (run_id,) in fired)]
+    unsettled = tx.among(runs.c.id, ids) & runs.c.settled_at.is_(None) & ~_IS_ACCEPTED
+    tx.execute(update(runs).where(unsettled).values(settled_at=now))
+    return ids
+
+
 def retract(tx: Transaction, run_id: int, trigger_id: int) -> None:
-    """Take back the failure of a run that is running again, or is deleted. The failure of another may still stand."""
+    """Judge anew a trigger whose failed run is running again, changed or deleted. Another's failure may still stand."""
     caused = (trigger_health.c.trigger_id == trigger_id) & (trigger_health.c.failed_run == run_id)
     if tx.scalar(select(trigger_health.c.trigger_id).where(caused)):
         store(tx, {trigger_id: _replay(tx, trigger_id, tx.now())})
@@ -166,18 +185,10 @@ def with_unreadable_schedule(tx: Transaction, trigger_ids: Collection[int]) -> s
     return {row.trigger_id for row in tx.execute(stopped) if read_stored(row.cron, row.zone) is None}
 
 
-def _settle_what_is_made_good(tx: Transaction, which: ColumnElement[bool], now: float) -> None:
-    """Once a match has an accepted run, no word that comes later from its other runs counts against it."""
-    made_good = select(runs.c.trigger_id, runs.c.makes_good).where(which, _IS_ACCEPTED, runs.c.makes_good.is_not(None))
-    if found := tx.fetch_many(made_good):
-        trigger_ids, first_runs = zip(*found, strict=True)
-        same_match = tx.among(runs.c.trigger_id, trigger_ids) & tx.among(FIRST_RUN, first_runs)
-        tx.execute(update(runs).where(same_match, runs.c.settled_at.is_(None)).values(settled_at=now))
-
-
 def _replay(tx: Transaction, trigger_id: int, now: float) -> Health:
     """Work out a trigger's health anew, from its latest runs."""
-    judged = _RUNS.where(runs.c.trigger_id == trigger_id, ~IS_RUNNING, runs.c.outcome != Outcome.SKIPPED.value)
+    has_verdict = ~IS_RUNNING & (runs.c.outcome != Outcome.SKIPPED.value)
+    judged = _RUNS.where(runs.c.trigger_id == trigger_id, has_verdict | runs.c.settled_at.is_not(None))
     latest = judged.order_by(func.coalesce(runs.c.settled_at, runs.c.finished_at).desc(), runs.c.id.desc())
     state = Health()
     for run in map(EndedRun._make, reversed(tx.execute(latest.limit(_MOST_REPLAYED)).all())):

@@ -10,6 +10,7 @@ from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.runs import moves, repeats, report_secrets, tries
 from pulumi_takoform.host.store.runs.moves import PerRun
 from pulumi_takoform.host.store.runs.repeats import Ground
+from pulumi_takoform.host.store.workers import versions
 from pulumi_takoform.protocol import SILENCE_SECONDS, Outcome, Verdict
 
 TICKET_USED = "ticket_used"
@@ -57,18 +58,27 @@ def record(tx: Transaction, run_id: int, verdict: Verdict) -> None:
     """End a run by its report, also one that had fallen silent. A fault in time is repeated if its worker says so."""
     tx.lock_runs()
     this = runs.c.id == run_id
-    if (state := tx.scalar(select(runs.c.state).where(this, _AWAITS_REPORT))) is None:
+    if (run := tx.execute(select(runs.c.state, runs.c.trigger_id).where(this, _AWAITS_REPORT)).first()) is None:
         raise _already_reported()
     verdict = verdict._replace(detail=storable(report_secrets.admit_report(tx, run_id, verdict.detail)))
-    next_try = None
-    if verdict.outcome is Outcome.FAULT and state == State.WORKING:
-        [call], now = tries.load(tx, this), tx.now()
-        call.tries -= 1  # As it was when the try began.
-        verdict, next_try = repeats.plan(call, verdict, Ground.RETRIES, call.first_try_at or now, now)
-    if next_try:
-        moves.wait(tx, this, PerRun(next_try._fields, [(run_id, *next_try)]), detail=verdict.detail)
+    if verdict.outcome is Outcome.FAULT and run.state == State.WORKING:
+        _repeat_or_end(tx, run_id, run.trigger_id, verdict)
     else:
         moves.end(tx, this, verdict.outcome, verdict.detail)
+
+
+def _repeat_or_end(tx: Transaction, run_id: int, trigger_id: int, fault: Verdict) -> None:
+    """Go by the worker that the trigger has now, which may have replaced the one that did the work."""
+    this = runs.c.id == run_id
+    [call], now = tries.load(tx, this), tx.now()
+    call.tries -= 1  # As it was when the try began.
+    if worker := tries.present_worker(tx, trigger_id):
+        call.worker = versions.load(tx, [worker["worker_id"]]).get(worker["worker_id"])
+    fault, next_try = repeats.plan(call, fault, Ground.RETRIES, call.first_try_at or now, now)
+    if next_try:
+        moves.wait(tx, this, PerRun(next_try._fields, [(run_id, *next_try)]), detail=fault.detail, **worker)
+    else:
+        moves.end(tx, this, fault.outcome, fault.detail)
 
 
 def record_job_heartbeat(tx: Transaction, run_id: int) -> None:

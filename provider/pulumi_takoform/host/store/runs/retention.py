@@ -13,7 +13,10 @@ ALWAYS_KEPT = 5
 ahead cannot erase the record of a claim."""
 
 _other = runs.alias("other")
-_IS_NEEDED = health.is_evidence(runs.c.id) | runs.c.beat_at.is_not(None)
+_first = runs.alias("first_run")
+_SHOWS_MATCH_IS_DONE = (runs.c.outcome == Outcome.ACCEPTED.value) & exists().where(_first.c.id == runs.c.makes_good)
+"""Without this run, its match's first run could be fired again."""
+_IS_NEEDED = health.is_evidence(runs.c.id) | runs.c.beat_at.is_not(None) | _SHOWS_MATCH_IS_DONE
 
 
 def prune_old(tx: Transaction, keep_seconds: float, after: int, limit: int) -> int | None:

@@ -7,8 +7,18 @@ from sqlalchemy import ColumnElement, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.form.endpoint import RunIdentity
+from pulumi_takoform.form.specs import ENDPOINT_FORM
 from pulumi_takoform.host.store.db.run_states import State
-from pulumi_takoform.host.store.db.schema import CLOSES_AT, FIRST_RUN, IS_CALLING, replicas, runs
+from pulumi_takoform.host.store.db.schema import (
+    CLOSES_AT,
+    FIRST_RUN,
+    IS_CALLING,
+    replicas,
+    runs,
+    schedules,
+    triggers_with_workers,
+    workers,
+)
 from pulumi_takoform.host.store.db.transaction import Transaction, storable
 from pulumi_takoform.host.store.runs import moves, report_secrets
 from pulumi_takoform.host.store.runs.call import Call, CallResult, NextTry
@@ -37,14 +47,14 @@ def load(tx: Transaction, which: ColumnElement[bool]) -> list[Call]:
     if not rows:
         return []
     worker_ids = {row[1] for row in rows}
-    workers, answered = versions.load(tx, worker_ids), answering.among(tx, worker_ids)
-    identities = _identities(tx, [row[0] for row in rows if row[1] in workers and workers[row[1]].is_endpoint])
+    callees, answered = versions.load(tx, worker_ids), answering.among(tx, worker_ids)
+    identities = _identities(tx, [row[0] for row in rows if row[1] in callees and callees[row[1]].is_endpoint])
     now = tx.now()
     return [
         Call(
             run_id,
             worker_id,
-            workers.get(worker_id),
+            callees.get(worker_id),
             scheduled_for,
             closes_at,
             manual=bool(manual),
@@ -58,6 +68,14 @@ def load(tx: Transaction, which: ColumnElement[bool]) -> list[Call]:
         )
         for run_id, worker_id, scheduled_for, closes_at, manual, repeated, tries, retries_used, first_try_at in rows
     ]
+
+
+def present_worker(tx: Transaction, trigger_id: int) -> dict[str, Any]:
+    """Return the values that send a run's next try to the worker which its trigger has now. Empty if it is deleted."""
+    to_endpoint = (workers.c.form == ENDPOINT_FORM).label("to_endpoint")
+    columns = select(schedules.c.worker_id, workers.c.name.label("worker_name"), to_endpoint)
+    found = tx.execute(columns.select_from(triggers_with_workers).where(schedules.c.trigger_id == trigger_id)).first()
+    return found._asdict() if found else {}
 
 
 def calls_of(tx: Transaction, replica: str) -> list[Call]:

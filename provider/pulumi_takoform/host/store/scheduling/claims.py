@@ -33,6 +33,8 @@ _UNREADABLE = (
 )
 _SILENT_REPLICA_SECONDS = 30
 _DUE = select(*(schedules.c[name] for name in DueTrigger._fields))
+_IS_CATCHING_UP = runs.c.waits_for.is_(None) & (runs.c.started_at >= runs.c.scheduled_for + WINDOW_SECONDS)
+_IS_AT_FIRST_TRY = ((runs.c.state == State.SENT.value) & (runs.c.tries == 0) & ~_IS_CATCHING_UP).label("first_try")
 _PLANNED_BY_OUR_RULES = schedules.c.zone.is_(None) | (schedules.c.zone_rules == ZONE_RULES_VERSION)
 
 
@@ -100,7 +102,8 @@ def _claim(tx: Transaction, due: Sequence[Sequence[Any]], now: float, replica: s
         end_uncalled(tx, ids, Outcome.SKIPPED, pause.detail, **_of_match(first), asked_by=pause.paused_by)
         pauses.mark_run_written(tx, ids, pause.scope)
         health.forget_skips(tx, ids)
-    end_uncalled(tx, matches.unreadable, Outcome.FAILED, _UNREADABLE, scheduled_for=minute_of(now))
+    for match, ids in matches.unreadable.items():
+        end_uncalled(tx, ids, Outcome.FAILED, _UNREADABLE, scheduled_for=match)
     queued = _catch_up(tx, matches, now, replica)
     queued += _start_this_minute(tx, matches.open_now, now, replica)
     waiting.end_hopeless(tx, due_ids)
@@ -147,17 +150,18 @@ def _earlier_calls(
 ) -> tuple[set[int], dict[int, int]]:
     """Find the calls for earlier matches, on replicas that are not silent.
 
-    Returns the triggers whose first try is in flight, and by trigger the runs that are at any other point.
+    Returns the triggers whose first try is in flight, and by trigger the runs that are at any other point. A call
+    that is catching up counts among the latter: it is in the way only because it started late.
     """
     is_heard = replicas.c.beat_at > now - _SILENT_REPLICA_SECONDS
     living = select(replicas.c.id).where(is_heard | (replicas.c.id == replica))  # Ours too, if the clock just jumped.
-    calling = select(runs.c.trigger_id, runs.c.id, runs.c.state, runs.c.tries).where(IS_CALLING, ~runs.c.manual)
+    calling = select(runs.c.trigger_id, runs.c.id, _IS_AT_FIRST_TRY).where(IS_CALLING, ~runs.c.manual)
     calling = calling.where(runs.c.replica.in_(living), runs.c.scheduled_for < minute_of(now))
     # The triggers are picked here and not in the query, where they would tempt a planner to read their whole history.
     wanted = set(trigger_ids)
     found = [row for row in tx.fetch_many(calling) if row[0] in wanted]
-    overlapping = {key for key, _, state, tried in found if state == State.SENT and not tried}
-    return overlapping, {key: run_id for key, run_id, _, _ in sorted(found)}
+    overlapping = {key for key, _, is_at_first_try in found if is_at_first_try}
+    return overlapping, {key: run_id for key, run_id, _ in sorted(found)}
 
 
 def _wait_behind(tx: Transaction, earlier_runs: Mapping[int, int], now: float) -> None:

@@ -35,7 +35,8 @@ class DueMatches:
         """By the missed match that is called after all, and their `catch_up`."""
         self.open_now: list[int] = []
         """Those that match this minute."""
-        self.unreadable: list[int] = []
+        self.unreadable: defaultdict[int, list[int]] = defaultdict(list)
+        """By the match that was due."""
 
     def add(self, trigger: DueTrigger, pauses: Sequence[StoredPause]) -> None:
         """Take in a trigger, with its pauses in the order of their starts."""
@@ -43,7 +44,7 @@ class DueMatches:
         following = next_match(timing, minute)
         if following is None and not timing.readable:
             self.plans[None].append(trigger_id)
-            self.unreadable.append(trigger_id)
+            self.unreadable[trigger.next_at].append(trigger_id)
             return
         next_at: int | None = trigger.next_at
         for pause, has_run in pauses:

@@ -10,7 +10,8 @@ from pulumi_takoform.host.store.db.schema import replicas, runs, schedules
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling.claims import lock_and_claim
-from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match
+from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match, previous_match
+from pulumi_takoform.protocol import Outcome
 
 _CLOCK_SLACK_SECONDS = 10  # Less than this is jitter between transactions, not a clock that was put back.
 
@@ -55,13 +56,8 @@ def rewind(tx: Transaction, limit: int) -> int:
         tx.lock_runs()
         edited_at = min(row.edited_at, now)
         after = max(minute - WINDOW_SECONDS, minute_of(edited_at))
+        _take_back_gaps(tx, row, after)
         _plan_again(tx, row, after, edited_at=edited_at, planned_at=now)
-        # What the wrong clock wrote off as missed is still to come, if it is planned again.
-        gaps = (runs.c.trigger_id == row.trigger_id) & runs.c.claimed_match.is_(None) & (runs.c.missed_until > after)
-        mistaken = delete(runs).where(gaps, runs.c.scheduled_for > after).returning(runs.c.id)
-        for run_id in tx.scalars(mistaken).all():
-            health.retract(tx, run_id, row.trigger_id)
-        tx.execute(update(runs).where(gaps).values(missed_until=after))
     return len(rows)
 
 
@@ -81,6 +77,23 @@ def apply_zone_rules(tx: Transaction, limit: int) -> int:
         # From the last plan and not from now, so that a match which has moved into the past is recorded as missed.
         _plan_again(tx, row, minute_of(row.planned_at))
     return len(rows)
+
+
+def _take_back_gaps(tx: Transaction, row: Row[Any], after: int) -> None:
+    """What a wrong clock wrote off as missed after `after` is still to come, unless an operator has had it done."""
+    its_runs = select(runs).where(runs.c.trigger_id == row.trigger_id)
+    for gap in tx.execute(its_runs.where(runs.c.claimed_match.is_(None), runs.c.missed_until > after)).all():
+        this = runs.c.id == gap.id
+        is_done = runs.c.outcome.in_([Outcome.ACCEPTED.value, Outcome.RUNNING.value])
+        is_made_good = tx.execute(its_runs.where(runs.c.makes_good == gap.id, is_done)).first()
+        if is_made_good and not tx.execute(its_runs.where(runs.c.claimed_match == gap.missed_until)).first():
+            tx.execute(update(runs).where(this).values(claimed_match=gap.missed_until))
+        elif gap.scheduled_for > after:
+            tx.execute(delete(runs).where(this))
+        else:
+            last = previous_match(Timing(row.cron, row.zone), after + WINDOW_SECONDS)
+            tx.execute(update(runs).where(this).values(missed_until=max(gap.scheduled_for, last or 0)))
+        health.retract(tx, gap.id, row.trigger_id)
 
 
 def _new_plan(declared: Declared, next_at: int | None, now: float) -> dict[str, Any]:

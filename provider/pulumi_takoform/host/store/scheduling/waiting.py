@@ -6,11 +6,19 @@ Whatever holds a run back is asked each time that the due runs are read. So noth
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Double, bindparam, case, exists, select, update
+from sqlalchemy import ColumnElement, Double, bindparam, case, exists, func, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.db.run_states import State
-from pulumi_takoform.host.store.db.schema import CLOSES_AT, IS_WAITING, deleted_triggers, pauses, runs, schedules
+from pulumi_takoform.host.store.db.schema import (
+    CLOSES_AT,
+    FIRST_RUN,
+    IS_WAITING,
+    deleted_triggers,
+    pauses,
+    runs,
+    schedules,
+)
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health, moves, reports, tries
 from pulumi_takoform.host.store.runs.call import Call
@@ -18,10 +26,12 @@ from pulumi_takoform.host.store.runs.repeats import NO_TIME_LEFT
 from pulumi_takoform.protocol import Outcome
 
 _DISMISSED = "It was dismissed."
+_ACCEPTED = "It was not tried again, because another run for its match was accepted."
 _NEXT_MATCH = "It was not tried again, because the trigger's next match came."
 _DELETED = "It was not tried again, because the trigger was deleted."
 _IF_NEVER_TRIED = {
     _DISMISSED: "It was dismissed before a call started.",
+    _ACCEPTED: "Another run for its match was accepted before a call started.",
     _NEXT_MATCH: "The trigger's next match came before a call could start.",
     _DELETED: tries.DELETED,
     NO_TIME_LEFT: tries.WINDOW_CLOSED,
@@ -52,8 +62,13 @@ _HAS_LATER_MATCH = exists().where(
     _other.c.claimed_match <= _NOW,
     _other.c.outcome != Outcome.SKIPPED.value,
 )
+_MATCH_IS_ACCEPTED = exists().where(
+    _other.c.trigger_id == runs.c.trigger_id,
+    func.coalesce(_other.c.makes_good, _other.c.id) == FIRST_RUN,
+    _other.c.outcome == Outcome.ACCEPTED.value,
+)
 _WHY_IT_ENDS = case(
-    (runs.c.settled_at.is_not(None), _DISMISSED),
+    (runs.c.settled_at.is_not(None), case((_MATCH_IS_ACCEPTED, _ACCEPTED), else_=_DISMISSED)),
     (_HAS_LATER_MATCH, _NEXT_MATCH),
     (~_ITS_SCHEDULE & ~_AWAITS_SUCCESSOR, _DELETED),
     (_IS_OUT_OF_TIME, NO_TIME_LEFT),

@@ -19,6 +19,7 @@ def upgrade() -> None:
     op.add_column("schedules", sa.Column("catch_up", sa.Integer))
     _extend_runs()
     _plan_open_runs()
+    _settle_fired_failures()
     old = {table: _rows(f"SELECT * FROM {table}") for table in ("deleted_triggers", "pauses", "troubles")}
     for table in old:
         op.drop_table(table)
@@ -63,6 +64,18 @@ def _plan_open_runs() -> None:
         times = {"closes": seconds, "late": _LATE_SECONDS if seconds > _LATE_SECONDS else None, "id": run.id}
         plan = "UPDATE runs SET closes_at = scheduled_for + :closes, late_at = scheduled_for + :late WHERE id = :id"
         op.get_bind().execute(sa.text(plan).bindparams(sa.bindparam("late", type_=sa.Integer)), times)
+
+
+def _settle_fired_failures() -> None:
+    """Any accepted manual run used to end a failure. The new rule must not bring that failure back."""
+    op.execute("""
+        UPDATE runs SET settled_at = finished_at
+        WHERE state = 'ended' AND outcome NOT IN ('accepted', 'skipped') AND EXISTS (
+            SELECT 1 FROM runs AS fired
+            WHERE fired.trigger_id = runs.trigger_id AND fired.claimed_match IS NULL
+                AND fired.manual AND fired.outcome = 'accepted' AND fired.started_at >= runs.finished_at
+        ) AND id NOT IN (SELECT failed_run FROM troubles WHERE failed_run IS NOT NULL)
+    """)
 
 
 def _remember_deleted(
