@@ -153,6 +153,10 @@ def test_each_change_in_each_state_loses_nothing_or_alerts(scene):
     assert scene.triggers() == before
 
     forced = [cell for cell in cells if cell.how == "forced" and cell not in refused]
+    # A preview refuses the name of a worker that has yet to be made in its new space.
+    previewed = [cell for cell in cells if (cell.change, cell.worker) != ("space", "named")]
+    scene.stack.write(scene.program(previewed, changed=previewed))
+    scene.stack.run("preview", *scene.replacing(forced))
     scene.stack.up(scene.program(cells, changed=cells), *scene.replacing(forced))
     after = scene.triggers()
     assert after.keys() == before.keys()
