@@ -46,7 +46,7 @@ class Oracle:
         self.world, self.rig = world, world.rig
         self.seen = set()
         """What the history has come across, so that the test can tell that it was not too tame."""
-        self._silent, self._silences, self._waiting_since = set(), 0, {}
+        self._silent, self._silences, self._waiting_since, self._ended = set(), 0, {}, {}
         world.after_step, world.after_fire = self.look, self.check_fire
 
     async def look(self):
@@ -72,7 +72,8 @@ class Oracle:
         silent = {run.id for run in everything if run.state == "silent"}
         self._silences += len(silent - self._silent)
         self._silent = silent
-        expected = Counter(run.outcome for run in everything if run.state == "ended") + Counter(failed=self._silences)
+        self._ended |= {run.id: run.outcome for run in everything if run.state == "ended"}  # A gap can be taken back.
+        expected = Counter(self._ended.values()) + Counter(failed=self._silences)
         assert +Counter({outcome: self.rig.counted(outcome) for outcome in (*BAD, "accepted", "skipped")}) == expected
 
     def _check_work(self):
@@ -101,7 +102,8 @@ class Oracle:
                 assert failure.outcome != "running" or now >= failure.scheduled_for + 600, "late too soon"
             for run in (run for run in its_runs if run.state == "waiting"):
                 assert (run.space, run.worker_name) == (job.space, job.worker), f"a retry for an old worker: {run}"
-            scheduled = [run for run in its_runs if not run.manual and run.outcome != "skipped"]
+            made_good = {run.makes_good for run in its_runs if run.outcome == "accepted"}
+            scheduled = [r for r in its_runs if not r.manual and (r.outcome != "skipped" or r.id in made_good)]
             if not scheduled:
                 continue
             last = max(scheduled, key=match_of)
