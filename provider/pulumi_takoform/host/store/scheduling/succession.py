@@ -12,7 +12,6 @@ from sqlalchemy import ColumnElement, Row, delete, exists, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.form.ownership import Owner
-from pulumi_takoform.form.specs import ENDPOINT_FORM
 from pulumi_takoform.host.access import Spaces
 from pulumi_takoform.host.store.alerts.failures import Ending, begin_failures, rename_alerts
 from pulumi_takoform.host.store.db.run_states import State
@@ -25,12 +24,10 @@ from pulumi_takoform.host.store.db.schema import (
     schedules,
     trigger_health,
     triggers,
-    triggers_with_workers,
     within,
-    workers,
 )
 from pulumi_takoform.host.store.db.transaction import Transaction
-from pulumi_takoform.host.store.runs import health
+from pulumi_takoform.host.store.runs import health, tries
 from pulumi_takoform.host.store.scheduling import claims, losses, waiting
 from pulumi_takoform.host.store.scheduling import pauses as trigger_pauses
 from pulumi_takoform.host.store.scheduling.matches import Timing, minute_of, next_match, previous_match
@@ -114,12 +111,10 @@ def follow(tx: Transaction, trigger_id: int, old_space: str, old_name: str, unti
 
     A run that has not ended goes to the new space and the new worker. The others stay in the space that made them.
     """
-    worker = (schedules.c.worker_id, workers.c.name.label("worker_name"), workers.c.form)
-    present = select(triggers.c.space, triggers.c.name, *worker).select_from(triggers_with_workers)
-    space, name, worker_id, worker_name, form = tx.execute(present.where(triggers.c.id == trigger_id)).one()
+    space, name = tx.execute(select(triggers.c.space, triggers.c.name).where(triggers.c.id == trigger_id)).one()
     its_runs = update(runs).where(runs.c.trigger_id == trigger_id)
     to_call = its_runs.where(runs.c.state.in_([State.QUEUED.value, State.SENT.value, State.WAITING.value]))
-    tx.execute(to_call.values(worker_id=worker_id, worker_name=worker_name, to_endpoint=form == ENDPOINT_FORM))
+    tx.execute(to_call.values(tries.present_worker(tx, trigger_id)))
     if (space, name) == (old_space, old_name):
         return
     tx.execute(its_runs.where(runs.c.state != State.ENDED.value).values(space=space, trigger_name=name))
