@@ -207,3 +207,12 @@ async def test_a_match_waits_for_a_call_that_is_catching_up_and_is_not_skipped(r
     rig.hung = set()
     await rig.step_for(4)
     assert await rig.outcomes() == ["accepted", "accepted"]
+
+
+@pytest.mark.sqlite_only
+async def test_a_fire_for_a_match_that_is_in_the_future_again_is_refused(rig):
+    await meet(rig, FAULT, "06 03:00")
+    rig.clock.wall = MATCH - 3600
+    with pytest.raises(ApiError, match="clock has been put back"):
+        await fire(rig, ACCEPTED)
+    assert (await fire(rig, ACCEPTED, new=True)).outcome == "accepted"

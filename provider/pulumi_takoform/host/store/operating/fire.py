@@ -55,6 +55,11 @@ def fire(tx: Transaction, replica: str, principal: Principal, wanted: FireReques
     still_open = select(runs).where(runs.c.trigger_id == trigger_id, IS_RUNNING).order_by(runs.c.id)
     open_runs = tx.execute(still_open).all()
     earlier = _run_to_make_good(tx, trigger_id, wanted)
+    if earlier and earlier.match - WINDOW_SECONDS >= now:
+        raise invalid_request(
+            f"The match at {timestamp(earlier.match)} is in the future, since the host's clock has been put back, so "
+            "nothing was run. Fire it once that time has come, or use `fire NAME --new`."
+        )
     values: dict[str, Any] = {"scheduled_for": int(now), "manual": True, "asked_by": principal.name}
     if earlier:  # With the first run's id and uid, the call has that run's Idempotency-Key.
         values |= {"scheduled_for": earlier.match, "makes_good": earlier.first_run, "trigger_uid": earlier.trigger_uid}
