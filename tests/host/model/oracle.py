@@ -131,6 +131,7 @@ class Oracle:
             return
         label = label_of(wanted.name)
         waiting = [run for run in before.of(label) if run.state == "waiting" and not (run.manual or run.settled_at)]
+        waiting = [run for run in waiting if run.tries or not run.waits_for]
         owed = waiting[-1] if waiting else before.failing.get(label)
         assert match_of(made[0]) == (None if wanted.new or not owed else match_of(owed)), (owed, made)
 

@@ -7,6 +7,7 @@ import pytest
 from pulumi_takoform.host.errors import ApiError
 from pulumi_takoform.host.firing.attempts import Attempt, Reach
 from pulumi_takoform.host.pruning import prune
+from pulumi_takoform.host.store.scheduling import claims
 from pulumi_takoform.protocol import ACCEPTED, Outcome, Promise, Verdict, failed
 from tests.support.api import STANDARD
 from tests.support.clocks import at
@@ -256,3 +257,29 @@ async def test_a_match_in_a_pause_is_not_caught_up_and_a_worker_cron_trigger_has
     assert (await rig.outcomes(), rig.calls) == (["skipped"], [])
     with pytest.raises(ApiError, match="only a TimezoneSchedule"):
         await rig.add("s", "0 * * * *", form=STANDARD, catch_up=7200)
+
+
+@pytest.mark.parametrize(("held", "failing"), [(True, {"z": "running"}), (False, {})])
+async def test_a_match_to_catch_up_is_late_if_it_is_held_back_but_not_if_its_call_is_long(rig, held, failing):
+    await rig.add("z", "0 13 * * *", zone="UTC", catch_up=7200)
+    rig.clock.advance_to("2027-01-04 13:30")
+    rig.hung = {"z"}
+    if held:
+        await rig.database.write(claims.claim, "another", 10, ())
+        await rig.pause("z")
+    for time in ("13:30", "13:40"):
+        await rig.step_at(f"2027-01-04 {time}")
+    assert (await rig.failing(), len(rig.calls)) == (failing, int(not held))
+
+
+async def test_a_dismissal_spares_the_match_that_waits_behind_a_last_try(rig):
+    await rig.set_retry_for("t", 86_400)
+    await meet(rig, DOWN)
+    rig.hung = {"t"}
+    await rig.step_at("2027-01-06 02:59:55")
+    await rig.step_for(6)
+    assert [dismissal.run for dismissal in await rig.dismiss("t")] == [1]
+    rig.hung = set()
+    await rig.step()
+    await meet(rig, ACCEPTED, "06 03:01")
+    assert (await rig.outcomes(), await rig.failing()) == (["failed", "accepted"], {})

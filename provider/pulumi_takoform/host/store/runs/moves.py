@@ -6,7 +6,7 @@ A run ends only in `finish`, from which its trigger's health, the alerts, the me
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Insert, cast, func, literal, select, update
+from sqlalchemy import ColumnElement, Insert, case, cast, func, literal, select, update
 
 from pulumi_takoform.form.specs import ENDPOINT_FORM
 from pulumi_takoform.host.store.db.run_states import State
@@ -58,7 +58,9 @@ def queue_new(tx: Transaction, which_triggers: Which, replica: str | None, **val
 def queue(tx: Transaction, which: Which, replica: str | None, **values: object) -> list[int]:
     """Give runs to a replica to call or, with None, leave them to any. Returns their ids."""
     sources = (State.QUEUED, State.SENT, State.WAITING)
-    return _move(tx, which, sources, State.QUEUED, {"replica": replica, "retry_at": None, "has_left": False} | values)
+    late_at = case((runs.c.tries > 0, runs.c.late_at))  # A first try is never late, however long it takes.
+    fresh = {"replica": replica, "retry_at": None, "has_left": False, "late_at": late_at}
+    return _move(tx, which, sources, State.QUEUED, fresh | values)
 
 
 def send(tx: Transaction, which: Which) -> int:

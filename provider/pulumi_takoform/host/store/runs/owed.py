@@ -20,7 +20,10 @@ def being_retried() -> Select[int, int, int]:
     """The `trigger_id`, `id` and `scheduled_for` of each match's run that waits, or is at a try after its first."""
     open_runs = select(runs.c.trigger_id, runs.c.id, runs.c.scheduled_for)
     open_runs = open_runs.where(~runs.c.manual, runs.c.settled_at.is_(None))
-    both = union_all(open_runs.where(IS_WAITING), open_runs.where(IS_CALLING, runs.c.tries > 0)).subquery()
+    is_only_behind = runs.c.waits_for.is_not(None) & (runs.c.tries == 0)  # Nothing has gone wrong with that match.
+    both = union_all(
+        open_runs.where(IS_WAITING, ~is_only_behind), open_runs.where(IS_CALLING, runs.c.tries > 0)
+    ).subquery()
     return select(both.c.trigger_id, both.c.id, both.c.scheduled_for)
 
 

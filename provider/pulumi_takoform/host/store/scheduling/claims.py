@@ -13,6 +13,7 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health, moves, reports, tries
 from pulumi_takoform.host.store.runs.call import Call, Taken
 from pulumi_takoform.host.store.runs.moves import PerRun
+from pulumi_takoform.host.store.runs.repeats import LATE_SECONDS
 from pulumi_takoform.host.store.scheduling import pauses, waiting
 from pulumi_takoform.host.store.scheduling.due import DueMatches, DueTrigger
 from pulumi_takoform.host.store.scheduling.matches import minute_of
@@ -124,7 +125,7 @@ def _catch_up(tx: Transaction, matches: DueMatches, now: float, replica: str | N
         at_once += new_runs(tx, blocking, replica, **values)
         later += new_runs(tx, set(ids) - blocking, None, **values)
     if later:
-        moves.wait(tx, tx.among(runs.c.id, later), retry_at=now)
+        moves.wait(tx, tx.among(runs.c.id, later), retry_at=now, late_at=now + LATE_SECONDS)
     return at_once
 
 
