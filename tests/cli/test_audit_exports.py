@@ -119,7 +119,7 @@ NOT_EXPORTS = {
     "a checkpoint": ('{"version": 3, "checkpoint": {}}', "backend's own file"),
     "Terraform's state": ('{"version": 4, "resources": []}', "not a stack's export"),
     "a later version": (edited(lambda e: e.update(version=5)), "has version 5"),
-    "no deployment": (edited(lambda e: e.update(deployment=None)), "not shaped like"),
+    "no deployment": (edited(lambda e: e.update(deployment=None)), "does not say which stack"),
     "no resources": (edited(lambda e: e["deployment"].pop("resources")), "does not say which stack"),
     "filtered": (edited(lambda e: e["deployment"]["resources"].pop(0)), "not whole"),
     "two stacks": (TEXT.replace("urn:pulumi:dev::", "urn:pulumi:prod::", 1), "several stacks"),

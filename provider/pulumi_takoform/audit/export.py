@@ -89,7 +89,7 @@ def _read_json(source: BinaryIO) -> object:
 def _deployment_in(document: object) -> object:
     match document:
         case {"version": version, "deployment": deployment} if version in _VERSIONS:
-            return deployment
+            return {} if deployment is None else deployment  # A stack that was never deployed has null.
         case {"version": int(version), "deployment": _}:
             raise TakoformError(f"The export has version {version}, and this release reads only versions 3 and 4.")
         case {"checkpoint": _}:
