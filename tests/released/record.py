@@ -20,6 +20,7 @@ from tests.support.stacks import PRELUDE, Stack
 HOST, SERVICE = "http://host.invalid", "http://service.invalid"
 """What stands in the files for the two addresses, whose ports differ in each run."""
 KEY, WORKER_TOKEN, TICKET = "the-secret-key-of-the-recorded-hosts", "token-of-the-recorded-worker", "t" * 22
+CLIENT_SECRET = "secret-of-the-recorded-client"
 SECRET_PORT = 27_311
 """A worker's secrets are bound to its exact URL, so its service must always have this port."""
 
@@ -38,6 +39,10 @@ TimezoneSchedule("report", name="report", worker=jobs, cron="0 9 * JUL *", timez
 call = {{"url": "http://127.0.0.1:{SECRET_PORT}/close?key=of-the-fixture", "body": {{"all": True}}, "expect": "done"}}
 books = HttpEndpoint("books", method="PUT", retry_for="2h", **call)
 TimezoneSchedule("close", name="close", worker=books, cron="0 18 L * *", timezone="Asia/Tokyo", paused=True)
+client = {{"token_url": "http://127.0.0.1:{SECRET_PORT}/token", "client_secret": "{CLIENT_SECRET}"}}
+more = {{"auth": OAuth2Client(client_id="cron", **client), "retry_for": "1h", "retries": 2, "accept_statuses": [302]}}
+ledger = HttpEndpoint("ledger", url="http://127.0.0.1:{SECRET_PORT}/ledger?year=2027", **more)
+TimezoneSchedule("決算", name="audit", worker=ledger, cron="0 6 1 8 *", timezone="UTC", catch_up="12h")
 """
 
 
@@ -60,6 +65,7 @@ def record(folder, database_url, scratch):
         operator = Api(host.url, host.add_token("on-call", "operate", "default"))
         pause = {"space": "default", "name": "poll", "reason": "Moving house"}
         operator.http.post(f"{OWN}/pauses", json=pause).raise_for_status()
+        operator.http.post(f"{OWN}/pauses", json={"worker": "ledger", "reason": "Audit"}).raise_for_status()
         operator.http.post(f"{OWN}/runs", json={"space": "default", "name": "report"}).raise_for_status()
         operator.http.post("/sign-in", data={"token": operator.token}, headers={"Origin": host.url})
         access = {"token": operator.token, "cookies": dict(operator.http.cookies)}

@@ -1,5 +1,6 @@
 """What each released format stored still opens. Never change the recorded files to make this pass."""
 
+import base64
 import json
 import sqlite3
 from contextlib import closing
@@ -9,14 +10,14 @@ import psycopg
 import pytest
 
 from scripts.sandbox import claim, wait_for
-from tests.released.record import HOST, KEY, SECRET_PORT, SERVICE, TICKET, WORKER_TOKEN
+from tests.released.record import CLIENT_SECRET, HOST, KEY, SECRET_PORT, SERVICE, TICKET, WORKER_TOKEN
 from tests.support.api import OWN, Api
 from tests.support.clocks import RunningClock, at
 from tests.support.hosts import dump, host_in_thread
 from tests.support.servers import Response, serving
 from tests.support.stacks import Stack
 
-RELEASES = ["format-1", "revision-0010", "format-2"]
+RELEASES = ["format-1", "revision-0010", "format-2", "revision-0020"]
 
 
 def restore(database_url, script):
@@ -153,3 +154,26 @@ def test_a_worker_that_0_3_0_deployed_with_retry_for_is_not_called_again_after_a
     ):
         assert host.fire("close")["outcome"] == "failed"
         assert len(service.requests) == 1
+
+
+@pytest.mark.parametrize("release", RELEASES[3:])
+def test_a_released_client_secret_owed_match_catch_up_and_pause_of_many_go_on_working(release, database_url):
+    def respond(request):
+        token = {"access_token": "fetched-token", "token_type": "Bearer"}
+        return Response(body=token) if request.path == "/token" else Response(302)
+
+    restore(database_url, reader(release, database_url)("host.sql"))
+    with (
+        wait_for(lambda: claim(SECRET_PORT)),
+        serving(respond, port=SECRET_PORT) as service,
+        host_in_thread(database_url, RunningClock(at("2027-01-08 12:05")), KEY) as host,
+    ):
+        [debt] = host.http.post(f"{OWN}/dismissals", json={"name": "cleanup", "reason": "Late"}).json()["dismissed"]
+        assert debt["scheduled_for"] == "2027-01-08T03:00:00Z"
+        resumed = host.http.delete(f"{OWN}/pauses", params={"all": "true"}).json()
+        assert (resumed["triggers"], resumed["still_paused"]) == (["audit"], ["poll"])
+        host.clock.set(at("2027-08-01 09:00"))
+        wait_for(lambda: host.runs(name="決算", outcome="accepted"))
+        fetch, call = (request for request in service.requests if request.path in ("/token", "/ledger"))
+        assert fetch.headers["authorization"] == "Basic " + base64.b64encode(f"cron:{CLIENT_SECRET}".encode()).decode()
+        assert (call.target, call.headers["authorization"]) == ("/ledger?year=2027", "Bearer fetched-token")

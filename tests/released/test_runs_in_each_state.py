@@ -1,4 +1,4 @@
-"""A database of each release migrates with runs in every state that the release had, and those runs go on."""
+"""A database from before runs had named states migrates with runs in every state that it had, and they go on."""
 
 import pytest
 from sqlalchemy import select
@@ -49,7 +49,7 @@ def failing_names(tx):
     return {row.name for row in tx.execute(health.failing())}
 
 
-@pytest.mark.parametrize("age", range(len(RELEASES)), ids=RELEASES)
+@pytest.mark.parametrize("age", range(len(NEW_ROWS)), ids=RELEASES[: len(NEW_ROWS)])
 async def test_runs_in_each_state_go_on(age, database_url):
     rows = [row for added in NEW_ROWS[: age + 1] for row in added]
     restore(database_url, reader(RELEASES[age], database_url)("host.sql"))
