@@ -100,7 +100,8 @@ def test_hung_work_holds_back_matches_past_its_time_limit_and_until_it_is_killed
         host.set_cron(host.triggers()["job"][2], "* * * * *")
         move_clock(host, match + TIME_LIMIT + 120, beating=["job"])
         runs = wait_for(lambda: host.finished_runs(2))
-        assert [run["outcome"] for run in runs] == ["skipped", "failed"]
+        assert [run["outcome"] for run in runs] == ["failed", "failed"]
+        assert "No call was made" in runs[0]["detail"]
         assert failing(host) == {"job"}
 
         [process_id] = job.process_ids()

@@ -64,6 +64,7 @@ def test_a_workers_ownership_lists_its_triggers(host):
         "owner": None,
         "triggers": [expected],
         "paused": False,
+        "catch_up": None,
     }
 
 

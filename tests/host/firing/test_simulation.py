@@ -99,7 +99,11 @@ class World:
         await self.settle(4)
 
 
-@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.extended)])
+@pytest.mark.parametrize(
+    ("database_url", "seed"),
+    [("sqlite", 1), pytest.param("postgres", 2, marks=pytest.mark.extended)],
+    indirect=["database_url"],
+)
 async def test_every_match_is_run_once_in_its_minute_or_is_recorded_as_missed(rig, seed):
     world = World(rig, seed)
     rig.start(), rig.start()
