@@ -19,7 +19,7 @@ def arguments_in(url: str) -> Arguments | None:
     try:
         import apprise
     except ImportError:
-        raise StartError('--notify needs the extra "notify": in a checkout, pip install ".[notify]".') from None
+        raise StartError('Alerts need the extra "notify": add [notify] to the package that you install.') from None
     for library in ("apprise", "urllib3"):  # Their log lines can quote a URL.
         logging.getLogger(library).propagate = False
     try:

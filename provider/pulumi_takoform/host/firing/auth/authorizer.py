@@ -27,7 +27,7 @@ from pulumi_takoform.protocol import failed
 if TYPE_CHECKING:
     from pulumi_takoform.host.firing.auth.google_tokens import GoogleTokens
 
-_NO_EXTRA = 'for Google\'s tokens the host needs the extra "google": in a checkout there, pip install ".[google]".'
+_NO_EXTRA = 'for Google\'s tokens the host needs the extra "google": add [google] to the package that you install.'
 _TOO_SLOW = "It has not answered in time."
 _STILL_REFUSED = "Its token was newly fetched, so check the audience or the scope in auth, and the account's rights."
 

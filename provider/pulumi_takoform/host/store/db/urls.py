@@ -37,7 +37,9 @@ def _libpq_parameters(after_scheme: str) -> dict[str, str]:
         from psycopg import ProgrammingError
         from psycopg.conninfo import conninfo_to_dict
     except ImportError:
-        raise StartError('PostgreSQL needs the extra "postgres": in a checkout, pip install ".[postgres]".') from None
+        raise StartError(
+            'PostgreSQL needs the extra "postgres": add [postgres] to the package that you install.'
+        ) from None
 
     if _STRAY_AT.match(after_scheme):
         raise StartError("--database has a second @. In a password, write it as %40.")
