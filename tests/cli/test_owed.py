@@ -38,7 +38,8 @@ def test_fire_after_midnight_calls_for_the_day_that_failed_under_its_key(cli, ho
     first, second = (request.headers for request in service.requests)
     assert first["takoform-cron-scheduled-for"] == second["takoform-cron-scheduled-for"] == "2027-01-04T23:58:00Z"
     assert first["idempotency-key"] == second["idempotency-key"] == fired.json["idempotency_key"]
-    assert [host.runs()[1][key] for key in ("status", "request_id")] == [500, "req-7"]
+    assert [host.runs()[1][key] for key in ("status", "request_id", "settled")] == [500, "req-7", True]
+    assert cli("runs").out.count("(made good or dismissed)") == 1
     assert cli("status", "--format", "json").json["failing"] == []
 
     again = cli("fire", "payroll", "--new", "--format", "json").json

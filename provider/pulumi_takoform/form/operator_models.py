@@ -76,6 +76,8 @@ class Run(_Reply):
     next_try_at: str | None
     makes_good: int | None
     """Of a manual run for an earlier match: the id of that match's first run."""
+    settled: bool
+    """Whether it went wrong, and its match has since been made good or dismissed."""
     status: int | None
     """The HTTP status of its last reply."""
     request_id: str | None

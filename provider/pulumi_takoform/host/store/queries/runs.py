@@ -22,7 +22,7 @@ from pulumi_takoform.host.store.db.schema import (
 )
 from pulumi_takoform.host.store.db.transaction import AnySelect, Transaction
 from pulumi_takoform.host.store.scheduling import names
-from pulumi_takoform.protocol import UNTIMED
+from pulumi_takoform.protocol import UNTIMED, Outcome
 from pulumi_takoform.text import timestamp
 
 _NAMED = {"name": runs.c.trigger_name, "worker": runs.c.worker_name}
@@ -48,6 +48,7 @@ class RunView(NamedTuple):
     closes_at: float | None
     sent_at: float | None
     makes_good: int | None
+    settled_at: float | None
     to_endpoint: bool
     status: int | None
     request_id: str | None
@@ -108,6 +109,7 @@ class RunView(NamedTuple):
             tries=max(self.tries, int(self.started_at is not None)),
             next_try_at=optional_timestamp(self.retry_at),
             makes_good=self.makes_good,
+            settled=self.settled_at is not None and self.outcome != Outcome.ACCEPTED,
             status=self.status,
             request_id=self.request_id,
             idempotency_key=self.idempotency_key,
