@@ -102,4 +102,4 @@ def test_without_apprise_the_extra_is_named(webhook):
     with mock.patch.dict(sys.modules, apprise=None):
         ran = takoform_cron("test-alert", "--notify", webhook.notify_url)
     assert ran.code == 2
-    assert 'needs the extra "notify"' in ran.err
+    assert 'need the extra "notify"' in ran.err
