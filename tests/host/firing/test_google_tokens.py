@@ -169,7 +169,7 @@ def test_a_host_without_the_extra_says_what_to_install(sqlite_url, google, monke
     with host_in_thread(sqlite_url) as host:
         refused = check(host, {"kind": "GoogleAccessToken", "key": google_key(google.url)})
     assert "[google]" in refused.text
-    with pytest.raises(StartError, match=r"\.\[google\]"):
+    with pytest.raises(StartError, match=r"\[google\]"):
         host_in_thread(sqlite_url, google_accounts=[f"default={ACCOUNT}"]).__enter__()
 
 
