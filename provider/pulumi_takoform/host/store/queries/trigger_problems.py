@@ -21,6 +21,7 @@ from pulumi_takoform.host.store.runs import health, owed
 from pulumi_takoform.protocol import Outcome
 
 _IS_BEING_RETRIED = runs.c.id.in_(select(owed.being_retried().subquery().c.id))
+_ANY_IS_RETRIED = select(owed.being_retried().exists())
 _LONGEST_CAUSE = 300
 
 
@@ -50,7 +51,8 @@ _ONLY_RETRYING = (
         runs.c.scheduled_for.label("at"),
         runs.c.scheduled_for.label("since"),
     )
-    .select_from(triggers_with_workers.join(runs, runs.c.trigger_id == triggers.c.id))
+    # Adding 0 keeps the planner on the few runs that are open, and off the triggers' whole history.
+    .select_from(triggers_with_workers.join(runs, runs.c.trigger_id + 0 == triggers.c.id))
     .where(_IS_BEING_RETRIED, ~select(trigger_health).where(health.OF_TRIGGER, health.IS_FAILING).exists())
 )
 
@@ -69,7 +71,7 @@ def failing(tx: Transaction, which: Sequence[ColumnElement[bool]]) -> list[Probl
 
 def retrying(tx: Transaction, which: Sequence[ColumnElement[bool]]) -> list[Problem]:
     """Return the same for the triggers that are not failing, and have a run that is being retried."""
-    return problems_among(_failures(tx, _ONLY_RETRYING.where(*which)))
+    return problems_among(_failures(tx, _ONLY_RETRYING.where(*which))) if tx.scalar(_ANY_IS_RETRIED) else []
 
 
 def count_triggers(problems: Sequence[Problem]) -> int:
