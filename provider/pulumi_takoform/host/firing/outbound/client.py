@@ -18,13 +18,10 @@ from pulumi_takoform.host.firing.outbound.destinations import Destination
 from pulumi_takoform.host.firing.outbound.errors import RequestError
 from pulumi_takoform.host.firing.outbound.multi import Ending, Multi
 from pulumi_takoform.host.firing.outbound.resolver import LookUp, Resolver, system_look_up
-from pulumi_takoform.host.firing.outbound.transfer import Pool, Transfer
+from pulumi_takoform.host.firing.outbound.transfer import OVERDUE, Pool, Transfer
 from pulumi_takoform.host.firing.outbound.trust import trust_stores
 
 _CONNECT_SECONDS = 10.0
-_GRACE_SECONDS = 0.2
-"""A request ends this long after its time. If the process has stood still, a reply that came in time may be unread."""
-_OVERDUE = (pycurl.E_OPERATION_TIMEDOUT, "its time is over")
 _READ_ENOUGH = (pycurl.E_OK, "the rest of the reply is not wanted")
 _IDLE_SECONDS = 2.5  # By then libcurl counts a connection as too old to use.
 _BYTES_PER_TURN = 128 * 1024
@@ -58,7 +55,7 @@ class Client:
         self._resolver = Resolver(look_up)
         self._trust_stores = trust_stores()
         self._multi = Multi(limits.connections)
-        self._pool = Pool(limits.spare_sockets)
+        self._pool = Pool(self._multi, limits.spare_sockets)
         self._idle: list[Transfer] = []
         self._tidying: asyncio.TimerHandle | None = None
         self._was_busy = False
@@ -105,7 +102,7 @@ class Client:
                 self._release(transfer)
             if transfer.connection:
                 destination.trust_store = store
-                if ending is _OVERDUE:
+                if ending is OVERDUE:
                     raise errors.timed_out(request.timeout_seconds, self._loop.time() - due)
                 if code:
                     raise errors.after_sending(code, message)
@@ -125,49 +122,34 @@ class Client:
 
     async def _run(self, transfer: Transfer, reply: Reply, due: float) -> Ending:
         """Run a transfer until it ends or its time is over."""
-        timer: asyncio.TimerHandle
-
-        def end_soon() -> None:
-            nonlocal timer
-            timer = self._loop.call_later(_GRACE_SECONDS, self._stop, transfer)
-
-        self._multi.start(transfer.curl, transfer.on_end)
-        timer = self._loop.call_at(due, end_soon)
+        transfer.start(due)
         decompressor: Decompressor | None = None
-        try:
-            while True:
-                await transfer.progress()
-                ending, left_in_turn = transfer.ending, _BYTES_PER_TURN
-                reply.status, reply.headers = transfer.status, transfer.headers
-                decompressor = decompressor or decompressor_for(transfer.headers.get("content-encoding"))
-                for piece in decompressor.pieces(transfer.take_body()):
-                    reply.add(piece)
-                    if reply.size > reply.most_bytes:
-                        return _READ_ENOUGH
-                    left_in_turn -= max(len(piece), 1024)  # Even an empty piece takes time.
-                    if left_in_turn <= 0:
-                        left_in_turn = _BYTES_PER_TURN
-                        await asyncio.sleep(0)
-                        if transfer.ending is _OVERDUE:
-                            return _OVERDUE
-                if ending:
-                    if not ending[0]:
-                        decompressor.finish()
-                    return ending
-        finally:
-            timer.cancel()
-
-    def _stop(self, transfer: Transfer) -> None:
-        self._multi.stop(transfer.curl)
-        transfer.on_end(_OVERDUE)
+        while True:
+            await transfer.progress()
+            ending, left_in_turn = transfer.ending, _BYTES_PER_TURN
+            reply.status, reply.headers = transfer.status, transfer.headers
+            decompressor = decompressor or decompressor_for(transfer.headers.get("content-encoding"))
+            for piece in decompressor.pieces(transfer.take_body()):
+                reply.add(piece)
+                if reply.size > reply.most_bytes:
+                    return _READ_ENOUGH
+                left_in_turn -= max(len(piece), 1024)  # Even an empty piece takes time.
+                if left_in_turn <= 0:
+                    left_in_turn = _BYTES_PER_TURN
+                    await asyncio.sleep(0)
+                    if transfer.ending is OVERDUE:
+                        return OVERDUE
+            if ending:
+                if not ending[0]:
+                    decompressor.finish()
+                return ending
 
     def _release(self, transfer: Transfer) -> None:
-        self._multi.stop(transfer.curl)
-        transfer.return_spare_sockets()
+        transfer.stop()
         if transfer.ending and not transfer.ending[0]:
             self._idle.append(transfer)
         else:
-            transfer.curl.close()
+            transfer.close()
         if transfer.connection in self._pool.retired:
             self._loop.call_later(_IDLE_SECONDS, self._pool.retired.discard, transfer.connection)
         self._was_busy = self._tidying is not None
@@ -185,7 +167,7 @@ class Client:
             return
         self._tidying = None
         while self._idle:
-            self._idle.pop().curl.close()
+            self._idle.pop().close()
         transfer = Transfer(self._pool)
         transfer.prepare("http://127.0.0.1:0", lambda address: False, _CONNECT_SECONDS)
-        self._multi.start(transfer.curl, lambda ending: transfer.curl.close())
+        self._multi.start(transfer.curl, lambda ending: transfer.close())

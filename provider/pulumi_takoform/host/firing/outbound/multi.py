@@ -3,10 +3,12 @@
 import asyncio
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import pycurl
 
 from pulumi_takoform.host.firing.outbound import watchers
+from pulumi_takoform.host.firing.outbound.timers import MovableTimer
 
 Ending = tuple[int, str]
 """How a transfer ended: libcurl's error code, which is 0 for none, and its message."""
@@ -20,13 +22,11 @@ class Multi:
     def __init__(self, most_connections: int) -> None:
         self._loop = asyncio.get_running_loop()
         self._running: dict[pycurl.Curl, Ended] = {}
-        self._watched: dict[int, int] = {}
         self._watcher = watchers.Watcher(self._act)
-        self._timer: asyncio.TimerHandle | None = None
-        self._timer_at = self._due_at = math.inf
+        self._timer = MovableTimer(partial(self._act, _TIME_HAS_COME))
         self._is_due_now = False
         self._multi = pycurl.CurlMulti()
-        self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watch)
+        self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watcher.watch)
         self._multi.setopt(pycurl.M_TIMERFUNCTION, self._set_timer)
         self._multi.setopt(pycurl.M_MAXCONNECTS, most_connections)
         self._multi.setopt(pycurl.M_MAX_TOTAL_CONNECTIONS, most_connections)  # It closes an idle one to make room.
@@ -43,12 +43,11 @@ class Multi:
     def close(self) -> None:
         for curl in list(self._running):
             self._end(curl, pycurl.E_ABORTED_BY_CALLBACK, "the host is stopping")
-        for socket in list(self._watched):
-            self._watch(pycurl.POLL_REMOVE, socket)
+        self._watcher.close()
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, lambda *_: None)
         self._multi.close()
-        self._watcher.close()
-        self._is_due_now, self._due_at = False, math.inf
+        self._timer.close()
+        self._is_due_now = False
 
     def _act(self, ready: Iterable[tuple[int, int]]) -> None:
         for socket, events in ready:
@@ -63,37 +62,12 @@ class Multi:
         self._multi.remove_handle(curl)
         self._running.pop(curl)((code, message))
 
-    def _watch(self, wanted: int, socket: int, *_: object) -> None:
-        before = self._watched.pop(socket, 0)
-        if wanted == pycurl.POLL_REMOVE:
-            self._watcher.change(socket, before, 0)
-        else:
-            self._watched[socket] = wanted
-            self._watcher.change(socket, before, wanted)
-
     def _set_timer(self, milliseconds: int) -> None:
-        """libcurl moves its time several times in each transfer, so the loop's timer is only ever moved forward."""
-        if milliseconds == 0:
-            if not self._is_due_now:
-                self._is_due_now = True
-                self._loop.call_soon(self._on_due_now)
-            return
-        self._due_at = math.inf if milliseconds < 0 else self._loop.time() + milliseconds / 1000
-        if self._due_at < self._timer_at:
-            self._start_timer()
-
-    def _start_timer(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer, self._timer_at = self._loop.call_at(self._due_at, self._on_timer), self._due_at
-
-    def _on_timer(self) -> None:
-        is_due = self._due_at <= self._timer_at
-        self._timer, self._timer_at = None, math.inf
-        if is_due:
-            self._act(_TIME_HAS_COME)
-        elif self._due_at < math.inf:
-            self._start_timer()
+        if milliseconds:
+            self._timer.move_to(math.inf if milliseconds < 0 else self._loop.time() + milliseconds / 1000)
+        elif not self._is_due_now:
+            self._is_due_now = True
+            self._loop.call_soon(self._on_due_now)
 
     def _on_due_now(self) -> None:
         if self._is_due_now:

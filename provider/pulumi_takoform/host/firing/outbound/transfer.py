@@ -1,6 +1,7 @@
 """One libcurl handle: its options, and the callbacks by which a request is guarded, sent once, and read."""
 
 import asyncio
+import math
 import os
 import socket
 import sys
@@ -13,11 +14,16 @@ from typing import Any
 
 import pycurl
 
-from pulumi_takoform.host.firing.outbound.multi import Ending
+from pulumi_takoform.host.firing.outbound.multi import Ending, Multi
+from pulumi_takoform.host.firing.outbound.timers import MovableTimer
 from pulumi_takoform.host.firing.outbound.trust import TrustStore
 
+OVERDUE = (pycurl.E_OPERATION_TIMEDOUT, "its time is over")
+_GRACE_SECONDS = 0.2
+"""A request ends this long after its time. If the process has stood still, a reply that came in time may be unread."""
 _MOST_UNREAD_BYTES = 128 * 1024
 _METHODS_WITHOUT_A_BODY = ("GET", "OPTIONS")
+_NO_DEFAULT_HEADERS = ("Content-Type:", "Expect:")  # A name with no value keeps libcurl from adding that header.
 _OPTIONS = {
     pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
     pycurl.PROXY: "",  # Through a proxy, the address that is really reached could not be checked.
@@ -38,6 +44,7 @@ Connection = tuple[str, str, int, int]
 class Pool:
     """What the transfers of one client share."""
 
+    multi: Multi
     spare_sockets: int
     """For trying several addresses of a name at once."""
     retired: set[Connection] = field(default_factory=set)
@@ -51,7 +58,9 @@ class Transfer:
         self._pool = pool
         self._spare_sockets = 0
         self._last_request: object = None
+        self._sent_headers: object = None
         self._loop = asyncio.get_running_loop()
+        self._timer = MovableTimer(self._on_time)
         self.curl = pycurl.Curl()
         for option, value in _OPTIONS.items():
             self.curl.setopt(option, value)
@@ -74,7 +83,7 @@ class Transfer:
         self._socket_errno = 0
         self._header_lines: list[bytes] = []
         self._unread = bytearray()
-        self._is_paused = False
+        self._is_paused = self._is_in_grace = False
         self._waiter: asyncio.Future[None] | None = None
 
     def set_addresses(self, host: str, port: int, addresses: Sequence[str]) -> None:
@@ -83,7 +92,7 @@ class Transfer:
         self._spare_sockets = len(addresses) - 1
         self._pool.spare_sockets -= self._spare_sockets
 
-    def return_spare_sockets(self) -> None:
+    def _return_spare_sockets(self) -> None:
         self._pool.spare_sockets += self._spare_sockets
         self._spare_sockets = 0
 
@@ -92,20 +101,38 @@ class Transfer:
         self.curl.setopt(pycurl.CAPATH, store.folder)
 
     def set_request(self, method: str, target: str, headers: Mapping[str, str], body: bytes | None) -> None:
-        if (method, target, headers, body) == self._last_request:  # As it is for a worker's next call.
-            return
-        self._last_request = method, target, dict(headers), body
-        self.curl.setopt(pycurl.REQUEST_TARGET, target)  # In a URL, libcurl would normalise the path.
-        lines = [f"{name}: {value}" for name, value in headers.items()]
-        lines += ["Content-Type:", "Expect:"]  # A name with no value keeps libcurl from adding that header itself.
-        if "Accept-Encoding" not in headers:
-            lines.append("Accept-Encoding: identity")
-        self.curl.setopt(pycurl.HTTPHEADER, lines)
-        if body is None and method in _METHODS_WITHOUT_A_BODY:
-            self.curl.setopt(pycurl.HTTPGET, True)
-        else:
-            self.curl.setopt(pycurl.POSTFIELDS, body or b"")
-        self.curl.setopt(pycurl.CUSTOMREQUEST, method)
+        """Set only what differs from the last request, which is most often to the same worker."""
+        if headers != self._sent_headers:
+            self._sent_headers = dict(headers)
+            lines = [*map(": ".join, headers.items()), *_NO_DEFAULT_HEADERS]
+            if "Accept-Encoding" not in headers:
+                lines.append("Accept-Encoding: identity")
+            self.curl.setopt(pycurl.HTTPHEADER, lines)
+        if (method, target, body) != self._last_request:
+            self._last_request = method, target, body
+            self.curl.setopt(pycurl.REQUEST_TARGET, target)  # In a URL, libcurl would normalise the path.
+            if body is None and method in _METHODS_WITHOUT_A_BODY:
+                self.curl.setopt(pycurl.HTTPGET, True)
+            else:
+                self.curl.setopt(pycurl.POSTFIELDS, body or b"")
+            self.curl.setopt(pycurl.CUSTOMREQUEST, method)
+
+    def start(self, due: float) -> None:
+        """Run the request. It ends as OVERDUE if the loop's clock passes `due` before `stop`."""
+        self._pool.multi.start(self.curl, self._on_end)
+        self._timer.move_to(due)
+
+    def stop(self) -> None:
+        """Be done with the request. One that is still running loses its connection."""
+        self._timer.move_to(math.inf)
+        if not self.ending:
+            self._pool.multi.stop(self.curl)
+        if self._spare_sockets:
+            self._return_spare_sockets()
+
+    def close(self) -> None:
+        self._timer.close()
+        self.curl.close()
 
     def progress(self) -> asyncio.Future[None]:
         """Return a future that is done when the transfer has ended, or has some of a long body to be taken."""
@@ -123,16 +150,24 @@ class Transfer:
         self._unread.clear()
         return taken
 
-    def on_end(self, ending: Ending) -> None:
-        # libcurl sees no error in a connection that closes in the middle of the headers.
-        self.ending = ending if ending[0] or self.status else (pycurl.E_GOT_NOTHING, "its headers were cut off")
-        self._wake()
-
     @property
     def os_error(self) -> str | None:
         """Why no connection was made, if the operating system said."""
         number = self._socket_errno or self.curl.getinfo(pycurl.OS_ERRNO)
         return os.strerror(number) if number else None
+
+    def _on_time(self) -> None:
+        if self._is_in_grace:
+            self._pool.multi.stop(self.curl)
+            self._on_end(OVERDUE)
+        else:
+            self._is_in_grace = True
+            self._timer.move_to(self._loop.time() + _GRACE_SECONDS)
+
+    def _on_end(self, ending: Ending) -> None:
+        # libcurl sees no error in a connection that closes in the middle of the headers.
+        self.ending = ending if ending[0] or self.status else (pycurl.E_GOT_NOTHING, "its headers were cut off")
+        self._wake()
 
     def _wake(self) -> None:
         if self._waiter and not self._waiter.done():
@@ -156,7 +191,8 @@ class Transfer:
             self.met_retired_connection = True
             return pycurl.PREREQFUNC_ABORT
         self.connection = connection
-        self.return_spare_sockets()
+        if self._spare_sockets:
+            self._return_spare_sockets()
         return pycurl.PREREQFUNC_OK
 
     def _on_header(self, line: bytes) -> None:
