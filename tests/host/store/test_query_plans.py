@@ -1,13 +1,15 @@
-"""PostgreSQL plans by statistics that a herd outdates at once. No plan may then compare each row with each other."""
+"""A database plans by statistics that a herd outdates at once. No plan may then compare each row with each other."""
 
 import json
 
 import pytest
 from sqlalchemy import event, text
 
-from benchmarks.seed import seed
+from benchmarks.seed import MIDNIGHT, seed
 from pulumi_takoform.host.store.alerts import channels, outbox
-from pulumi_takoform.host.store.runs import retention
+from pulumi_takoform.host.store.runs import replicas, retention, tries
+from pulumi_takoform.host.store.runs.call import CallResult
+from pulumi_takoform.host.store.scheduling import claims
 from pulumi_takoform.protocol import ACCEPTED, failed
 from tests.support.api import STANDARD
 from tests.support.rig import rigged
@@ -88,3 +90,28 @@ async def test_a_herd_that_fails_and_recovers_takes_work_in_step_with_its_size(p
     assert max(most.values()) >= TRIGGERS
     wasteful = [f"{rows} rows: {' '.join(sql.split())}" for sql, rows in most.items() if rows > 60 * TRIGGERS]
     assert not wasteful, "\n".join(wasteful)
+
+
+async def test_on_sqlite_the_work_for_one_call_does_not_grow_with_those_that_are_queued(sqlite_url):
+    seed(sqlite_url, ["http://worker"], TRIGGERS)
+    executed = []
+
+    def call_one(tx, call):
+        executed.clear()
+        assert tries.mark_sent(tx, "replica", [call.run_id]) == set()
+        tries.mark_left(tx, "replica", [call.run_id])
+        tries.record(tx, "replica", [CallResult(call, ACCEPTED, "http://worker", MIDNIGHT, MIDNIGHT)])
+        return len(executed)
+
+    async with rigged(sqlite_url) as rig:
+        event.listen(
+            rig.database.engine, "checkout", lambda c, *_: c.set_progress_handler(lambda: executed.append(1), 1)
+        )
+        rig.clock.advance_to("2027-01-05 00:00")
+        await rig.database.write(replicas.heartbeat, "replica", [], stopping=False)
+        instructions = []
+        for queued in (1, TRIGGERS):
+            taken = await rig.database.write(claims.claim, "replica", queued, [])
+            instructions.append(await rig.database.write(call_one, taken.calls[0]))
+
+    assert 0 < instructions[1] < 2 * instructions[0]

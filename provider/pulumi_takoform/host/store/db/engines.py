@@ -3,7 +3,6 @@
 import time
 from typing import Any
 
-from pydantic_core import to_json
 from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
@@ -41,13 +40,9 @@ def open_engine(url: URL, connections: int) -> Engine:
         raise StartError(USAGE) from None
 
 
-def _quick_json(value: object) -> str:
-    return to_json(value).decode()
-
-
 def _sqlite(url: URL, connections: int) -> Engine:
     options = {"timeout": _LOCK_SECONDS, "isolation_level": None}
-    engine = create_engine(url, pool_size=connections, json_serializer=_quick_json, connect_args=options)
+    engine = create_engine(url, pool_size=connections, connect_args=options)
 
     @event.listens_for(engine, "connect")
     def set_up(connection: Any, _record: object) -> None:
@@ -60,7 +55,6 @@ def _postgresql(url: URL, connections: int) -> Engine:
     engine = create_engine(
         url.set(query={}),
         pool_size=connections,
-        json_serializer=_quick_json,
         isolation_level="READ COMMITTED",
         # Nothing is prepared: behind a pooler, the next transaction may be in another session.
         connect_args={**_LIBPQ_DEFAULTS, **url.query, "client_encoding": "UTF8", "prepare_threshold": None},

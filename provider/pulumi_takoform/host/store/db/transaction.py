@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -13,11 +13,13 @@ from sqlalchemy import (
     Table,
     Text,
     any_,
+    bindparam,
     cast,
     column,
     func,
     literal,
     select,
+    text,
     type_coerce,
 )
 from sqlalchemy.dialects import postgresql, sqlite
@@ -27,6 +29,7 @@ from pulumi_takoform.host.store.db.keys import Keys
 from pulumi_takoform.host.store.db.schema import host_identity
 
 AnySelect = Select[*tuple[Any, ...]]
+_IDS = text("SELECT value FROM json_each(:ids)")  # As text, it is built in a tenth of the time.
 
 
 class Transaction:
@@ -72,17 +75,18 @@ class Transaction:
     def among(self, key: ColumnElement[int], ids: Collection[int]) -> ColumnElement[bool]:
         """`key IN ids` with one parameter, so that any number fit and the statement is compiled once."""
         if self._on_sqlite:
-            return key.in_(select(self.each(list(ids))))
+            return key.in_(_IDS.bindparams(bindparam("ids", to_json(list(ids)).decode(), Text(), unique=True)))
         return key == any_(literal(list(ids), postgresql.ARRAY(BigInteger)))
 
     def each(self, items: Sequence[object]) -> ColumnElement[Any]:
         """A JSON column with a row for each item, sent as one parameter."""
-        elements = func.json_each if self._on_sqlite else func.json_array_elements
-        return elements(literal(items, JSON)).table_valued(column("value", JSON)).c.value
+        array = literal(to_json(items).decode(), Text)  # Now, since a statement lives on until garbage is collected.
+        elements = func.json_each(array) if self._on_sqlite else func.json_array_elements(cast(array, JSON))
+        return elements.table_valued(column("value", JSON)).c.value
 
-    def as_json(self, text: ColumnElement[str]) -> ColumnElement[Any]:
+    def as_json(self, document: ColumnElement[str]) -> ColumnElement[Any]:
         """A text column that holds JSON, as one whose keys can be read."""
-        return type_coerce(text, JSON) if self._on_sqlite else cast(text, JSON)
+        return type_coerce(document, JSON) if self._on_sqlite else cast(document, JSON)
 
     def packed(self, query: AnySelect) -> ColumnElement[str]:
         """All the rows of `query` as one value, for `unpack`. They may hold only numbers and text."""
@@ -102,6 +106,6 @@ def unpack(packed: str | None) -> list[list[Any]]:
     return rows
 
 
-def storable(text: str) -> str:
+def storable(words: str) -> str:
     """Escape what JSON can carry and a database cannot: a NUL, or half a surrogate pair."""
-    return text.replace("\0", "\\x00").encode(errors="backslashreplace").decode()
+    return words.replace("\0", "\\x00").encode(errors="backslashreplace").decode()

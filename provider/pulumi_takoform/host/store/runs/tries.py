@@ -93,7 +93,7 @@ def mark_sent(tx: Transaction, replica: str, run_ids: Sequence[int]) -> set[int]
         return None
     if moves.send(tx, _held_by(tx, replica, run_ids)) == len(run_ids):
         return set()
-    return set(run_ids) - set(tx.scalars(select(runs.c.id).where(_held_by(tx, replica, run_ids), IS_CALLING)))
+    return set(run_ids) - set(tx.scalars(select(runs.c.id).where(_held_by(tx, replica, run_ids))))
 
 
 def mark_left(tx: Transaction, replica: str, run_ids: Collection[int]) -> None:
@@ -104,20 +104,14 @@ def mark_left(tx: Transaction, replica: str, run_ids: Collection[int]) -> None:
 
 def release(tx: Transaction, replica: str, unsent: Sequence[Call]) -> None:
     """Leave runs with no call in flight to any replica. One that no call has reached counts as never started."""
-    moves.wait(
-        tx, _held_by(tx, replica, [call.run_id for call in unsent if call.tries]) & IS_CALLING, retry_at=tx.now()
-    )
+    moves.wait(tx, _held_by(tx, replica, [call.run_id for call in unsent if call.tries]), retry_at=tx.now())
     moves.queue(tx, _held_by(tx, replica, [call.run_id for call in unsent]), None, started_at=None)
 
 
 def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> None:
     """Store results. A run that another replica has taken over, or whose result is stored already, is left alone."""
-    tx.lock_runs()
-    held = select(runs.c.id, runs.c.replica, runs.c.state).where(tx.among(runs.c.id, [r.call.run_id for r in results]))
-    found = tx.fetch_many(held)
-    ours = {run_id for run_id, holder, state in found if holder == replica and state in (State.QUEUED, State.SENT)}
     ending, waiting, working = (list[tuple[Any, ...]]() for _ in range(3))
-    for result in (result for result in results if result.call.run_id in ours):
+    for result in results:
         row, (outcome, _, promise), now = _as_row(result), result.verdict, result.answered_at
         if result.next_try:
             waiting.append((*row, *result.next_try))
@@ -131,7 +125,7 @@ def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> None
         (moves.finish, ("outcome", "finished_at"), ending),
     ):
         if rows:
-            move(tx, tx.among(runs.c.id, [row[0] for row in rows]), PerRun((*_TRY_COLUMNS, *columns), rows))
+            move(tx, _held_by(tx, replica, [row[0] for row in rows]), PerRun((*_TRY_COLUMNS, *columns), rows))
     awaiting = (result.call for result in results if result.verdict.promise)
     if sealed := {call.run_id: call.worker.sealed for call in awaiting if call.worker and call.worker.sealed}:
         report_secrets.keep(tx, sealed)
@@ -139,7 +133,10 @@ def record(tx: Transaction, replica: str, results: Sequence[CallResult]) -> None
 
 
 def _held_by(tx: Transaction, replica: str, run_ids: Collection[int]) -> ColumnElement[bool]:
-    return tx.among(runs.c.id, run_ids) & (runs.c.replica == replica)
+    """Whether a run is one of these, and is still for `replica` to call."""
+    # Adding "" keeps the planner on the ids, and off the index of all the replica's calls.
+    is_calling = (runs.c.state + "").in_([State.QUEUED.value, State.SENT.value])
+    return tx.among(runs.c.id, run_ids) & (runs.c.replica + "" == replica) & is_calling
 
 
 def _identities(tx: Transaction, run_ids: Sequence[int]) -> dict[int, RunIdentity]:
