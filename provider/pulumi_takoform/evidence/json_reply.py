@@ -5,6 +5,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from pydantic_core import from_json
+
 from pulumi_takoform.evidence.reply import Reply
 
 _SUCCESS_KEYS = ("ok", "success")
@@ -40,7 +42,7 @@ class JsonReply(NamedTuple):
 
 def read_json(reply: Reply) -> JsonReply | None:
     """Return None if the reply is not JSON."""
-    try:
+    try:  # Quicker parsers refuse what services really send: NaN, or half a surrogate pair.
         document = json.loads(reply.text) if reply.is_whole else _both_ends(reply.text, reply.end)
     except (ValueError, RecursionError):
         return None
@@ -70,8 +72,6 @@ def _word(value: object) -> object:
 
 def _both_ends(start: str, end: str) -> object:
     """Parse what is kept of a large document. Raises ValueError if it does not start and end as JSON does."""
-    from pydantic_core import from_json  # Not at the top, since a Pulumi program imports this module.
-
     document = from_json(start, allow_partial="trailing-strings")
     if start.lstrip()[0] + end.rstrip()[-1:] not in ("{}", "[]"):
         raise ValueError("it does not end as it began")

@@ -117,6 +117,8 @@ REPLIES = {
     # JSON that says it succeeded, or counts failures.
     "some-errors": (saying(success=True, processed=4999, errors=1), None, "accepted", "processed: 4999, errors: 1"),
     "false-fault": (saying(ok=True, fault=False), None, "accepted", ""),
+    "python-nan": (saying(ok=True, mean=float("nan")), None, "accepted", "ok: true"),
+    "half-an-emoji": (Response(body=rb'{"ok":true,"title":"\ud83d"}'), None, "accepted", "ok: true"),
     "nested-count": (saying(ok=True, errors={"count": 0}), None, "accepted", ""),
     "counted": (saying(sent=0, failed=40), None, "fault", '"failed": 40'),
     "listed": (saying(Failures=["db down"]), None, "fault", "db down"),
