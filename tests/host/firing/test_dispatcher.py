@@ -58,6 +58,21 @@ def test_a_worker_gets_further_lanes_only_if_its_calls_would_take_a_while(worker
     assert {backlog.lanes for backlog in made} == {each}
 
 
+def test_calls_that_are_slow_because_the_host_is_busy_get_no_further_lanes():
+    lanes = Lanes(Limits(64))
+    *quick, slow = backlogs(lanes, 100, 1000)
+    for _ in range(20):
+        lanes.grant(0)
+    for backlog in (*quick, slow):
+        backlog.moved_at, backlog.last_took = 10, 0.1 if backlog is slow else 0.02
+    for _ in range(200):
+        lanes.grant(10, late_by=0.01)
+    assert ({backlog.lanes for backlog in quick}, slow.lanes > 5) == ({1}, True)
+    for _ in range(200):
+        lanes.grant(10)
+    assert min(backlog.lanes for backlog in quick) > 1
+
+
 def test_further_lanes_come_gradually_and_first_ones_do_not_wait_for_them():
     lanes = Lanes(Limits(64))
     backlogs(lanes, 10, 5000)

@@ -136,8 +136,11 @@ class Dispatcher:
             self._opener = asyncio.create_task(self._grant_lanes())
 
     async def _grant_lanes(self) -> None:
+        due_at = time.monotonic()
         while self._lanes.can_grant:
-            for backlog in self._lanes.grant(time.monotonic()):
+            now = time.monotonic()
+            late_by, due_at = now - due_at, now + TURN_SECONDS
+            for backlog in self._lanes.grant(now, late_by):
                 task = asyncio.create_task(self._run_lane(backlog))
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)

@@ -24,6 +24,7 @@ _PATIENCE_WITH_MANY_SECONDS = 10.0
 """The same, once _MANY_LANES are open: by then the host is the bottleneck, and more connections only slow it."""
 _SETTLING_SECONDS = 2.0
 """After a burst of new lanes, add no further ones for this long. A call that had to connect overstates the pace."""
+_DELAY_KEPT_PER_TURN = 0.9
 _FEWEST_COUNTED = 5
 """A queue counts as at least this long, so that a short one does not wait behind one slow call."""
 
@@ -44,9 +45,10 @@ class Backlog:
     """When its last call ended, or its first lane opened."""
     last_took: float = 0
 
-    def seconds_left(self, now: float) -> float:
-        """Estimate how long the waiting calls will take, at the present pace."""
-        return max(self.last_took, now - self.moved_at) * max(len(self.waiting) / self.lanes, _FEWEST_COUNTED)
+    def seconds_left(self, now: float, own_delay: float) -> float:
+        """Estimate how long the waiting calls will take at the present pace, without the host's own part in that."""
+        pace = max(self.last_took, now - self.moved_at) - own_delay
+        return pace * max(len(self.waiting) / self.lanes, _FEWEST_COUNTED)
 
 
 class _Queue(NamedTuple):
@@ -67,6 +69,8 @@ class Lanes:
         self._unanswered = 0
         """How many of the open lanes belong to workers that have yet to reply."""
         self._settled_at = 0.0
+        self._own_delay = 0.0
+        """How much of a call's time is a wait for the busy host. Further lanes would only add to that."""
         self._most, self._per_worker = limits.calls, limits.per_worker
         self._first_answering = _Queue(_LANES_PER_TURN, 1, OrderedDict())
         self._first = _Queue(_LANES_PER_TURN, 1, OrderedDict())
@@ -89,8 +93,10 @@ class Lanes:
         if queue := self._queue_for(backlog):
             queue.workers[backlog] = None
 
-    def grant(self, now: float) -> list[Backlog]:
-        """Take one turn, and return a backlog for each lane to open."""
+    def grant(self, now: float, late_by: float = 0) -> list[Backlog]:
+        """Take one turn, which the event loop has held up for `late_by`. Returns a backlog for each lane to open."""
+        # A call is held up like that twice: before it is sent, and before its reply is read.
+        self._own_delay = max(2 * late_by, _DELAY_KEPT_PER_TURN * self._own_delay)
         granted: list[Backlog] = []
         # Unknown workers get half a turn first, or those that answer could pass the lanes round among themselves.
         for queue, most in ((self._first, _LANES_PER_TURN // 2), *((queue, queue.per_turn) for queue in self._queues)):
@@ -120,9 +126,10 @@ class Lanes:
         self.ask(backlog)
 
     def _is_behind(self, backlog: Backlog, now: float) -> bool:
+        seconds_left = backlog.seconds_left(now, self._own_delay)
         if self.open - (self._unanswered if backlog.replies else 0) < _MANY_LANES:  # Hung lanes slow no other worker.
-            return backlog.seconds_left(now) >= _PATIENCE_SECONDS
-        return now >= self._settled_at and backlog.seconds_left(now) >= _PATIENCE_WITH_MANY_SECONDS
+            return seconds_left >= _PATIENCE_SECONDS
+        return now >= self._settled_at and seconds_left >= _PATIENCE_WITH_MANY_SECONDS
 
     def _open(self, backlog: Backlog, now: float) -> None:
         if not backlog.lanes:
