@@ -39,11 +39,11 @@ def herd(folder: Path, rounds: int) -> Iterator[Figure]:
 
 def herds(folder: Path, rounds: int) -> Iterator[Figure]:
     with nginx(folder, 100) as workers:
-        large = fire(folder, workers, 10 * CALLS)
-        measured = f"{large.seconds:.2f} s, {large.megabytes:.0f} MB"
-        yield Figure("100,000 triggers on 100 workers, none missed", measured, "200 MB", large.megabytes < 200)
-        bare = peer(folder, workers, 10 * CALLS, "lanes")
-        yield beside(f"The same by a bare aiohttp loop, {_LOOPS['lanes']}", [large.seconds], [bare], 1.15)
+        turns = [(fire(folder, workers, 10 * CALLS), peer(folder, workers, 10 * CALLS, "lanes")) for _ in range(rounds)]
+        ours, megabytes = [large.seconds for large, _ in turns], max(large.megabytes for large, _ in turns)
+        measured = f"{seconds(ours)}, {megabytes:.0f} MB"
+        yield Figure("100,000 triggers on 100 workers, none missed", measured, "200 MB", megabytes < 200)
+        yield beside(f"The same by a bare aiohttp loop, {_LOOPS['lanes']}", ours, [bare for _, bare in turns], 1.15)
 
         reads = [each for _ in range(rounds) for each in fire(folder, workers, CALLS, reading=True).reads]
         p99 = quantiles(reads, n=100, method="inclusive")[98] * 1000

@@ -73,6 +73,14 @@ def test_calls_that_are_slow_because_the_host_is_busy_get_no_further_lanes():
     assert min(backlog.lanes for backlog in quick) > 1
 
 
+def test_a_worker_whose_lane_waits_for_the_database_gets_no_further_one():
+    lanes = Lanes(Limits(64))
+    waiting, hung = backlogs(lanes, 2, 100)
+    waiting.awaits_database = True
+    take_turns(lanes, 100)
+    assert waiting.lanes == 1 < hung.lanes
+
+
 def test_further_lanes_come_gradually_and_first_ones_do_not_wait_for_them():
     lanes = Lanes(Limits(64))
     backlogs(lanes, 10, 5000)

@@ -151,7 +151,7 @@ class Dispatcher:
         try:
             while backlog.waiting:
                 if not self._marker.is_fresh(backlog.waiting[0]):
-                    await asyncio.shield(self._mark_next(backlog))
+                    await self._mark_next(backlog)
                     continue
                 await self._call_next(backlog)
                 if self._clock.monotonic() >= until and self._lanes.crowded:
@@ -161,12 +161,14 @@ class Dispatcher:
             self._drop_if_empty(backlog)
             self._open_lanes()
 
-    def _mark_next(self, backlog: Backlog) -> asyncio.Task[None]:
+    async def _mark_next(self, backlog: Backlog) -> None:
         """Mark as many calls as could be in flight at once, and one more for each reply that the worker has given."""
         if (task := self._marking.get(backlog)) is None or task.done():
             count = self._limits.per_worker - backlog.in_flight + min(backlog.replies, _MOST_MARKED_AHEAD)
             task = self._marking[backlog] = self._marker.request(islice(backlog.waiting, count))
-        return task
+        backlog.awaits_database = True
+        await asyncio.shield(task)
+        backlog.awaits_database, backlog.moved_at = False, time.monotonic()
 
     async def _call_next(self, backlog: Backlog) -> None:
         call = backlog.waiting.popleft()

@@ -42,7 +42,9 @@ class Backlog:
     replies: int = 0
     """How many calls in a row have got a reply, since this backlog began."""
     moved_at: float = 0
-    """When its last call ended, or its first lane opened."""
+    """When its last call ended, or its first lane opened, or a lane's wait for the database ended."""
+    awaits_database: bool = False
+    """A lane cannot go on until the next calls are marked as sent, and neither could a further one."""
     last_took: float = 0
 
     def seconds_left(self, now: float, own_delay: float) -> float:
@@ -126,6 +128,8 @@ class Lanes:
         self.ask(backlog)
 
     def _is_behind(self, backlog: Backlog, now: float) -> bool:
+        if backlog.awaits_database:
+            return False
         seconds_left = backlog.seconds_left(now, self._own_delay)
         if self.open - (self._unanswered if backlog.replies else 0) < _MANY_LANES:  # Hung lanes slow no other worker.
             return seconds_left >= _PATIENCE_SECONDS

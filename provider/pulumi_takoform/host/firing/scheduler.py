@@ -27,8 +27,7 @@ from pulumi_takoform.protocol import failed
 
 log = logging.getLogger(__name__)
 
-_BATCH = 2500
-_RECORD_BATCH = 5000
+_BATCH = 5000
 _RETRY_BATCH = 500  # Small, so that no number of retries holds up a match.
 _SKIP_BATCH = 100
 _GATHER_SECONDS = 0.25  # Results that come within this time share one transaction.
@@ -148,13 +147,13 @@ class Scheduler:
     async def _step(self) -> bool:
         """Stay alive, store results and claim. Returns whether there is more to do at once."""
         more = self._clock.monotonic() >= self._next_heartbeat and await self._heartbeat()
-        done = self.dispatcher.done(_RECORD_BATCH)
+        done = self.dispatcher.done(_BATCH)
         if done.unsent:
             await self._database.write(tries.release, self.replica, done.unsent)
         if done.results:  # Before the claim, or a call that has ended would seem in flight.
             await self._record(done.results)
         self.dispatcher.forget(done)
-        if _RECORD_BATCH in (len(done.results), len(done.unsent)):
+        if _BATCH in (len(done.results), len(done.unsent)):
             return True
         if not self.dispatcher.stopped:
             claimed = await self._database.write(claims.claim, self.replica, _BATCH, self._key_shortfall.worker_ids)
