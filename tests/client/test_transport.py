@@ -121,7 +121,7 @@ def test_discovery_picks_the_newest_api_that_has_the_trigger():
         unsupported = True
         assert connect(server).api == "v1"
         apis["v1"].forms = apis["v1beta1"].forms = {("ModuleWorker", "0.1.0"): "sha256:0"}
-        with pytest.raises(TakoformError, match=r"does not support .* v2 with neither .* v1 with .*ModuleWorker"):
+        with pytest.raises(TakoformError, match=r"does not support .* v2 without .* v1 with .*ModuleWorker"):
             connect(server)
 
 

@@ -15,6 +15,8 @@ from pulumi_takoform.form.names import IDENTIFIER_PATTERN
 from pulumi_takoform.text import quote
 
 FORMS_ORIGIN = "https://forms.pulumi-takoform.example"
+FORMS_DOCUMENTATION = f"{FORMS_ORIGIN}/"
+"""Every release of the embedded host names this in its discovery document, and a client knows it by that."""
 TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.1.0/"
 STANDARD_TRIGGER_FORM = f"{FORMS_ORIGIN}/WorkerCronTrigger/0.2.0/"
 ZONED_FORM = f"{FORMS_ORIGIN}/TimezoneSchedule/0.1.0/"

@@ -32,6 +32,7 @@ class Limits(ReplyModel):
 class Discovery(ReplyModel):
     api: Literal["forms.takoform.com/v2"]
     base_url: str
+    documentation: object = None
     capabilities: Capabilities
     limits: Limits
 

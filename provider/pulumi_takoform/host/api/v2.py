@@ -18,7 +18,7 @@ from pulumi_takoform.form.ownership import (
     SUCCESSOR_HEADER,
 )
 from pulumi_takoform.form.setting_rules import MAX_CATCH_UP, MIN_CATCH_UP
-from pulumi_takoform.form.specs import FORMS_ORIGIN, Closed, Identifier
+from pulumi_takoform.form.specs import FORMS_DOCUMENTATION, Closed, Identifier
 from pulumi_takoform.host.errors import ApiError, invalid_request
 from pulumi_takoform.host.http import requests
 from pulumi_takoform.host.http.rights import DISCOVERY, V2_ROOT, principal_of
@@ -74,8 +74,8 @@ class V2Routes:
             {
                 "api": "forms.takoform.com/v2",
                 "baseUrl": self._base_url(request),
-                "documentation": f"{FORMS_ORIGIN}/",
-                "authentication": {"schemes": ["Bearer"], "documentation": f"{FORMS_ORIGIN}/"},
+                "documentation": FORMS_DOCUMENTATION,
+                "authentication": {"schemes": ["Bearer"], "documentation": FORMS_DOCUMENTATION},
                 "capabilities": {"offerings": False, "previews": False, "privateInputs": False},
                 "limits": limits | {"replayWindowSeconds": REPLAY_WINDOW_SECONDS},
             }
