@@ -14,7 +14,8 @@ from pulumi_takoform.resources.auth import Auth
 from pulumi_takoform.resources.options import worker_options
 from pulumi_takoform.resources.providers import EndpointProvider
 from pulumi_takoform.resources.registration import Registration, problems_with
-from pulumi_takoform.resources.worker import Headers, Statuses, WorkerResource, only_those_set, setting_inputs
+from pulumi_takoform.resources.worker import WorkerResource
+from pulumi_takoform.resources.worker_settings import Headers, Statuses, only_those_set, setting_inputs
 
 Body = pulumi.Input[str] | pulumi.Input[Mapping[str, Any]] | pulumi.Input[Sequence[Any]]
 

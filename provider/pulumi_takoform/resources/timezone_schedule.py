@@ -45,4 +45,6 @@ class TimezoneSchedule(TriggerResource, module="takoform", name="TimezoneSchedul
         trigger = Registration("TimezoneSchedule", resource_name, options_for(worker, opts), name, space, adopt)
         catch_up = as_output(TEXT.take("catch_up", catch_up, trigger.problems))
         trigger.problems += problems_with([(catch_up_seconds, catch_up)])
-        self._register(trigger, worker, cron, timezone, paused, deployment, offering, catch_up=catch_up)
+        props = self._props(trigger, worker, cron, timezone, paused, deployment, offering, catch_up=catch_up)
+        super().__init__(self._provider_class(), resource_name, props, trigger.opts)
+        self._show_declared_adopt(trigger)

@@ -48,7 +48,7 @@ class TriggerResource(dynamic.Resource):
     space: pulumi.Output[str]
     uid: pulumi.Output[str]
 
-    def _register(
+    def _props(
         self,
         trigger: Registration,
         worker: Any,
@@ -58,8 +58,11 @@ class TriggerResource(dynamic.Resource):
         deployment: Any,
         offering: Any,
         **own: Any,
-    ) -> None:
-        """Register the trigger. `own` has the optional inputs that only its class has."""
+    ) -> dict[str, Any]:
+        """Return what the trigger registers. `own` has the optional inputs that only its class has.
+
+        The constructor itself registers it, since Pulumi keeps every frame of that call in each resource's state.
+        """
         problems = trigger.problems
         worker = as_output(_WORKER.take("worker", worker, problems))
         when = {
@@ -95,9 +98,9 @@ class TriggerResource(dynamic.Resource):
         }
         # A worker resource declares its own secrets.
         may_be_secret = when | {"worker": worker} | {name: optional[name] for name in ("deployment", "offering")} | own
-        provider = self._provider_class()
-        props = trigger.props(provider, inputs, facts, may_be_secret)
-        super().__init__(provider, trigger.logical_name, props, trigger.opts)
+        return trigger.props(self._provider_class(), inputs, facts, may_be_secret)
+
+    def _show_declared_adopt(self, trigger: Registration) -> None:
         if trigger.adopt is not False:  # Changing it is no update, so the one in state may be old.
             self.adopt = pulumi.Output.from_input(trigger.adopt)
 

@@ -47,7 +47,11 @@ class WorkerCronTrigger(TriggerResource, module="takoform", name="WorkerCronTrig
         offering: OfferingInput | None = None,
     ) -> None:
         trigger = Registration("WorkerCronTrigger", resource_name, options_for(worker, opts), name, space, adopt)
-        self._register(trigger, worker, cron, "closed" if grammar is None else grammar, paused, deployment, offering)
+        props = self._props(
+            trigger, worker, cron, "closed" if grammar is None else grammar, paused, deployment, offering
+        )
+        super().__init__(self._provider_class(), resource_name, props, trigger.opts)
+        self._show_declared_adopt(trigger)
         self._fill_in_defaults()
 
     @cached_property
