@@ -6,8 +6,9 @@ from unittest import mock
 
 import pytest
 
-from pulumi_takoform.host.store.runs import owed
+from pulumi_takoform.host.store.runs import owed, retention
 from pulumi_takoform.protocol import ACCEPTED, failed
+from tests.support.api import STANDARD
 
 pytestmark = pytest.mark.anyio
 
@@ -35,3 +36,17 @@ async def test_two_operators_who_fire_one_owed_match_at_once_make_one_call(rig):
     await rig.step()
     assert await rig.outcomes() == ["failed", "accepted", "skipped"]
     assert len(rig.calls) == 2
+
+
+@pytest.mark.parametrize("pruning", [(retention.prune_old, 0, 0, 100), (retention.trim, 1, 0, 100)])
+async def test_no_run_is_deleted_while_another_transaction_may_be_judging_by_it(rig, pruning):
+    await rig.add("t", "* * * * *", form=STANDARD)
+    rig.start()
+    await rig.step_at("2027-01-05 03:00")
+    rig.clock.advance(30)
+    with rig.database.transaction() as tx:
+        tx.lock_runs()
+        deleting = asyncio.create_task(rig.database.write(*pruning))
+        await asyncio.wait([deleting], timeout=0.3)
+        assert not deleting.done()
+    await deleting

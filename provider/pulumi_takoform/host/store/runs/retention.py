@@ -1,6 +1,6 @@
 """How long runs are kept."""
 
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import ColumnElement, delete, exists, func, select
 
 from pulumi_takoform.form.specs import CALENDAR_FORM, STANDARD_TRIGGER_FORM, ZONED_FORM
 from pulumi_takoform.host.store.db.schema import IS_RUNNING, resources, runs, schedules
@@ -30,7 +30,7 @@ def prune_old(tx: Transaction, keep_seconds: float, after: int, limit: int) -> i
     enough_newer = newer.where(_other.c.id > runs.c.id).offset(ALWAYS_KEPT - 1).limit(1).correlate(runs).exists()
     deleted = ~exists().where(schedules.c.trigger_id == runs.c.trigger_id)
     expired = (runs.c.scheduled_for < cutoff) & ~IS_RUNNING & (deleted | enough_newer)
-    tx.execute(delete(runs).where(runs.c.id > after, runs.c.id <= last, expired, ~_IS_NEEDED))
+    _delete_unless_needed(tx, (runs.c.id > after) & (runs.c.id <= last) & expired)
     return int(last)
 
 
@@ -49,5 +49,10 @@ def trim(tx: Transaction, keep: int, after: int, limit: int) -> int | None:
     ranked = select(_other.c.id, func.row_number().over(partition_by=kind, order_by=_other.c.id.desc()).label("place"))
     finished = ranked.where(_other.c.trigger_id.in_(ids), _other.c.outcome != Outcome.RUNNING.value).subquery()
     surplus = select(finished.c.id).where(finished.c.place > keep)
-    tx.execute(delete(runs).where(runs.c.id.in_(surplus), ~_IS_NEEDED))
+    _delete_unless_needed(tx, runs.c.id.in_(surplus))
     return int(ids[-1])
+
+
+def _delete_unless_needed(tx: Transaction, which: ColumnElement[bool]) -> None:
+    tx.lock_runs()  # Or another transaction could come to need a run just as it goes.
+    tx.execute(delete(runs).where(which, ~_IS_NEEDED))
