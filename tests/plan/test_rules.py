@@ -1,5 +1,7 @@
 """Each rule on plans recorded from the real Pulumi CLI, with a case that trips it and a near miss."""
 
+import json
+
 import pytest
 
 from tests.plan.plans import EVERY_DENIAL, check, found, recorded, shown
@@ -84,8 +86,14 @@ def test_an_empty_plan_passes_and_says_what_it_left_out():
 def test_a_failed_preview_fails():
     report = check(recorded("failed"))
     assert not report["ok"]
-    assert {rule for rule, _ in found(report)} == {"preview-failed"}
-    assert "0 9 * * 2" in report["findings"][0]["message"]
+    [finding] = report["findings"]
+    assert (finding["rule"], "0 9 * * 2" in finding["message"]) == ("preview-failed", True)
+
+
+def test_a_preview_fails_even_if_its_only_error_gives_no_cause():
+    error = {"severity": "error", "message": "error: Resource monitor has terminated, shutting down"}
+    report = check(json.dumps(json.loads(recorded("failed")) | {"diagnostics": [error]}))
+    assert (report["ok"], [rule for rule, _ in found(report)]) == (False, ["preview-failed"])
 
 
 @pytest.mark.parametrize(
