@@ -35,7 +35,7 @@ def checked_name(name: str | None) -> str | None:
 
 def typed_name(name: str | None) -> str | None:
     """Return a name as it was typed, since a program's can be in any script. Raises if a host could store none such."""
-    if name is not None and (not 1 <= len(name) <= LONGEST_PROGRAM_NAME or not is_valid_text(name)):
+    if name is not None and (not 1 <= len(name) <= LONGEST_PROGRAM_NAME or not _is_valid_text(name)):
         raise CommandError(
             f"{quote(name, 80)} cannot be a name, which is 1 to {LONGEST_PROGRAM_NAME} characters of valid text. "
             "`takoform-cron list` shows the names."
@@ -49,7 +49,13 @@ def typed_names(names: list[str] | None) -> list[str] | None:
     return names
 
 
-def is_valid_text(argument: str) -> bool:
+def typed_reason(reason: str | None) -> str | None:
+    if reason and not _is_valid_text(reason):
+        raise CommandError("--reason is not valid text in this terminal's encoding.")
+    return reason
+
+
+def _is_valid_text(argument: str) -> bool:
     """Whether an argument could be decoded in the terminal's encoding."""
     return argument == argument.encode(errors="replace").decode()
 

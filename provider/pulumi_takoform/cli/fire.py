@@ -11,9 +11,9 @@ from pulumi_takoform.cli.connection import (
     Service,
     choose_space,
     connect_embedded,
-    is_valid_text,
     request,
     typed_name,
+    typed_reason,
 )
 from pulumi_takoform.cli.history import NAME_HELP, print_runs
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, finish, print_json, short_time
@@ -74,7 +74,10 @@ def fire(
 
 
 def dismiss(
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for whoever asks why the work was not done.")],
+    reason: Annotated[
+        str,
+        typer.Option(metavar="TEXT", callback=typed_reason, help="Why, for whoever asks why the work was not done."),
+    ],
     name: _Name = None,
     failing: _Failing = False,
     service: Service = None,
@@ -90,8 +93,6 @@ def dismiss(
 
     if (name is not None) == failing:
         raise CommandError("Give either a trigger's NAME or --failing.")
-    if not is_valid_text(reason):
-        raise CommandError("--reason is not valid text in this terminal's encoding.")
     selection, routes = _selection(space, service, worker, failing=failing, yes=yes), connect_embedded(endpoint)
     if selection:
         done = dismiss_all(routes, confirmed(routes, selection, "dismiss", yes=yes), reason)

@@ -10,10 +10,10 @@ from pulumi_takoform.cli.connection import (
     Service,
     choose_space,
     connect_embedded,
-    is_valid_text,
     request,
     typed_name,
     typed_names,
+    typed_reason,
 )
 from pulumi_takoform.cli.durations import parse_duration
 from pulumi_takoform.cli.output import CommandError, Format, FormatOption, print_json, short_time
@@ -42,7 +42,9 @@ def pause(
     worker: _Worker = None,
     service: Service = None,
     whole_space: _All = False,
-    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for whoever finds it paused.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", callback=typed_reason, help="Why, for whoever finds it paused.")
+    ] = None,
     length: Annotated[
         str | None, typer.Option("--for", metavar="TIME", help="Such as 30m, 2h or 1d12h. By default, until `resume`.")
     ] = None,
@@ -53,8 +55,6 @@ def pause(
     """Stop a trigger's calls. Its matches are skipped, and not made up."""
     from pulumi_takoform.form.operator_models import PauseRequest
 
-    if reason and not is_valid_text(reason):
-        raise CommandError("--reason is not valid text in this terminal's encoding.")
     seconds = None if length is None else parse_duration("--for", length)
     routes, selection = _connect_and_select(endpoint, space, names or [], worker, service, whole_space)
     done = routes.pause(PauseRequest(**dict(selection), reason=reason, seconds=seconds))
