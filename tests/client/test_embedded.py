@@ -42,6 +42,10 @@ def test_the_hosts_id_is_learnt_at_discovery(server, client):
     assert client.embedded.host_id == server.model.http.get(f"{OWN}/host").json()["id"]
 
 
+def test_the_embedded_host_is_discovered_in_two_requests(server, client):
+    assert [request.path for request in server.requests] == ["/.well-known/takoform/v2", f"{OWN}/host"]
+
+
 def test_a_lower_revision_is_refused_and_a_higher_one_is_not(server, transport):
     def answer_with(revision):
         identity = Response(200, {"id": "abc", "revision": revision})
