@@ -93,7 +93,7 @@ _NEVER = 1e15
 _IN_PROGRAM = schedules.c.next_at.is_(None) & schedules.c.paused_in_program  # The first half has an index.
 
 
-def in_force(now: float) -> ColumnElement[bool]:
+def in_force(now: float | ColumnElement[float]) -> ColumnElement[bool]:
     return pauses.c.until.is_(None) | (pauses.c.until > now)
 
 

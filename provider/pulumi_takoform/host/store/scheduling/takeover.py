@@ -7,7 +7,7 @@ from sqlalchemy import exists, select
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.db.run_states import State
-from pulumi_takoform.host.store.db.schema import CLOSES_AT, IS_CALLING, replicas, runs, schedules
+from pulumi_takoform.host.store.db.schema import CLOSES_AT, IS_CALLING, is_live, replicas, runs
 from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import moves, repeats, tries
 from pulumi_takoform.host.store.runs.call import NextTry, Taken
@@ -17,7 +17,6 @@ from pulumi_takoform.host.store.scheduling import waiting
 from pulumi_takoform.protocol import Outcome, Verdict
 
 _DIED = Verdict(Outcome.INTERRUPTED, "The host died before it recorded a reply. The work may have run.")
-_IS_LIVE = exists().where(schedules.c.trigger_id == runs.c.trigger_id)
 _ORPHANS = select(runs.c.id, runs.c.trigger_id, runs.c.state, runs.c.has_left).where(
     IS_CALLING, ~exists().where(replicas.c.id == runs.c.replica)
 )
@@ -33,7 +32,8 @@ def take_over(tx: Transaction, replica: str, limit: int, exclude_worker_ids: Col
     now = tx.now()
     _judge_lost_calls(tx, {row.id: row.has_left for row in rows if row.state == State.SENT}, now)
     queued = tx.among(runs.c.id, [row.id for row in rows if row.state == State.QUEUED])
-    on_time = (runs.c.tries == 0) & (runs.c.scheduled_for > now - WINDOW_SECONDS) & (now < CLOSES_AT) & _IS_LIVE
+    on_time = (runs.c.tries == 0) & (runs.c.scheduled_for > now - WINDOW_SECONDS) & (now < CLOSES_AT)
+    on_time &= is_live(runs.c.trigger_id)
     moves.wait(tx, queued & ~on_time, retry_at=now)
     taken = moves.queue(tx, queued & on_time, replica)
     waiting.end_hopeless(tx, {row.trigger_id for row in rows})

@@ -15,6 +15,7 @@ from pulumi_takoform.host.store.db.schema import (
     FIRST_RUN,
     IS_WAITING,
     deleted_triggers,
+    is_live,
     pauses,
     runs,
     schedules,
@@ -23,6 +24,7 @@ from pulumi_takoform.host.store.db.transaction import Transaction
 from pulumi_takoform.host.store.runs import health, moves, reports, tries
 from pulumi_takoform.host.store.runs.call import Call
 from pulumi_takoform.host.store.runs.repeats import NO_TIME_LEFT
+from pulumi_takoform.host.store.scheduling.pauses import in_force
 from pulumi_takoform.protocol import Outcome
 
 _DISMISSED = "It was dismissed."
@@ -46,7 +48,7 @@ _IS_HELD = (
     # Whoever fires a paused trigger means it, so a pause holds a manual run only if it began after that run.
     exists().where(
         pauses.c.trigger_id == runs.c.trigger_id,
-        pauses.c.until.is_(None) | (pauses.c.until > _NOW),
+        in_force(_NOW),
         ~runs.c.manual | (pauses.c.paused_at > runs.c.started_at),
     )
     | _ITS_SCHEDULE.where(schedules.c.paused_in_program, ~runs.c.manual | (schedules.c.edited_at > runs.c.started_at))
@@ -70,7 +72,7 @@ _MATCH_IS_ACCEPTED = exists().where(
 _WHY_IT_ENDS = case(
     (runs.c.settled_at.is_not(None), case((_MATCH_IS_ACCEPTED, _ACCEPTED), else_=_DISMISSED)),
     (_HAS_LATER_MATCH, _NEXT_MATCH),
-    (~_ITS_SCHEDULE & ~_AWAITS_SUCCESSOR, _DELETED),
+    (~is_live(runs.c.trigger_id) & ~_AWAITS_SUCCESSOR, _DELETED),
     (_IS_OUT_OF_TIME, NO_TIME_LEFT),
 )
 
