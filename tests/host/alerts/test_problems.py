@@ -85,6 +85,15 @@ async def test_an_alert_leads_with_the_name_in_the_program_as_text_and_a_traceba
     assert "fault: KeyError: iban\n" in request.json["message"]
 
 
+@pytest.mark.anyio
+async def test_status_and_an_alert_both_date_a_problem_from_its_match(rig, alerting, webhook):
+    await rig.add("other", "0 3 * * *")
+    await alerting.run_at("05 03:07", ACCEPTED)
+    [problem] = (await rig.database.read(status.summary, None)).problems
+    assert (problem.outcome, problem.since) == ("missed", "2027-01-05T03:00:00Z")
+    assert f"One problem since {problem.since}" in webhook.requests[0].json["message"]
+
+
 def test_status_shows_two_problems_and_a_token_only_its_share(host, service):
     service.respond = lambda request: Response(502) if "/down" in request.path else Response(body={"fault": "No disk."})
     for number in range(40):

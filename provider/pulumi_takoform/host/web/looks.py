@@ -45,8 +45,8 @@ def states(trigger: TriggerView, recent: RecentRuns) -> list[Look]:
     """Return a trigger's badges. Green takes an accepted run of its own, and not of one that had its name."""
     last = trigger.last_run
     true_now = (
-        (OUTCOMES[Outcome.RUNNING], any(not run.is_being_retried for run in recent.open_runs)),
-        (_RETRYING, any(run.is_being_retried for run in recent.open_runs)),
+        (OUTCOMES[Outcome.RUNNING], any(not run.waits_or_repeats for run in recent.open_runs)),
+        (_RETRYING, any(run.waits_or_repeats for run in recent.open_runs)),
         (_FAILING, trigger.failure),
         (_PAUSED, trigger.pause),
     )

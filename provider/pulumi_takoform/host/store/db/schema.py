@@ -246,7 +246,7 @@ trigger_health = Table(  # A trigger has a row while it is failing, or a skip by
     Column("failed_run", _Id),  # The run that makes it failing.
     Column("failed_at", Double),  # When its latest failure was known.
     Column("failed_match", BigInteger),  # That run's MATCH.
-    Column("failing_since", Double),
+    Column("failing_since", Double),  # The match of its first failure or, for a manual run, when that was known.
     Column("skipped_since", BigInteger),  # The first skipped match that is still to be judged.
 )
 

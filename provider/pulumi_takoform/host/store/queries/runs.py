@@ -76,7 +76,7 @@ class RunView(NamedTuple):
         return None if self.manual and not self.makes_good else self.missed_until or self.scheduled_for
 
     @property
-    def is_being_retried(self) -> bool:
+    def waits_or_repeats(self) -> bool:
         """Whether it waits for a try, or is at one after its first."""
         return self.state == State.WAITING or (self.state in (State.QUEUED, State.SENT) and self.tries > 0)
 

@@ -69,7 +69,8 @@ class Health(NamedTuple):
             failed_at = self.failed_at or failed_at
         if self._owes_later_match(run, now):
             return self._replace(failed_at=failed_at)
-        return Health(run.id, failed_at, run.match, min(self.failing_since or failed_at, failed_at))
+        since = failed_at if run.manual else run.match or failed_at
+        return Health(run.id, failed_at, run.match, min(self.failing_since or since, since))
 
     def _is_put_right_by(self, run: EndedRun, now: float) -> bool:
         if run.match is not None and run.match == self.failed_match:

@@ -56,4 +56,6 @@ def _verdict(tx: Transaction, row: Row[Any], worked_until: float, now: float) ->
         return Health()
     if first.scheduled_for > now - _PATIENCE_SECONDS:
         return Health(skipped_since=first.scheduled_for)
-    return Health(failed_run=first.id, failed_at=now, failed_match=first.scheduled_for, failing_since=now)
+    return Health(
+        failed_run=first.id, failed_at=now, failed_match=first.scheduled_for, failing_since=first.scheduled_for
+    )
