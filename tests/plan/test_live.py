@@ -41,7 +41,7 @@ def test_the_current_recordings_are_not_stale(scenario, tmp_path):
     for name, live in live_plans(SCENARIOS[scenario], tmp_path).items():
         advice = f"{name}.json is stale. Run: python -m tests.plan.record"
         if name == "failed":  # How far a failed preview gets is chance.
-            assert check(live)["findings"] == check(recorded(name))["findings"], advice
+            assert found(check(live)) >= {("preview-failed", "bad")}, advice
         else:
             assert shape(live) == shape(recorded(name)), advice
             assert check(compact(live), "--deny", EVERY_DENIAL) == check(recorded(name), "--deny", EVERY_DENIAL), advice

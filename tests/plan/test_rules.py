@@ -86,8 +86,9 @@ def test_an_empty_plan_passes_and_says_what_it_left_out():
 def test_a_failed_preview_fails():
     report = check(recorded("failed"))
     assert not report["ok"]
-    [finding] = report["findings"]
-    assert (finding["rule"], "0 9 * * 2" in finding["message"]) == ("preview-failed", True)
+    assert found(report) == {("preview-failed", ""), ("preview-failed", "bad")}
+    cause, _ = report["findings"]
+    assert "0 9 * * 2" in cause["message"]
 
 
 def test_a_preview_fails_even_if_its_only_error_gives_no_cause():

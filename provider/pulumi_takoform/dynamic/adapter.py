@@ -11,7 +11,7 @@ from pulumi_takoform.client.errors import TakoformError
 from pulumi_takoform.dynamic.call_order import CallOrder, Entry
 from pulumi_takoform.dynamic.redaction import Redactor, without_secret
 from pulumi_takoform.dynamic.values import Props, from_engine, outputs_of, take_apart, to_engine, with_own_environment
-from pulumi_takoform.form.problems import ALREADY_REPORTED, problems_of
+from pulumi_takoform.form.problems import problems_of
 from pulumi_takoform.provisioning.decision import Step
 from pulumi_takoform.provisioning.declaration import Declaration
 from pulumi_takoform.provisioning.holders import new_lineage
@@ -47,7 +47,7 @@ class EngineAdapter(Generic[InputsT]):
     def check(self, olds: Props, news: Props) -> CheckResult:
         given, declaration = take_apart(news)
         self._redactor.learn(given, declaration.secret_inputs)
-        problems = [ALREADY_REPORTED] if declaration.refused else []
+        problems = ["its arguments were refused; see the error that names it"] if declaration.refused else []
         try:
             given = given if problems else self._checked(olds and upgrade(olds), given, declaration)
         except (ValidationError, TakoformError) as error:

@@ -6,9 +6,6 @@ from pydantic import ValidationError
 
 from pulumi_takoform.text import printable, shorten
 
-ALREADY_REPORTED = "its arguments were refused; see the error that names it"
-"""Fails the check of a resource whose constructor has given the cause."""
-
 
 @dataclass(frozen=True)
 class Problem:

@@ -1,6 +1,5 @@
 """Errors: the preview has failed, or the update will."""
 
-from pulumi_takoform.form.problems import ALREADY_REPORTED
 from pulumi_takoform.plan.rules.context import Context
 from pulumi_takoform.plan.rules.found import Findings, Found
 from pulumi_takoform.plan.steps import Action
@@ -9,12 +8,12 @@ from pulumi_takoform.state.urns import program_name
 from pulumi_takoform.text import quote
 
 _LONGEST_ERROR = 4000
-_ECHOES = (ALREADY_REPORTED, "Resource monitor has terminated, shutting down")
-"""The ends of errors that only follow from another."""
+_ECHO = "error: Resource monitor has terminated, shutting down"
+"""It only follows from another error."""
 
 
 def preview_failed(context: Context) -> Findings:
-    causes = [error for error in context.plan.errors if not error.message.rstrip().endswith(_ECHOES)]
+    causes = [error for error in context.plan.errors if error.message.rstrip() != _ECHO]
     for error in causes or context.plan.errors:
         one_line = " ".join(error.message.removeprefix("error: ").replace('"', "'").split())
         yield Found(error.urn, f"The preview failed, so steps may be missing: {quote(one_line, _LONGEST_ERROR)}")
