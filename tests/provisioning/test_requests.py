@@ -6,7 +6,7 @@ from pulumi_takoform import WorkerCronTrigger
 from tests.support.engine import Engine
 from tests.support.outside import any_host
 
-DISCOVERY = 3
+DISCOVERY = 2
 
 
 def program(count, cron="0 3 * * *"):
