@@ -10,6 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.results import Figure, seconds
+from benchmarks.tuned import tuned_python
 from tests.support.hosts import host_in_thread
 from tests.support.servers import serving
 from tests.support.stacks import Stack
@@ -19,7 +20,7 @@ worker = HttpWorker("the-worker", url="{url}/the-worker", handlers=["scheduled"]
 WorkerCronTrigger("the-trigger", worker=worker, cron="{cron}")
 """
 _OLD_CRON, _NEW_CRON = "0 3 1 * *", "0 4 1 * *"
-_LOAD = (sys.executable, "-c", "import json, sys; json.load(open(sys.argv[1]))")
+_LOAD = tuned_python("import json, sys; json.load(open(sys.argv[1]))")
 # A child's peak memory starts from its parent's, so this small Python stands between us and the command.
 _MEASURE = """
 import os, sys

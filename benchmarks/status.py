@@ -2,18 +2,18 @@
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from benchmarks.results import Figure, seconds
+from benchmarks.tuned import tuned_python
 from tests.support.hosts import host_in_thread
 
 _TRIGGERS = 20
 _MOST = 1.5
-_IMPORTS = (sys.executable, "-c", "import httpx, pydantic")
+_IMPORTS = tuned_python("import httpx, pydantic")
 
 
 def status(folder: Path, rounds: int) -> Iterator[Figure]:
