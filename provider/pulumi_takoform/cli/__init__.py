@@ -1,7 +1,5 @@
 """`takoform-cron`. Each command imports what it needs when it runs, so that none waits for another's libraries."""
 
-import atexit
-import gc
 import io
 import sys
 import traceback
@@ -72,7 +70,6 @@ def _options(
 
 def main() -> None:
     tune_own_process()
-    atexit.register(gc.freeze)  # Or the exit walks every imported module.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
