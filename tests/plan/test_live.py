@@ -163,6 +163,31 @@ def test_ten_pull_requests_pass_with_one_workflow_and_an_accepted_id_accepts_no_
     }
 
 
+BACK_AND_FORTH = """
+def route(name, query=""):
+    return HttpEndpoint(name, url=f"https://shop.example/{name}{query}")
+WorkerCronTrigger("payroll", worker=route("pay"), cron="0 6 1 * *", paused=edited)
+WorkerCronTrigger("report", worker=route("report-route", "?job=1" if edited else "?task=1"), cron="0 7 1 * *")
+WorkerCronTrigger("sweep", worker=[route("old"), route("new")][edited], cron="0 8 1 * *")
+"""
+
+
+def test_an_accepted_edit_that_was_deployed_and_undone_is_not_accepted_again(stack):
+    before, after = (f"edited = {edited}{BACK_AND_FORTH}" for edited in (False, True))
+    accepted = stack.folder / "cron-accepted.txt"
+    workflow = ("--deny", EVERY_DENIAL, "--accept", accepted)
+    stack.apply(before)
+    meant = check(stack.plan(after, *ALL_STEPS), *workflow)
+    assert {name for _, name in found(meant)} == {"payroll", "report-route", "sweep"}
+    accepted.write_text("\n".join(finding["id"] for finding in meant["findings"]))
+    assert check(stack.plan(after, "--refresh", *ALL_STEPS), *workflow)["ok"]
+    stack.apply(after)
+    stack.apply(before)
+    slips = check(stack.plan(after, "--refresh", *ALL_STEPS), *workflow)
+    assert found(slips) == found(meant)
+    assert [finding["id"] for finding in slips["findings"] if finding["accepted"]] == []
+
+
 def test_the_check_sees_the_names_in_a_query_that_release_0_3_0_deployed(sqlite_url, tmp_path):
     recorded = reader("format-2", sqlite_url)
     restore(sqlite_url, recorded("host.sql"))

@@ -93,7 +93,8 @@ class EngineAdapter(Generic[InputsT]):
         is_plain = bool(entry.review and not (entry.review.existing or entry.review.swapped))
         located = self._provisioner.create(review, is_plain=is_plain)
         self._calls.created(located.resource.uid, located.owner_id)
-        outputs = outputs_of(self._kind, _with_secrecy(inputs, entry.declaration), located)
+        replaced = entry.predecessor.state if entry.predecessor else None
+        outputs = outputs_of(self._kind, inputs | _own_outputs(entry.declaration, replaced), located)
         return CreateResult(located.resource.uid, outputs)
 
     def read(self, reference: str, props: Props) -> ReadResult:
@@ -118,7 +119,7 @@ class EngineAdapter(Generic[InputsT]):
         state, inputs = read_state(olds), upgrade(news)
         declaration = (self._calls.declared_at(state.address) or Entry(Declaration())).declaration
         located = self._provisioner.update(state, upgrade(olds), self._kind.model.model_validate(inputs), declaration)
-        return UpdateResult(outputs_of(self._kind, _with_secrecy(inputs, declaration), located))
+        return UpdateResult(outputs_of(self._kind, inputs | _own_outputs(declaration, state), located))
 
     def delete(self, outputs: Props) -> None:
         state = read_state(outputs)
@@ -233,6 +234,10 @@ class EngineAdapter(Generic[InputsT]):
         print(self._redactor.redact(remark), file=sys.stderr)
 
 
-def _with_secrecy(inputs: Values, declaration: Declaration) -> Values:
-    """Add the list of secret inputs. It is an output only, since it can come out after a plan was saved."""
-    return inputs | {"secret_inputs": declaration.secret_inputs or None}
+def _own_outputs(declaration: Declaration, before: State | None) -> Values:
+    """Give the outputs that come from neither the inputs nor the host."""
+    return {
+        # It is no input, since it can come out after a plan was saved.
+        "secret_inputs": declaration.secret_inputs or None,
+        "deployed_changes": before.deployed_changes + 1 if before else None,
+    }

@@ -31,14 +31,11 @@ def change_digest(resources: Iterable[Planned]) -> str:
 
 
 def _change(resource: Planned) -> list[object]:
-    """The generation is in it so that an id is spent once its change is deployed, even if the values are secret."""
-    step = [resource.urn, resource.action, resource.stored.generation]
+    """The count is in it so that an id is spent once its change is deployed, even if the values are secret."""
+    step = [resource.urn, resource.action, resource.stored.deployed_changes]
     if isinstance(resource, PlannedTrigger):
         return [*step, *map(_trigger_side, (resource.before, resource.after, resource.adopted))]
-    sides = (resource.before, resource.after)
-    hides_urls = any(side and not side.request.target.shows_urls for side in sides)
-    # A new key in a secret URL leaves the generation as it is, and looks the same in a plan as a new route.
-    return [*step, resource.stored.settings_revision if hides_urls else None, *map(_worker_side, sides)]
+    return [*step, *map(_worker_side, (resource.before, resource.after))]
 
 
 def _trigger_side(side: TriggerInputs | None) -> object:
