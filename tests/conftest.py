@@ -2,6 +2,7 @@ import functools
 import gc
 import hashlib
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,6 +27,8 @@ COSTS = ("pulumi_cli", "postgres", "browser", "slow")
 
 def pytest_configure():
     tune_own_process()
+    # A script's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects by these marks.
