@@ -151,4 +151,4 @@ def test_an_unchanged_stack_asks_about_each_worker_at_most_once(sqlite_url):
         engine.up(program)
         host.requests.clear()
         assert engine.up(program) == {}
-        assert len(host.requests) == 5
+        assert len(host.requests) == 4

@@ -101,7 +101,7 @@ def test_a_run_that_is_being_retried_is_counted_and_comes_next_with_its_cause(ta
     busy.clock.advance(600)
     tab.goto("/?q=zzz")
     after_a_refresh(tab, lambda: tab.title().startswith("2 failing"))
-    expect(problems(tab)).to_contain_text(["Late, for under a minute. HTTP 503"])
+    expect(problems(tab)).to_contain_text(["Late, for 10 min. HTTP 503"])
 
 
 def test_a_traceback_shows_its_last_line_and_the_last_result_is_what_is_known(tab, busy, service):
