@@ -1,6 +1,5 @@
 """The requests and replies of Host API v2, for any Form."""
 
-import itertools
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, Literal, TypeVar
@@ -90,16 +89,21 @@ class Operation(ReplyModel):
 def _restarting_on_expiry(walk: Callable[[], Iterator[Page[T]]], key: Callable[[T], str]) -> Iterator[Page[T]]:
     """Yield the pages of `walk`, and start it again if its cursor expires. No item comes twice."""
     seen: set[str] = set()
-    for restarts in itertools.count():
+    pages, restarts = walk(), 0
+    while True:
         try:
-            for page in walk():
-                items = [item for item in page.items if key(item) not in seen]
-                seen.update(map(key, items))
-                yield page.model_copy(update={"items": items})
-            return
+            page = next(pages, None)
         except RefusedError as refusal:
             if refusal.code != "cursor_expired" or restarts == _MAX_RESTARTS:
                 raise
+            pages, restarts = walk(), restarts + 1
+            continue
+        if page is None:
+            return
+        items = [item for item in page.items if key(item) not in seen]
+        seen.update(map(key, items))
+        # Outside the `try`: a half-read list is closed as Python exits, when `RefusedError` may be gone.
+        yield page.model_copy(update={"items": items})
 
 
 class V2Api:
