@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.api import NOWHERE, TRIGGER, new_key, trigger_spec
+from tests.support.stacks import TRACEBACK
 
 OLD = {"name": "nightly", "space": "default", "worker": "api", "cron": "0 3 * * *", "api": "api"}
 CHANGES = {
@@ -138,7 +139,7 @@ def test_a_cell(stack, host, change, way):
     said = refused.stdout + refused.stderr
     assert refused.returncode != 0, said
     assert words in said or (way in OPTIONS and re.search("protect|is retained", said)), said
-    assert "Traceback" not in said
+    assert not TRACEBACK.search(said), said
     assert ours() == old == in_state(stack)
     assert host.get(theirs["uid"])["generation"] == theirs["generation"]
 

@@ -4,6 +4,7 @@ import copy
 import functools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -16,6 +17,8 @@ from scripts import sandbox
 from tests.support.command import takoform_cron
 
 PRELUDE = "import pulumi\nfrom pulumi_takoform import *\n"
+# A traceback of the program or the provider. After an error, Pulumi now and then interrupts its own launcher into one.
+TRACEBACK = re.compile(r'unhandled exception|File "[^"]*(pulumi_takoform|__main__\.py)')
 
 
 class Stack:
@@ -67,7 +70,7 @@ class Stack:
         done = self.attempt(*arguments, **environment)
         output = done.stdout + done.stderr
         assert done.returncode != 0, output
-        assert "Traceback" not in output, output
+        assert not TRACEBACK.search(output), output
         return output
 
     def apply(self, program=None, *arguments, **environment):
