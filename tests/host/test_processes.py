@@ -83,7 +83,7 @@ def test_a_pause_a_retry_a_report_and_a_call_in_flight_hold_on_every_replica(pos
         "paused": Response,
         "retried": lambda: Response(next(statuses)),
         "reported": lambda: Response(headers={"Cyclic-Trigger": f'started;ticket="{ticket}";time-limit=600'}),
-        "slow": lambda: release.wait(120) and Response(),
+        "slow": lambda: release.wait() and Response(),
     }
 
     def outcomes(api):

@@ -81,12 +81,18 @@ def serving(respond=lambda request: Response(), port=0, tls=None):
 
 
 @contextmanager
+def holding_replies(server):
+    """The server answers nothing until the event that this yields is set, or the block ends."""
+    release, respond = threading.Event(), server.respond
+    server.respond = lambda request: release.wait() and respond(request)
+    try:
+        yield release
+    finally:
+        release.set()
+
+
+@contextmanager
 def stuck_service(port=0):
-    """Answers nothing until `release` is set, or the block ends."""
-    release = threading.Event()
-    with serving(lambda request: release.wait() and Response(), port) as server:
-        server.release = release
-        try:
-            yield server
-        finally:
-            release.set()
+    """A new server that holds its replies until its `release` is set, or the block ends."""
+    with serving(port=port) as server, holding_replies(server) as server.release:
+        yield server

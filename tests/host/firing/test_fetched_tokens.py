@@ -1,7 +1,6 @@
 """Tokens that the host fetches from an OAuth 2 server, over real connections to a stand-in."""
 
 import logging
-import threading
 
 import pytest
 
@@ -12,7 +11,7 @@ from tests.host.web.scene import visiting
 from tests.support.api import NOWHERE, OWN, worker_spec
 from tests.support.clocks import at
 from tests.support.hosts import dump, host_in_thread
-from tests.support.servers import Response
+from tests.support.servers import Response, holding_replies
 from tests.support.settings import get_settings, put_settings
 from tests.support.token_servers import CLIENT_SECRET, bearer_of, form_of, oauth2_server
 from tests.support.webhook import webhook_server
@@ -140,17 +139,14 @@ def test_a_failed_fetch_has_started_no_work_so_the_match_is_tried_again(host, is
 @pytest.mark.slow
 def test_a_token_server_that_hangs_holds_an_eighth_of_the_lanes(sqlite_url, issuer, service, monkeypatch):
     monkeypatch.setattr(server, "raise_open_files", lambda: 128)
-    given_up, answer = 20 - Limits(1, 128).calls // 8, threading.Event()
-    issuer.respond = lambda request: answer.wait(30) and issuer.usual(request)
+    given_up = 20 - Limits(1, 128).calls // 8
     with oauth2_server() as other_issuer, host_in_thread(sqlite_url) as host:
         for number in range(20):
             add(host, service.url, issuer.auth, f"t{number}")
         add(host, service.url, other_issuer.auth, "other")
-        try:
+        with holding_replies(issuer):
             assert [(run["trigger"], run["tries"]) for run in at_three(host, 1)] == [("other", 1)]
             wait_for(lambda: sum("has not answered in time" in run["detail"] for run in host.runs()) == given_up)
-        finally:
-            answer.set()
         assert {run["outcome"] for run in wait_for(lambda: host.finished_runs(21))} == {"accepted"}
     assert (len(issuer.requests), len(service.requests)) == (1, 21)
 

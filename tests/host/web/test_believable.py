@@ -10,7 +10,7 @@ from pulumi_takoform.host.store.access import sessions
 from pulumi_takoform.host.store.db.database import OUTAGES
 from scripts.sandbox import wait_for
 from tests.host.web.browsing import FAILING, HEALTHY, after_a_refresh, choose_space, enter, names, on_both, row
-from tests.host.web.scene import add_owned, add_runs, sign_in
+from tests.host.web.scene import add_owned, add_runs, pass_time, sign_in
 from tests.support.api import OWN, STANDARD, TOKEN, trigger_spec
 from tests.support.hosts import host_in_thread
 from tests.support.servers import Response
@@ -84,14 +84,14 @@ def test_a_run_in_flight_is_at_the_top_and_a_second_one_is_confirmed_and_then_no
     late.get_by_role("button", name="Run the match").click()
     expect(late.get_by_role("alert")).to_contain_text("Nothing was done")
     assert len(busy.runs(name="charge-renewals")) == 37
-    busy.clock.advance(25)
+    pass_time(busy, 25)
     late.get_by_role("button", name="Run the match").click()
     expect(late.locator("#not-run")).to_contain_text(re.compile(r"Not run\. host asked.*still going on", re.DOTALL))
     expect(row(late, "Manual run").first).to_contain_text("Skipped")
     assert badges(late) == ["Running", "Failing"], "the newest run was skipped, and the older one goes on"
     expect(late.locator("#state")).to_contain_text("for 25 s so far")
 
-    busy.clock.advance(5)
+    pass_time(busy, 5)
     busy.http.post(f"{OWN}/reports", json={"ticket": TICKET}).raise_for_status()
     after_a_refresh(tab, lambda: badges(tab) == ["Accepted"])
     expect(tab.locator("#last-result")).to_contain_text("took 30 s")
@@ -118,7 +118,7 @@ def test_one_fault_among_many_runs_is_within_reach_and_so_is_all_of_its_cause(ta
     expect(tab.locator("details summary .cause")).to_have_text("ValueError: the last line")
     tab.get_by_text("Show all").click()
     expect(tab.locator("details > .cause")).to_have_text(cause)
-    busy.clock.advance(1)
+    pass_time(busy, 1)
     after_a_refresh(tab, lambda: "12:07:21" in tab.locator("footer").inner_text())
     expect(tab.locator("details > .cause")).to_be_visible()
 

@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-import threading
 from contextlib import closing
 from functools import partial
 
@@ -12,9 +11,9 @@ from sqlalchemy import event
 
 from scripts.sandbox import wait_for
 from tests.host.web.browsing import FAILING, HEALTHY, HOSTILE, after_a_refresh, choose_space, enter, names, row
-from tests.host.web.scene import OUTAGE_SERVICE, add_outage, add_owned, add_runs, sign_in
+from tests.host.web.scene import OUTAGE_SERVICE, add_outage, add_owned, add_runs, pass_time, sign_in
 from tests.support.api import NOWHERE, OWN, STANDARD, TOKEN, new_key, trigger_spec, worker_spec
-from tests.support.servers import Response
+from tests.support.servers import Response, holding_replies
 from tests.support.settings import put_settings
 
 TRACEBACK = "Traceback (most recent call last):\n" + '  File "app.py", line 1, in job\n' * 40 + "KeyError: 'iban'"
@@ -73,7 +72,7 @@ def test_a_run_that_is_being_retried_is_counted_and_comes_next_with_its_cause(ta
     for space in ("prod", "zone"):
         put_settings(busy, worker := busy.add_worker("flaky", service.url, space=space), [], retryFor=7200)
         busy.add_trigger("zzz", worker, "8 12 * * *", space)
-    busy.clock.advance(40)
+    pass_time(busy, 40)
     wait_for(lambda: busy.http.get(f"{OWN}/status").json()["retrying_count"] == 2)
     enter(tab)
     expect(tab.locator("#verdict")).to_contain_text("2 being retried")
@@ -83,22 +82,21 @@ def test_a_run_that_is_being_retried_is_counted_and_comes_next_with_its_cause(ta
     tab.goto("/?space=zone")
     expect(tab.locator("h1")).to_have_text("1 trigger is being retried in zone")
 
-    answering = threading.Event()
-    service.respond = lambda request: answering.wait(60) and Response(503)
-    busy.clock.advance(30)
-    wait_for(lambda: len(service.requests) == 4)
-    busy.clock.advance(3)
-    tab.goto("/triggers/zone/zzz")
-    for words in (
-        "Try 2 is running, for 3 s so far",
-        "No try starts after Mon 4 Jan, 14:08 UTC",
-        "last result: HTTP 503",
-    ):
-        expect(tab.locator("#state .notice")).to_contain_text(words)
-    answering.set()
+    service.respond = lambda request: Response(503)
+    with holding_replies(service):
+        pass_time(busy, 30)
+        wait_for(lambda: len(service.requests) == 4)
+        pass_time(busy, 3)
+        tab.goto("/triggers/zone/zzz")
+        for words in (
+            "Try 2 is running, for 3 s so far",
+            "No try starts after Mon 4 Jan, 14:08 UTC",
+            "last result: HTTP 503",
+        ):
+            expect(tab.locator("#state .notice")).to_contain_text(words)
 
     busy.delete(busy.triggers()["expire-sessions"][2]).raise_for_status()
-    busy.clock.advance(600)
+    pass_time(busy, 600)
     tab.goto("/?q=zzz")
     after_a_refresh(tab, lambda: tab.title().startswith("2 failing"))
     expect(problems(tab)).to_contain_text(["Late, for 10 min. HTTP 503"])
