@@ -22,7 +22,7 @@ HOST, SERVICE = "https://cron.example", "https://shop.example"
 """What stands in a recording for the two addresses, whose ports differ in each run."""
 _STEP_KEYS = ("op", "urn", "oldState", "newState", "replaceReasons")
 _STATE_KEYS = ("urn", "parent", "inputs", "outputs", "delete", "pendingReplacement")
-_OUTPUTS = ("deployed_changes",)
+_OUTPUTS = ("change_mark",)
 _RANDOM_ID = re.compile(r"\b(?:[0-9a-f]{32}|[0-9a-f]{16})\b")
 
 

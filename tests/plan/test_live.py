@@ -14,6 +14,7 @@ from tests.released.record import KEY
 from tests.released.test_released import imported_stack, reader, restore
 from tests.support.clocks import RunningClock, at
 from tests.support.hosts import host_in_thread
+from tests.support.stacks import Stack
 
 pytestmark = pytest.mark.pulumi_cli
 
@@ -172,7 +173,8 @@ WorkerCronTrigger("sweep", worker=[route("old"), route("new")][edited], cron="0 
 """
 
 
-def test_an_accepted_edit_that_was_deployed_and_undone_is_not_accepted_again(stack):
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_an_accepted_edit_that_was_deployed_and_undone_is_not_accepted_again(stack, is_replaced):
     before, after = (f"edited = {edited}{BACK_AND_FORTH}" for edited in (False, True))
     accepted = stack.folder / "cron-accepted.txt"
     workflow = ("--deny", EVERY_DENIAL, "--accept", accepted)
@@ -183,9 +185,24 @@ def test_an_accepted_edit_that_was_deployed_and_undone_is_not_accepted_again(sta
     assert check(stack.plan(after, "--refresh", *ALL_STEPS), *workflow)["ok"]
     stack.apply(after)
     stack.apply(before)
+    if is_replaced:  # The provider is then not shown the old state.
+        forced = [f"--replace={resource['urn']}" for resource in stack.state().values()]
+        stack.apply(None, *forced, TAKOFORM_ADOPT="1")
     slips = check(stack.plan(after, "--refresh", *ALL_STEPS), *workflow)
     assert found(slips) == found(meant)
     assert [finding["id"] for finding in slips["findings"] if finding["accepted"]] == []
+
+
+@pytest.mark.extended
+def test_the_ids_are_the_same_in_a_stack_that_was_deployed_alike_on_another_host(tmp_path):
+    def ids_in(folder):
+        with host_in_thread(f"sqlite:///{folder}.db") as host:
+            stack = Stack(folder, host.environment)
+            stack.apply(f"edited = False{BACK_AND_FORTH}")
+            stack.apply(f"edited = True{BACK_AND_FORTH}")
+            return {f["id"] for f in check(stack.plan("", *ALL_STEPS), "--deny", EVERY_DENIAL)["findings"]}
+
+    assert ids_in(tmp_path / "one") == ids_in(tmp_path / "two") != set()
 
 
 def test_the_check_sees_the_names_in_a_query_that_release_0_3_0_deployed(sqlite_url, tmp_path):

@@ -8,6 +8,7 @@ from pulumi.dynamic import CheckFailure, CheckResult, CreateResult, DiffResult, 
 from pydantic import ValidationError
 
 from pulumi_takoform.client.errors import TakoformError
+from pulumi_takoform.digests import digest
 from pulumi_takoform.dynamic.call_order import CallOrder, Entry
 from pulumi_takoform.dynamic.redaction import Redactor, without_secret
 from pulumi_takoform.dynamic.values import Props, from_engine, outputs_of, take_apart, to_engine, with_own_environment
@@ -93,8 +94,11 @@ class EngineAdapter(Generic[InputsT]):
         is_plain = bool(entry.review and not (entry.review.existing or entry.review.swapped))
         located = self._provisioner.create(review, is_plain=is_plain)
         self._calls.created(located.resource.uid, located.owner_id)
-        replaced = entry.predecessor.state if entry.predecessor else None
-        outputs = outputs_of(self._kind, inputs | _own_outputs(entry.declaration, replaced), located)
+        if entry.predecessor and entry.predecessor.state:
+            change_mark = _next_mark(entry.predecessor.state.change_mark)
+        else:  # After `--replace` or a taint the old mark is not known, so a random one must do.
+            change_mark = None if is_plain else _next_mark(located.owner_id)
+        outputs = outputs_of(self._kind, inputs | _own_outputs(entry.declaration, change_mark), located)
         return CreateResult(located.resource.uid, outputs)
 
     def read(self, reference: str, props: Props) -> ReadResult:
@@ -119,7 +123,8 @@ class EngineAdapter(Generic[InputsT]):
         state, inputs = read_state(olds), upgrade(news)
         declaration = (self._calls.declared_at(state.address) or Entry(Declaration())).declaration
         located = self._provisioner.update(state, upgrade(olds), self._kind.model.model_validate(inputs), declaration)
-        return UpdateResult(outputs_of(self._kind, inputs | _own_outputs(declaration, state), located))
+        own = _own_outputs(declaration, _next_mark(state.change_mark))
+        return UpdateResult(outputs_of(self._kind, inputs | own, located))
 
     def delete(self, outputs: Props) -> None:
         state = read_state(outputs)
@@ -234,10 +239,15 @@ class EngineAdapter(Generic[InputsT]):
         print(self._redactor.redact(remark), file=sys.stderr)
 
 
-def _own_outputs(declaration: Declaration, before: State | None) -> Values:
+def _own_outputs(declaration: Declaration, change_mark: str | None) -> Values:
     """Give the outputs that come from neither the inputs nor the host."""
     return {
         # It is no input, since it can come out after a plan was saved.
         "secret_inputs": declaration.secret_inputs or None,
-        "deployed_changes": before.deployed_changes + 1 if before else None,
+        "change_mark": change_mark,
     }
+
+
+def _next_mark(last: str) -> str:
+    """Follow from the last mark alone, so that two stacks which were deployed alike have the same marks."""
+    return digest(last)[:16]

@@ -31,8 +31,8 @@ def change_digest(resources: Iterable[Planned]) -> str:
 
 
 def _change(resource: Planned) -> list[object]:
-    """The count is in it so that an id is spent once its change is deployed, even if the values are secret."""
-    step = [resource.urn, resource.action, resource.stored.deployed_changes]
+    """The mark is in it so that an id is spent once its change is deployed, even if the values are secret."""
+    step = [resource.urn, resource.action, resource.stored.change_mark]
     if isinstance(resource, PlannedTrigger):
         return [*step, *map(_trigger_side, (resource.before, resource.after, resource.adopted))]
     return [*step, *map(_worker_side, (resource.before, resource.after))]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from pulumi_takoform.plan.preview import Diagnostic, Preview, Step, UnreadablePlanError
-from pulumi_takoform.plan.shown import shown_number
+from pulumi_takoform.plan.shown import shown_text
 from pulumi_takoform.plan.trigger_inputs import TriggerInputs, adopted_trigger, trigger_inputs
 from pulumi_takoform.plan.worker_inputs import Request, WorkerAddress, WorkerInputs, worker_inputs
 from pulumi_takoform.state.layout import is_format_1, upgrade
@@ -38,7 +38,7 @@ class Stored(NamedTuple):
     """What the stack's state has of a resource before the update, beside its inputs."""
 
     parent_name: str = ""
-    deployed_changes: int | None = None
+    change_mark: str | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -164,7 +164,7 @@ def _stored(state: ResourceState | None) -> Stored:
     if state is None:
         return Stored()
     parent_name = program_name(state.parent) if state.parent else ""
-    return Stored(parent_name, shown_number(state.outputs.get("deployed_changes")))
+    return Stored(parent_name, shown_text(state.outputs.get("change_mark")))
 
 
 def _worker(step: Step) -> PlannedWorker:

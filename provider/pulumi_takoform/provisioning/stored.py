@@ -101,8 +101,8 @@ class State(Connection):
     owner_id: str = Field(alias="claim")
     host_id: str | None = None
     """The id of the embedded host's database. An outside host has none, and format 1 did not keep it."""
-    deployed_changes: int = 0
-    """How often it has been updated or replaced. The plan check tells an edit from an earlier, equal one by this."""
+    change_mark: str = ""
+    """New at each update or replacement. The plan check tells an edit from an earlier, equal one by this."""
 
     @property
     def address(self) -> tuple[str, str]:
