@@ -114,6 +114,7 @@ def test_an_outage_is_handled_and_each_lost_job_is_called_once_for_its_own_day(r
     service.respond = lambda request: Response(500)
     host.clock.set(at("2027-02-01 06:00"))
     wait_for(lambda: len(service.requests) == 2 and all(run["outcome"] != "running" for run in host.runs()))
+    host.wait_for_the_scheduler()
     assert failing() == {"digest", "sync", "cleanup", "invoices", "payroll"}
     reader.calls()
     service.respond = lambda request: Response(body={"sent": 1})

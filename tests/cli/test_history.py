@@ -83,6 +83,7 @@ def test_status_follows_the_latest_finished_run(cli, host, service):
     assert (cli("status").code, cli("status").out) == (0, "OK: 0 of 1 triggers failing; the scheduler is on time.\n")
     host.clock.set(MATCH + 3600)
     wait_for(lambda: host.finished_runs(1))
+    host.wait_for_the_scheduler()
     missed = cli("status", "--format", "json")
     assert (missed.code, [run["outcome"] for run in missed.json["failing"]]) == (1, ["missed"])
     other = cli("status", "--space", "other", "--no-require-triggers")

@@ -26,6 +26,7 @@ def meet_the_match(host, service, response):
     service.respond = lambda request: response
     host.clock.set(at("2027-01-04 23:58"))
     wait_for(lambda: any(run["finished_at"] or run["next_try_at"] for run in host.runs()))
+    host.wait_for_the_scheduler()
 
 
 def test_fire_after_midnight_calls_for_the_day_that_failed_under_its_key(cli, host, service):

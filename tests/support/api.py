@@ -103,6 +103,10 @@ class Api:
         finished = [run for run in self.runs() if run["outcome"] != "running"]
         return finished if len(finished) >= count else None
 
+    def wait_for_the_scheduler(self):
+        """After a jump of the clock, `status` and the page say that it is behind, until its next heartbeat."""
+        wait_for(lambda: not self.http.get(f"{OWN}/status").json()["scheduler"]["behind"])
+
     def pages(self, path, query):
         items = []
         while True:

@@ -12,7 +12,6 @@ from pulumi_takoform.form.ownership import OWNER_HEADER, Owner
 from pulumi_takoform.host.store.db.schema import resources, runs, schedules, triggers, triggers_with_workers, workers
 from pulumi_takoform.host.store.runs import health
 from pulumi_takoform.host.store.scheduling.matches import Timing, previous_match
-from scripts.sandbox import wait_for
 from tests.support.api import OWN, STANDARD, ZONED, new_key, trigger_spec
 from tests.support.clocks import StillClock, at
 from tests.support.hosts import host_in_thread
@@ -63,9 +62,8 @@ def busy_host(database_url, service_url):
 
 
 def pass_time(host, seconds):
-    """Move the clock on, and wait for the scheduler: until its next heartbeat, a jump looks like a stall."""
     host.clock.advance(seconds)
-    wait_for(lambda: not host.http.get(f"{OWN}/status").json()["scheduler"]["behind"])
+    host.wait_for_the_scheduler()
 
 
 def rename_service(host, worker_uid, service):
