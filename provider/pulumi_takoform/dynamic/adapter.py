@@ -94,6 +94,7 @@ class EngineAdapter(Generic[InputsT]):
         is_plain = bool(entry.review and not (entry.review.existing or entry.review.swapped))
         located = self._provisioner.create(review, is_plain=is_plain)
         self._calls.created(located.resource.uid, located.owner_id)
+        change_mark: str | None
         if entry.predecessor and entry.predecessor.state:
             change_mark = _next_mark(entry.predecessor.state.change_mark)
         else:  # After `--replace` or a taint the old mark is not known, so a random one must do.
