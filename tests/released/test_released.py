@@ -17,7 +17,7 @@ from tests.support.hosts import dump, host_in_thread
 from tests.support.servers import Response, serving
 from tests.support.stacks import Stack
 
-RELEASES = ["format-1", "revision-0010", "format-2", "revision-0020"]
+RELEASES = ["format-1", "revision-0010", "format-2", "revision-0021"]
 
 
 def restore(database_url, script):

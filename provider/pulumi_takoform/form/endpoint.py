@@ -20,8 +20,8 @@ _cached_timestamp = lru_cache(maxsize=64)(timestamp)
 class RunIdentity(NamedTuple):
     """What a call tells an endpoint about its run."""
 
-    run_id: int
-    """That of the first run for its match."""
+    run_id: int | None
+    """Tells apart two manual runs of one second. None for a match, whose run gets another id after a restore."""
     trigger_uid: str
     trigger: str
     """SPACE/NAME."""
@@ -29,8 +29,8 @@ class RunIdentity(NamedTuple):
 
     @property
     def key(self) -> str:
-        # A run's id alone would come again on another host, or after a restore.
-        return _uuid5(f"{self.trigger_uid}/{self.scheduled_for}/{self.run_id}")
+        match = f"{self.trigger_uid}/{self.scheduled_for}"
+        return _uuid5(match if self.run_id is None else f"{match}/{self.run_id}")
 
     @property
     def headers(self) -> dict[str, str]:

@@ -7,8 +7,11 @@ import uuid
 import pytest
 
 from pulumi_takoform.form.endpoint import RUN_HEADERS, RunIdentity
+from scripts.sandbox import wait_for
 from tests.host.web.scene import visiting
-from tests.support.api import ENDPOINT, OWN, V2
+from tests.resources.installation import installation_in
+from tests.support.api import ENDPOINT, NOWHERE, OWN, V2
+from tests.support.clocks import at
 from tests.support.hosts import dump, host_in_thread
 from tests.support.servers import Response
 from tests.support.settings import put_settings
@@ -89,10 +92,38 @@ def test_a_run_has_the_status_and_the_request_id_of_its_reply_and_the_key_of_its
         assert run["idempotency_key"] == service.requests[-1].headers["idempotency-key"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("match", "back_after"), [("2027-01-05 03:00", 10), ("2027-01-07 03:00", 3600)])
+def test_a_match_has_the_same_key_after_a_restore(tmp_path, service, match, back_after):
+    """The restored host calls it in its minute, or finds it missed and is asked to. Its run has another id."""
+
+    def key_of_the_match(host):
+        [run] = wait_for(lambda: [run for run in host.runs(name="t") if run["outcome"] == "accepted"][:1])
+        assert run["scheduled_for"] == f"{match.replace(' ', 'T')}:00Z"
+        assert run["idempotency_key"] == service.requests[-1].headers["idempotency-key"]
+        return run["idempotency_key"]
+
+    with installation_in(tmp_path) as installation:
+        add(host := installation.host, "t", service.url)
+        backup = installation.back_up()
+        add(host, "later", NOWHERE)
+        host.fire("later")
+        host.clock.set(at(match))
+        first = key_of_the_match(host)
+
+        installation.start(backup)
+        (host := installation.host).clock.set(at(match) + back_after)
+        if wait_for(lambda: host.finished_runs(1))[0]["outcome"] == "missed":
+            host.fire("t")
+        assert key_of_the_match(host) == first
+        assert host.fire("t")["idempotency_key"] != first
+
+
 def test_a_run_keeps_the_key_that_an_earlier_release_gave_it():
     for run_id in range(100):
         key = uuid.uuid5(uuid.NAMESPACE_URL, f"uid/60/{run_id}")
         assert RunIdentity(run_id, "uid", "default/t", 60).key == str(key)
+    assert RunIdentity(None, "uid", "default/t", 60).key == str(uuid.uuid5(uuid.NAMESPACE_URL, "uid/60"))
 
 
 @pytest.mark.slow

@@ -180,6 +180,7 @@ runs = Table(
     Column("missed_until", BigInteger),  # The last match of a gap.
     Column("manual", Boolean, nullable=False),
     Column("makes_good", _Id),  # Of a manual run for an earlier match: that match's first run.
+    Column("keyed_by_match", Boolean, nullable=False, server_default=false()),  # Else its key has FIRST_RUN in it.
     Column("asked_by", Text),  # The name of the token that fired it, or that made the pause which skipped it.
     # Where it stands. Only `runs.moves` changes the state and the outcome.
     Column("state", Text, nullable=False, server_default=State.ENDED.value),

@@ -61,8 +61,9 @@ def fire(tx: Transaction, replica: str, principal: Principal, wanted: FireReques
             "nothing was run. Fire it once that time has come, or use `fire NAME --new`."
         )
     values: dict[str, Any] = {"scheduled_for": int(now), "manual": True, "asked_by": principal.name}
-    if earlier:  # With the first run's id and uid, the call has that run's Idempotency-Key.
-        values |= {"scheduled_for": earlier.match, "makes_good": earlier.first_run, "trigger_uid": earlier.trigger_uid}
+    if earlier:  # With these, the call has the first run's Idempotency-Key.
+        values |= {"scheduled_for": earlier.match, "makes_good": earlier.first_run}
+        values |= {"trigger_uid": earlier.trigger_uid, "keyed_by_match": earlier.keyed_by_match}
     if not wanted.new and (obstacle := _obstacle(tx, trigger_id, open_runs, earlier)):
         return Fired(claims.end_uncalled(tx, [trigger_id], Outcome.SKIPPED, obstacle, **values)[0], [])
     if earlier and earlier.state == State.WAITING:

@@ -50,6 +50,7 @@ class RunView(NamedTuple):
     makes_good: int | None
     settled_at: float | None
     to_endpoint: bool
+    keyed_by_match: bool
     status: int | None
     request_id: str | None
     program_name: str | None
@@ -85,7 +86,8 @@ class RunView(NamedTuple):
         """The key that its calls had. None if it made none, or they went to an HttpWorker."""
         if not self.to_endpoint or self.started_at is None:
             return None
-        return RunIdentity(self.makes_good or self.id, self.trigger_uid, "", self.scheduled_for).key
+        run_in_key = None if self.keyed_by_match else self.makes_good or self.id
+        return RunIdentity(run_in_key, self.trigger_uid, "", self.scheduled_for).key
 
     @property
     def document(self) -> Run:

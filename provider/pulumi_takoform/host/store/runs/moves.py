@@ -39,6 +39,7 @@ class PerRun(NamedTuple):
 def queue_new(tx: Transaction, which_triggers: Which, replica: str | None, **values: object) -> Insert:
     """An INSERT of a queued run for each of these triggers, unless its match has a run already."""
     values = {"outcome": Outcome.RUNNING.value, "detail": "", "manual": False} | values
+    values.setdefault("keyed_by_match", not values["manual"])
     values |= {"state": State.QUEUED.value, "replica": replica}
     columns: dict[str, ColumnElement[Any]] = {
         "trigger_id": triggers.c.id,

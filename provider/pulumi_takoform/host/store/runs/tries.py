@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, case, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.form.endpoint import RunIdentity
@@ -34,7 +34,7 @@ _CALLS = select(
 )
 _IDENTITIES = select(
     runs.c.id,
-    FIRST_RUN.label("first_run"),
+    case((~runs.c.keyed_by_match, FIRST_RUN)).label("run_in_key"),
     runs.c.trigger_uid,
     (runs.c.space + "/" + runs.c.trigger_name).label("trigger"),
     runs.c.scheduled_for,
