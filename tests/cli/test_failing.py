@@ -75,6 +75,24 @@ def test_it_exits_1_unless_all_are_accepted_and_shows_no_progress_in_a_pipe(host
     assert "\r" not in done.err
 
 
+def test_the_list_says_how_each_run_ended_so_that_work_which_may_be_done_stands_out(host, cli, service):
+    service.respond = lambda request: Response(504, b"The ledger took too long")
+    host.fire("a")
+    rows = {line.split()[0]: line for line in cli("fire", "--failing").err.splitlines()}
+    assert " failed " in rows["a"]
+    assert "HTTP 504" in rows["a"]
+    assert " missed " in rows["b"]
+
+
+@pytest.mark.sqlite_only
+def test_a_gap_does_not_pass_for_made_good_when_only_its_last_match_was_called(host, cli):
+    host.clock.set(at("2027-01-08 04:00"))
+    wait_for(lambda: "The gap lasts" in cli("runs", "a").out)
+    assert cli("fire", "a").code == 0
+    (gap,) = (line for line in cli("runs", "a").out.splitlines() if "The gap lasts" in line)
+    assert "(only its last match is made good or dismissed)" in gap
+
+
 def test_a_run_that_is_being_retried_gets_its_next_try_now(host, service):
     service.respond = lambda request: Response(503, headers={"Retry-After": "300"})
     put_settings(host, worker := host.add_worker("api", service.url), [], retryFor=7200)

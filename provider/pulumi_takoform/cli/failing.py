@@ -26,7 +26,7 @@ def confirmed(routes: OperatorRoutes, selection: Selection, verb: str, *, yes: b
     chosen = [debt for debt in found.debts if not debt.paused]
     with redirect_stdout(sys.stderr):
         if chosen:
-            print_table(["TRIGGER", "OWES THE MATCH (UTC)", "RUN"], list(map(_row, chosen)))
+            print_table(["TRIGGER", "OWES THE MATCH (UTC)", "RUN", "OUTCOME", "CAUSE"], list(map(_row, chosen)))
         if paused := [_title(debt) for debt in found.debts if debt.paused]:
             print(f"Left out, because they are paused: {quote_all(paused)}.")
         if found.more:
@@ -107,7 +107,7 @@ def _ask(question: str) -> None:
 
 def _row(debt: Debt) -> list[str]:
     match = short_time(debt.scheduled_for) if debt.scheduled_for else "none: a manual run failed"
-    return [_title(debt), match, str(debt.run)]
+    return [_title(debt), match, str(debt.run), debt.outcome, debt.cause]
 
 
 def _title(debt: Debt) -> str:

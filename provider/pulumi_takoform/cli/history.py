@@ -62,8 +62,10 @@ def _row(run: "Run") -> list[str]:
     for_run = f" for run {run.makes_good}" if run.makes_good else ""
     manual = f"(manual{for_run}, by {run.asked_by}) " if run.asked_by else "(manual) "
     tries = f"({run.tries} tries) " if run.tries > 1 else ""
-    detail = f"{manual * run.manual}{'(made good or dismissed) ' * run.settled}{tries}{run.detail}"
-    if run.missed_until not in (None, run.scheduled_for):
+    is_gap = run.missed_until not in (None, run.scheduled_for)
+    settled = "(only its last match is made good or dismissed) " if is_gap else "(made good or dismissed) "
+    detail = f"{manual * run.manual}{settled * run.settled}{tries}{run.detail}"
+    if is_gap:
         detail += f" The gap lasts to the match at {short_time(run.missed_until)}."
     if run.next_try_at:
         detail += f" The next try is due at {short_time(run.next_try_at)}."

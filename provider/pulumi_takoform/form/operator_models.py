@@ -163,6 +163,9 @@ class Debt(_Reply):
     run: int
     scheduled_for: str | None
     """The match. None for the failure of a manual run."""
+    outcome: str
+    cause: str
+    """The gist of the run's detail. With the outcome, it says whether the work may have been done."""
     paused: bool
     in_flight: int | None
     """The id of a run that is calling the trigger now."""

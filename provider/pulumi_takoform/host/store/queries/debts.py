@@ -8,6 +8,8 @@ from sqlalchemy import ColumnElement, select, union_all
 from pulumi_takoform.form import operator_models
 from pulumi_takoform.form.operator_models import Debts, Selection
 from pulumi_takoform.host.access import Principal
+from pulumi_takoform.host.grouping import gist
+from pulumi_takoform.host.store.db.excerpts import excerpt
 from pulumi_takoform.host.store.db.schema import (
     IS_CALLING,
     IS_WAITING,
@@ -23,6 +25,7 @@ from pulumi_takoform.host.store.runs import health, owed
 from pulumi_takoform.host.store.scheduling import names, pauses
 
 MOST_AT_ONCE = 10_000
+_LONGEST_CAUSE = 120
 _OPEN_RUNS = select(runs.c.id, runs.c.trigger_id)
 _IN_FLIGHT = union_all(
     _OPEN_RUNS.where(IS_CALLING),
@@ -47,8 +50,7 @@ class Debt(NamedTuple):
     def title(self) -> str:
         return self.program_name or self.name
 
-    @property
-    def document(self) -> operator_models.Debt:
+    def document(self, outcome: str, cause: str) -> operator_models.Debt:
         return operator_models.Debt(
             trigger=self.name,
             uid=self.uid,
@@ -56,6 +58,8 @@ class Debt(NamedTuple):
             space=self.space,
             run=self.run_id,
             scheduled_for=optional_timestamp(self.match),
+            outcome=outcome,
+            cause=cause,
             paused=self.paused,
             in_flight=self.in_flight,
         )
@@ -63,10 +67,14 @@ class Debt(NamedTuple):
 
 def of_selection(tx: Transaction, principal: Principal, selection: Selection, calls_at_once: int) -> Debts:
     found = among(tx, [names.selected(tx, principal, selection)])
+    listed = found[:MOST_AT_ONCE]
+    said = select(runs.c.id, runs.c.outcome, excerpt(runs.c.detail, _LONGEST_CAUSE).label("detail"))
+    rows = tx.fetch_many(said.where(tx.among(runs.c.id, [debt.run_id for debt in listed])))
+    results = {run_id: (outcome, gist(detail)) for run_id, outcome, detail in rows}
     return Debts(
         space=selection.space or principal.default_space,
-        debts=[debt.document for debt in found[:MOST_AT_ONCE]],
-        more=max(0, len(found) - MOST_AT_ONCE),
+        debts=[debt.document(*results[debt.run_id]) for debt in listed if debt.run_id in results],
+        more=len(found) - len(listed),
         calls_at_once=calls_at_once,
     )
 
