@@ -9,6 +9,7 @@ from sqlalchemy import (
     ColumnElement,
     Double,
     ForeignKey,
+    FromClause,
     Index,
     Integer,
     MetaData,
@@ -230,8 +231,19 @@ MATCH = case(
     (~runs.c.manual | runs.c.makes_good.is_not(None), func.coalesce(runs.c.missed_until, runs.c.scheduled_for))
 )
 """The match that a run is for. Of a gap it is the last, and a manual run has one only if it makes it good."""
-FIRST_RUN = func.coalesce(runs.c.makes_good, runs.c.id)
-"""The id of the first run for the same match."""
+
+
+def first_run(table: FromClause) -> ColumnElement[int]:
+    """The id of the first run for the same match, in `runs` or an alias of it."""
+    return func.coalesce(table.c.makes_good, table.c.id)
+
+
+def run_in_key(table: FromClause) -> ColumnElement[int | None]:
+    """The run's id that goes into an Idempotency-Key. NULL if the key follows from the match alone."""
+    return case((~table.c.keyed_by_match, first_run(table)))
+
+
+FIRST_RUN = first_run(runs)
 
 report_secrets = Table(  # A run has a row from its call until its report, if its worker has secrets.
     "report_secrets",

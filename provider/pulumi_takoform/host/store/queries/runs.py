@@ -14,6 +14,7 @@ from pulumi_takoform.host.store.db.excerpts import excerpt
 from pulumi_takoform.host.store.db.run_states import State
 from pulumi_takoform.host.store.db.schema import (
     resources,
+    run_in_key,
     runs,
     triggers,
     triggers_with_workers,
@@ -50,7 +51,7 @@ class RunView(NamedTuple):
     makes_good: int | None
     settled_at: float | None
     to_endpoint: bool
-    keyed_by_match: bool
+    run_in_key: int | None
     status: int | None
     request_id: str | None
     program_name: str | None
@@ -61,7 +62,7 @@ class RunView(NamedTuple):
         """The columns to make one from. With `longest_detail`, it has an excerpt of the detail."""
         detail = table.c.detail if longest_detail is None else excerpt(table.c.detail, longest_detail)
         program_name = select(resources.c.program_name).where(resources.c.id == table.c.trigger_id).scalar_subquery()
-        computed = {"detail": detail, "program_name": program_name}
+        computed = {"detail": detail, "program_name": program_name, "run_in_key": run_in_key(table)}
         return [(computed[name] if name in computed else table.c[name]).label(None) for name in cls._fields]
 
     @property
@@ -86,8 +87,7 @@ class RunView(NamedTuple):
         """The key that its calls had. None if it made none, or they went to an HttpWorker."""
         if not self.to_endpoint or self.started_at is None:
             return None
-        run_in_key = None if self.keyed_by_match else self.makes_good or self.id
-        return RunIdentity(run_in_key, self.trigger_uid, "", self.scheduled_for).key
+        return RunIdentity(self.run_in_key, self.trigger_uid, "", self.scheduled_for).key
 
     @property
     def document(self) -> Run:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, select, update
+from sqlalchemy import ColumnElement, select, update
 
 from pulumi_takoform.digests import digest
 from pulumi_takoform.form.endpoint import RunIdentity
@@ -11,9 +11,9 @@ from pulumi_takoform.form.specs import ENDPOINT_FORM
 from pulumi_takoform.host.store.db.run_states import State
 from pulumi_takoform.host.store.db.schema import (
     CLOSES_AT,
-    FIRST_RUN,
     IS_CALLING,
     replicas,
+    run_in_key,
     runs,
     schedules,
     triggers_with_workers,
@@ -34,7 +34,7 @@ _CALLS = select(
 )
 _IDENTITIES = select(
     runs.c.id,
-    case((~runs.c.keyed_by_match, FIRST_RUN)).label("run_in_key"),
+    run_in_key(runs).label("run_in_key"),
     runs.c.trigger_uid,
     (runs.c.space + "/" + runs.c.trigger_name).label("trigger"),
     runs.c.scheduled_for,

@@ -6,7 +6,7 @@ Whatever holds a run back is asked each time that the due runs are read. So noth
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Double, bindparam, case, exists, func, select, update
+from sqlalchemy import ColumnElement, Double, bindparam, case, exists, select, update
 
 from pulumi_takoform.cron.schedule import WINDOW_SECONDS
 from pulumi_takoform.host.store.db.run_states import State
@@ -15,6 +15,7 @@ from pulumi_takoform.host.store.db.schema import (
     FIRST_RUN,
     IS_WAITING,
     deleted_triggers,
+    first_run,
     is_live,
     pauses,
     runs,
@@ -66,7 +67,7 @@ _HAS_LATER_MATCH = exists().where(
 )
 _MATCH_IS_ACCEPTED = exists().where(
     _other.c.trigger_id == runs.c.trigger_id,
-    func.coalesce(_other.c.makes_good, _other.c.id) == FIRST_RUN,
+    first_run(_other) == FIRST_RUN,
     _other.c.outcome == Outcome.ACCEPTED.value,
 )
 _WHY_IT_ENDS = case(
